@@ -1,0 +1,30 @@
+import { fileURLToPath } from 'node:url'
+import { defineConfig } from 'vitest/config'
+
+const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url))
+
+export default defineConfig({
+  root: here('sample-game'),
+  base: './',
+  // The sample and the examples import the package by name, as a game would.
+  resolve: {
+    alias: [
+      { find: /^nearlands$/, replacement: here('src/index.ts') },
+      { find: /^nearlands\/(.+)$/, replacement: here('src/$1.ts') },
+    ],
+  },
+  worker: { format: 'es' },
+  build: {
+    outDir: here('site'),
+    emptyOutDir: true,
+    chunkSizeWarningLimit: 800,
+    rolldownOptions: { input: [here('sample-game/index.html'), here('sample-game/village/index.html')] },
+  },
+  test: {
+    root: here('.'),
+    include: ['test/**/*.test.ts'],
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    execArgv: ['--expose-gc'],
+  },
+})
