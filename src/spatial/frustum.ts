@@ -1,0 +1,104 @@
+/** Up to six planes, inside where a·x + b·y + c·z + d ≥ 0. They are not normalised, so that tests stay exact. */
+export interface Frustum {
+  readonly planes: Float64Array
+  /** For each plane, where in a box the x, y and z of the corner furthest inside lie; then of the opposite corner. */
+  readonly corners: Int32Array
+  /** One bit for each plane that can reject something. */
+  mask: number
+}
+
+export const OUTSIDE = -1
+
+/** A frustum that sees nothing. */
+export function createFrustum(): Frustum {
+  const planes = new Float64Array(24)
+  planes[3] = -1
+  return { planes, corners: new Int32Array(36), mask: 1 }
+}
+
+/** Chooses each plane's corners once, so that a box test needs no look at signs. */
+export function chooseCorners({ planes, corners }: Frustum): void {
+  for (let plane = 0; plane < 6; plane++) {
+    for (let axis = 0; axis < 3; axis++) {
+      const inner = planes[plane * 4 + axis] >= 0 ? 3 : 0
+      corners[plane * 6 + axis] = axis + inner
+      corners[plane * 6 + 3 + axis] = axis + 3 - inner
+    }
+  }
+}
+
+/** OUTSIDE, or those planes of `mask` that still cut the box: 0 means wholly inside. */
+export function classifyBox({ planes, corners }: Frustum, boxes: Float64Array, at: number, mask: number): number {
+  let undecided = mask
+  for (let rest = mask; rest !== 0; rest &= rest - 1) {
+    const bit = rest & -rest
+    const plane = 31 - Math.clz32(bit)
+    const a = planes[plane * 4]
+    const b = planes[plane * 4 + 1]
+    const c = planes[plane * 4 + 2]
+    const d = planes[plane * 4 + 3]
+    const k = plane * 6
+    if (a * boxes[at + corners[k]] + b * boxes[at + corners[k + 1]] + c * boxes[at + corners[k + 2]] + d < 0) {
+      return OUTSIDE
+    }
+    if (a * boxes[at + corners[k + 3]] + b * boxes[at + corners[k + 4]] + c * boxes[at + corners[k + 5]] + d >= 0) {
+      undecided ^= bit
+    }
+  }
+  return undecided
+}
+
+/**
+ * Appends to `out` those of the slots `start` to `end` whose boxes pass the planes of `mask`, and returns the new count.
+ * It goes plane by plane, so that a plane's numbers stay in registers, and keeps or drops a slot without a branch.
+ */
+export function appendPassing(
+  { planes, corners }: Frustum,
+  boxes: Float64Array,
+  start: number,
+  end: number,
+  mask: number,
+  out: Uint32Array,
+  count: number,
+): number {
+  let last = count
+  for (let slot = start; slot < end; slot++) out[last++] = slot
+  for (let rest = mask; rest !== 0; rest &= rest - 1) {
+    const plane = 31 - Math.clz32(rest & -rest)
+    const a = planes[plane * 4]
+    const b = planes[plane * 4 + 1]
+    const c = planes[plane * 4 + 2]
+    const d = planes[plane * 4 + 3]
+    const x = corners[plane * 6]
+    const y = corners[plane * 6 + 1]
+    const z = corners[plane * 6 + 2]
+    let kept = count
+    for (let i = count; i < last; i++) {
+      const slot = out[i] | 0
+      const at = slot * 6
+      out[kept] = slot
+      kept += +(a * boxes[at + x] + b * boxes[at + y] + c * boxes[at + z] + d >= 0)
+    }
+    last = kept
+  }
+  return last
+}
+
+export function normalLength(planes: Float64Array, at: number): number {
+  return Math.sqrt(planes[at] ** 2 + planes[at + 1] ** 2 + planes[at + 2] ** 2)
+}
+
+/** Writes the point where three planes meet; it is not finite if they do not. */
+export function meetPlanes(planes: Float64Array, p: number, q: number, r: number, out: Float64Array): void {
+  let determinant = 0
+  for (let axis = 0; axis < 3; axis++) {
+    const u = (axis + 1) % 3
+    const v = (axis + 2) % 3
+    const qr = planes[q + u] * planes[r + v] - planes[q + v] * planes[r + u]
+    const rp = planes[r + u] * planes[p + v] - planes[r + v] * planes[p + u]
+    const pq = planes[p + u] * planes[q + v] - planes[p + v] * planes[q + u]
+    determinant += planes[p + axis] * qr
+    out[axis] = -(planes[p + 3] * qr + planes[q + 3] * rp + planes[r + 3] * pq)
+  }
+  for (let axis = 0; axis < 3; axis++) out[axis] /= determinant
+}

@@ -1,0 +1,181 @@
+// Inserting, moving and removing. Boxes here are already checked.
+import { withRoom } from './arrays.js'
+import { boxContains, copyBox, emptyBox, widenBox } from './box.js'
+import {
+  appendSlot,
+  CHILD_COUNT,
+  COUNT,
+  createNode,
+  freeNode,
+  NODE_STRIDE,
+  PARENT,
+  ROOT,
+  removeSlot,
+  resetStore,
+  SLACK,
+  SPLIT,
+  START,
+  slotOf,
+  type TreeStore,
+} from './tree-store.js'
+
+/** The root stops doubling before its width overflows; whatever lies further out stays in the root. */
+const LARGEST_HALF = 2 ** 1021
+const handed = new Float64Array(6)
+
+const centreOf = (box: Float64Array, axis: number): number => box[axis] * 0.5 + box[axis + 3] * 0.5
+
+function inCell({ axes, cells }: TreeStore, node: number, box: Float64Array): boolean {
+  for (let i = 0; i < axes.length; i++) {
+    if (Math.abs(centreOf(box, axes[i]) - cells[node * 4 + axes[i]]) > cells[node * 4 + 3]) return false
+  }
+  return true
+}
+
+/** Whether a box is no longer than `halves` half widths of a cell. The tree is loose: it may stick out of the cell. */
+function fits({ axes, cells }: TreeStore, node: number, box: Float64Array, halves: number): boolean {
+  for (let i = 0; i < axes.length; i++) {
+    if (box[axes[i] + 3] - box[axes[i]] > cells[node * 4 + 3] * halves) return false
+  }
+  return true
+}
+
+function belongsBelow(store: TreeStore, node: number, box: Float64Array): boolean {
+  if (!store.nodes[node * NODE_STRIDE + SPLIT] || !fits(store, node, box, 1)) return false
+  return node !== ROOT || inCell(store, ROOT, box)
+}
+
+function createChild(store: TreeStore, node: number, quadrant: number): number {
+  const child = createNode(store, node)
+  const { axes, cells } = store
+  const half = cells[node * 4 + 3] / 2
+  cells.copyWithin(child * 4, node * 4, node * 4 + 3)
+  cells[child * 4 + 3] = half
+  for (let i = 0; i < axes.length; i++) cells[child * 4 + axes[i]] += (quadrant >> i) & 1 ? half : -half
+  store.children[node * store.fanout + quadrant] = child
+  store.nodes[node * NODE_STRIDE + CHILD_COUNT]++
+  return child
+}
+
+function childFor(store: TreeStore, node: number, box: Float64Array): number {
+  const { axes, cells } = store
+  let quadrant = 0
+  for (let i = 0; i < axes.length; i++) quadrant |= +(centreOf(box, axes[i]) >= cells[node * 4 + axes[i]]) << i
+  return store.children[node * store.fanout + quadrant] || createChild(store, node, quadrant)
+}
+
+/** Each child of the root gets a new parent, of which it is the corner at the origin. */
+function doubleRoot(store: TreeStore): void {
+  store.cells[ROOT * 4 + 3] *= 2
+  for (let quadrant = 0; quadrant < store.fanout; quadrant++) {
+    const child = store.children[ROOT * store.fanout + quadrant]
+    if (!child) continue
+    const between = createChild(store, ROOT, quadrant)
+    const { nodes } = store
+    nodes[ROOT * NODE_STRIDE + CHILD_COUNT]--
+    nodes[between * NODE_STRIDE + CHILD_COUNT] = nodes[between * NODE_STRIDE + SPLIT] = 1
+    nodes[between * NODE_STRIDE + SLACK] = nodes[child * NODE_STRIDE + SLACK]
+    nodes[child * NODE_STRIDE + PARENT] = between
+    store.children[between * store.fanout + store.fanout - 1 - quadrant] = child
+    copyBox(store.nodeBoxes, between * 6, store.nodeBoxes, child * 6)
+  }
+}
+
+function handDown(store: TreeStore, node: number): void {
+  const at = node * NODE_STRIDE
+  for (let index = store.nodes[at + COUNT] - 1; index >= 0; index--) {
+    const slot = store.nodes[at + START] + index
+    copyBox(handed, 0, store.boxes, slot * 6)
+    if (!belongsBelow(store, node, handed)) continue
+    const id = store.ids[slot]
+    removeSlot(store, node, index)
+    place(store, node, id, handed)
+  }
+}
+
+function widenUpward(store: TreeStore, from: number, box: Float64Array): void {
+  const { nodes, nodeBoxes } = store
+  for (let node = from; node && !boxContains(nodeBoxes, node * 6, box, 0); node = nodes[node * NODE_STRIDE + PARENT]) {
+    widenBox(nodeBoxes, node * 6, box, 0, 1)
+  }
+}
+
+function place(store: TreeStore, from: number, id: number, box: Float64Array): void {
+  let node = from
+  while (belongsBelow(store, node, box)) node = childFor(store, node, box)
+  appendSlot(store, node, id, box)
+  widenUpward(store, node, box)
+  const at = node * NODE_STRIDE
+  const crowded = store.nodes[at + COUNT] > store.leafSize && !store.nodes[at + SPLIT]
+  if (crowded && store.cells[node * 4 + 3] >= store.minCell) {
+    store.nodes[at + SPLIT] = 1
+    handDown(store, node)
+  }
+}
+
+function markSlack({ nodes }: TreeStore, from: number): void {
+  for (let node = from; node && !nodes[node * NODE_STRIDE + SLACK]; node = nodes[node * NODE_STRIDE + PARENT]) {
+    nodes[node * NODE_STRIDE + SLACK] = 1
+  }
+}
+
+export function insertBox(store: TreeStore, id: number, box: Float64Array): void {
+  store.places = withRoom(store.places, id * 2 + 2)
+  if (!inCell(store, ROOT, box) && store.cells[ROOT * 4 + 3] < LARGEST_HALF) {
+    while (!inCell(store, ROOT, box) && store.cells[ROOT * 4 + 3] < LARGEST_HALF) doubleRoot(store)
+    handDown(store, ROOT)
+  }
+  place(store, ROOT, id, box)
+  store.size++
+}
+
+export function removeBox(store: TreeStore, id: number): void {
+  const { nodes, children, fanout } = store
+  let node = store.places[id * 2]
+  removeSlot(store, node, store.places[id * 2 + 1])
+  store.places[id * 2] = 0
+  while (node !== ROOT && !nodes[node * NODE_STRIDE + COUNT] && !nodes[node * NODE_STRIDE + CHILD_COUNT]) {
+    const parent = nodes[node * NODE_STRIDE + PARENT]
+    children[children.indexOf(node, parent * fanout)] = 0
+    freeNode(store, node)
+    node = parent
+    const at = node * NODE_STRIDE
+    if (--nodes[at + CHILD_COUNT] === 0 && nodes[at + COUNT] <= store.leafSize) nodes[at + SPLIT] = 0
+  }
+  markSlack(store, node)
+  if (--store.size === 0) resetStore(store)
+}
+
+export function moveBox(store: TreeStore, id: number, box: Float64Array): void {
+  const node = store.places[id * 2]
+  if (!inCell(store, node, box) || (node !== ROOT && !fits(store, node, box, 2)) || belongsBelow(store, node, box)) {
+    removeBox(store, id)
+    insertBox(store, id, box)
+    return
+  }
+  const { boxes, nodeBoxes } = store
+  const at = slotOf(store, id) * 6
+  let leftAFace = 0
+  for (let i = 0; i < 3; i++) {
+    leftAFace |= +(boxes[at + i] === nodeBoxes[node * 6 + i]) & +(box[i] > boxes[at + i])
+    leftAFace |= +(boxes[at + i + 3] === nodeBoxes[node * 6 + i + 3]) & +(box[i + 3] < boxes[at + i + 3])
+  }
+  copyBox(boxes, at, box, 0)
+  widenUpward(store, node, box)
+  if (leftAFace) markSlack(store, node)
+}
+
+/** Shrinks slack boxes around their contents. Queries call it, so that many edits share one pass. */
+export function tighten(store: TreeStore, node: number): void {
+  const { nodes, nodeBoxes, children, fanout } = store
+  const at = node * NODE_STRIDE
+  if (!nodes[at + SLACK]) return
+  nodes[at + SLACK] = 0
+  emptyBox(nodeBoxes, node * 6)
+  widenBox(nodeBoxes, node * 6, store.boxes, nodes[at + START] * 6, nodes[at + COUNT])
+  for (let c = node * fanout; c < (node + 1) * fanout; c++) {
+    if (!children[c]) continue
+    tighten(store, children[c])
+    widenBox(nodeBoxes, node * 6, nodeBoxes, children[c] * 6, 1)
+  }
+}

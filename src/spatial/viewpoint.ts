@@ -1,0 +1,148 @@
+import { checkChoice, checkFinite, checkOptions, checkPositive, refuse } from './checks.js'
+import { chooseCorners, createFrustum, type Frustum, meetPlanes, normalLength } from './frustum.js'
+
+export interface ViewpointOptions {
+  /** Clip-space depth: '-1..1' (WebGL), '0..1' (WebGPU) or 'reversed' (near 1, far 0). */
+  depth?: '-1..1' | '0..1' | 'reversed'
+}
+
+// Each plane as [row, its weight, the weight of row 3] (Gribb and Hartmann): left, right, bottom, top, near, far.
+const SIDES = [0, 1, 1, 0, -1, 1, 1, 1, 1, 1, -1, 1]
+const RECIPES = {
+  '-1..1': [...SIDES, 2, 1, 1, 2, -1, 1],
+  '0..1': [...SIDES, 2, 1, 0, 2, -1, 1],
+  reversed: [...SIDES, 2, -1, 1, 2, 1, 0],
+}
+const MATRIX_RULE = '16 finite numbers, a column-major projection × view matrix'
+const rows = new Float64Array(16)
+const corner = new Float64Array(3)
+
+/** What a camera sees. Until `set` or `setRect` is called, that is nothing. */
+export class Viewpoint {
+  /** x, y, z. An orthographic view has no eye: this is then the middle of its volume, or of its rectangle. */
+  readonly eye: Float64Array = new Float64Array(3)
+  orthographic = false
+  /** Pixels for one world unit: at distance 1 in perspective, and everywhere in an orthographic view. */
+  pixelScale = 0
+  viewportHeight = 0
+  /** Rises when the view really changes; 0 until it is set. */
+  version = 0
+  /** @internal */
+  readonly frustum: Frustum = createFrustum()
+  /** @internal The box around the view; infinite where the view is. */
+  readonly bounds: Float64Array = new Float64Array(6)
+  private readonly recipe: readonly number[]
+  /** The matrix's rows, or the rectangle followed by NaN, which no matrix equals. */
+  private readonly source = new Float64Array(16).fill(NaN)
+
+  constructor(options: ViewpointOptions = {}) {
+    checkOptions('Viewpoint', options, ['depth'])
+    this.recipe = RECIPES[checkChoice('depth', options.depth ?? '-1..1', ['-1..1', '0..1', 'reversed'])]
+  }
+
+  /** Far from the origin, pass a matrix that was computed in float64. */
+  set(viewProjection: ArrayLike<number>, viewportHeight: number): this {
+    if (viewProjection?.length !== 16) refuse('viewProjection', viewProjection, MATRIX_RULE)
+    checkPositive('viewportHeight', viewportHeight)
+    let same = viewportHeight === this.viewportHeight
+    for (let i = 0; i < 16; i++) {
+      const index = (i & 3) * 4 + (i >> 2)
+      if (!Number.isFinite(viewProjection[index])) checkFinite(`viewProjection[${index}]`, viewProjection[index])
+      rows[i] = viewProjection[index]
+      same &&= rows[i] === this.source[i]
+    }
+    if (same) return this
+
+    const depthLength = normalLength(rows, 12)
+    const orthographic = depthLength === 0
+    const scale = orthographic ? normalLength(rows, 4) / rows[15] : crossLength(4, 12) / depthLength ** 2
+    meetPlanes(rows, 0, 4, orthographic ? 8 : 12, corner)
+    if (!(scale > 0 && Number.isFinite(scale + corner[0] + corner[1] + corner[2]))) {
+      throw new Error("nearlands: viewProjection is singular, so it is no view. Check the camera's size, near and far.")
+    }
+    this.source.set(rows)
+    this.eye.set(corner)
+    this.readPlanes()
+    this.readBounds()
+    return this.changed(orthographic, (viewportHeight / 2) * scale, viewportHeight)
+  }
+
+  /** For a flat game: the rectangle from (x, y) to (x + width, y + height), at any z. */
+  setRect(x: number, y: number, width: number, height: number, viewportHeight: number): this {
+    checkFinite('x', x)
+    checkFinite('y', y)
+    checkPositive('width', width)
+    checkPositive('height', height)
+    checkPositive('viewportHeight', viewportHeight)
+    const { source, bounds, eye, frustum } = this
+    const same = source[0] === x && source[1] === y && source[2] === width && source[3] === height
+    if (same && Number.isNaN(source[4]) && viewportHeight === this.viewportHeight) return this
+    source[0] = x
+    source[1] = y
+    source[2] = width
+    source[3] = height
+    source[4] = NaN
+    frustum.planes.fill(0)
+    frustum.mask = 0b1111
+    for (let axis = 0; axis < 2; axis++) {
+      bounds[axis] = source[axis]
+      bounds[axis + 3] = source[axis] + source[axis + 2]
+      eye[axis] = source[axis] + source[axis + 2] / 2
+      frustum.planes[axis * 9] = 1
+      frustum.planes[axis * 8 + 3] = -bounds[axis]
+      frustum.planes[axis * 9 + 4] = -1
+      frustum.planes[axis * 8 + 7] = bounds[axis + 3]
+    }
+    eye[2] = 0
+    bounds[2] = -Infinity
+    bounds[5] = Infinity
+    return this.changed(true, viewportHeight / height, viewportHeight)
+  }
+
+  private readPlanes(): void {
+    const { frustum, recipe } = this
+    const noise = normalLength(rows, 12) * 1e-12
+    frustum.mask = 0
+    for (let plane = 0; plane < 6; plane++) {
+      const row = recipe[plane * 3] * 4
+      for (let i = 0; i < 4; i++) {
+        frustum.planes[plane * 4 + i] = recipe[plane * 3 + 1] * rows[row + i] + recipe[plane * 3 + 2] * rows[12 + i]
+      }
+      // A plane without a normal, such as an infinite far plane, passes everything.
+      if (normalLength(frustum.planes, plane * 4) > noise) frustum.mask |= 1 << plane
+    }
+  }
+
+  private readBounds(): void {
+    const { frustum, bounds } = this
+    const start = frustum.mask === 0b111111 ? Infinity : -Infinity
+    bounds.fill(start, 0, 3).fill(-start, 3)
+    for (let i = 0; i < 8 && start > 0; i++) {
+      meetPlanes(frustum.planes, (i & 1) * 4, 8 + (i & 2) * 2, 16 + (i & 4), corner)
+      for (let axis = 0; axis < 3; axis++) {
+        if (corner[axis] < bounds[axis]) bounds[axis] = corner[axis]
+        if (corner[axis] > bounds[axis + 3]) bounds[axis + 3] = corner[axis]
+      }
+    }
+  }
+
+  private changed(orthographic: boolean, pixelScale: number, viewportHeight: number): this {
+    chooseCorners(this.frustum)
+    this.orthographic = orthographic
+    this.pixelScale = pixelScale
+    this.viewportHeight = viewportHeight
+    this.version++
+    return this
+  }
+}
+
+function crossLength(p: number, q: number): number {
+  const x = rows[p + 1] * rows[q + 2] - rows[p + 2] * rows[q + 1]
+  const y = rows[p + 2] * rows[q] - rows[p] * rows[q + 2]
+  const z = rows[p] * rows[q + 1] - rows[p + 1] * rows[q]
+  return Math.sqrt(x * x + y * y + z * z)
+}
+
+export function checkViewpoint(viewpoint: Viewpoint): Viewpoint {
+  return viewpoint instanceof Viewpoint ? viewpoint : refuse('viewpoint', viewpoint, 'a Viewpoint')
+}

@@ -1,0 +1,29 @@
+// Tests that need something this machine may lack say so when they are skipped. In CI a skip is a failure.
+import { existsSync, readFileSync } from 'node:fs'
+import { delimiter, join } from 'node:path'
+import { test } from 'vitest'
+
+function needing(available, what) {
+  if (available) return test
+  return (name) =>
+    test(name, (context) => {
+      if (process.env.NEARLANDS_NO_SKIPS) throw new Error(`This test needs ${what}, and skips are not allowed here.`)
+      process.stderr.write(`SKIPPED "${name}": it needs ${what}.\n`)
+      context.skip(`needs ${what}`)
+    })
+}
+
+const samples = process.env.NEARLANDS_SAMPLES
+const hasSamples = Boolean(samples && existsSync(join(samples, 'heightmaps')))
+export const samplePath = (path) => join(samples, path)
+export const readSample = (path) => new Uint8Array(readFileSync(samplePath(path)))
+
+const browsers = ['chromium', 'chromium-browser', 'google-chrome']
+const onPath = (process.env.PATH ?? '').split(delimiter).flatMap((folder) => browsers.map((name) => join(folder, name)))
+export const chromiumPath = [process.env.CHROMIUM, ...onPath].find((path) => path && existsSync(path))
+
+const SAMPLES = 'the sample files (set NEARLANDS_SAMPLES to their folder)'
+const CHROMIUM = 'Chromium (put it on PATH, or set CHROMIUM)'
+export const testWithSamples = needing(hasSamples, SAMPLES)
+export const testWithChromium = needing(chromiumPath, CHROMIUM)
+export const testWithBoth = needing(hasSamples && chromiumPath, hasSamples ? CHROMIUM : SAMPLES)
