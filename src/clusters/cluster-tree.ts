@@ -1,0 +1,97 @@
+import { BOX_RULE, isValidBox } from '../spatial/box.js'
+import { checkOptions, refuse } from '../spatial/checks.js'
+import { appendPassing } from '../spatial/frustum.js'
+import { type IdList, reserve } from '../spatial/id-list.js'
+import { checkViewpoint, type Viewpoint } from '../spatial/viewpoint.js'
+import {
+  buildTree,
+  type ClusterNodes,
+  type ClusterTreeOptions,
+  readTreeSettings,
+  TREE_OPTIONS,
+  type TreeData,
+} from './tree-build.js'
+import { appendRun, createWalk, STOP_STRIDE, walkTree } from './tree-walk.js'
+
+/** From this length on, a block copy beats a loop. */
+const BULK_RUN = 48
+const walk = createWalk([Infinity])
+
+function checkBoxes(boxes: ArrayLike<number>): ArrayLike<number> {
+  if (typeof boxes?.length !== 'number') refuse('boxes', boxes, 'a typed array with six numbers for each instance')
+  if (boxes.length % 6 !== 0) {
+    const problem = `instance ${Math.floor(boxes.length / 6)} has ${boxes.length % 6} of its 6`
+    throw new Error(`nearlands: boxes holds ${boxes.length} numbers, so ${problem}. Give six for each instance.`)
+  }
+  for (let at = 0; at < boxes.length; at += 6) {
+    if (!isValidBox(boxes, at))
+      refuse(`the box of instance ${at / 6}`, Array.prototype.slice.call(boxes, at, at + 6), BOX_RULE)
+  }
+  return boxes
+}
+
+/** A static hierarchy over boxes, in which every node's instances are one run of slots. */
+export class ClusterTree {
+  /** Slot → instance. */
+  readonly order: Uint32Array
+  /** Instance → slot, or -1 if it was thinned out. */
+  readonly slots: Int32Array
+  readonly nodes: ClusterNodes
+  /** @internal In slot order. */
+  readonly boxes: Float64Array
+  /** Views of `order` by node, kept because making one is garbage. */
+  private readonly views: (Uint32Array | undefined)[] = []
+
+  constructor(boxes: ArrayLike<number>, options?: ClusterTreeOptions)
+  /** @internal */
+  constructor(boxes: undefined, options: undefined, built: TreeData)
+  constructor(boxes: ArrayLike<number> | undefined, options: ClusterTreeOptions = {}, built?: TreeData) {
+    checkOptions('ClusterTree', options, TREE_OPTIONS)
+    const data = built ?? buildTree(checkBoxes(boxes as ArrayLike<number>), readTreeSettings(options))
+    this.order = data.order
+    this.slots = data.slots
+    this.nodes = data.nodes
+    this.boxes = data.boxes
+  }
+
+  /** Exactly the kept instances whose boxes pass all of the view's planes. */
+  cull(viewpoint: Viewpoint, hits: IdList): IdList {
+    const { order, boxes } = this
+    const { slotStart, slotEnd } = this.nodes
+    walkTree(this.nodes, walk, checkViewpoint(viewpoint), viewpoint)
+    const { ids: stops, count: stopEnd } = walk.stops
+    let count = 0
+    for (let i = 0; i < stopEnd; i += STOP_STRIDE) {
+      const node = stops[i] | 0
+      const start = slotStart[node]
+      const end = slotEnd[node]
+      const out = reserve(hits, count + end - start)
+      if (stops[i + 1] !== 0) {
+        const last = appendPassing(walk.frustum, boxes, start, end, stops[i + 1] | 0, out, count)
+        for (; count < last; count++) out[count] = order[out[count]]
+      } else if (end - start >= BULK_RUN) {
+        out.set(this.viewOf(node), count)
+        count += end - start
+      } else for (let slot = start; slot < end; slot++) out[count++] = order[slot]
+    }
+    hits.count = count
+    return hits
+  }
+
+  /** Start, end, start, end…: ascending, merged, half-open runs of slots that hold all in view, and a few more. */
+  cullRanges(viewpoint: Viewpoint, hits: IdList): IdList {
+    const { slotStart, slotEnd } = this.nodes
+    walkTree(this.nodes, walk, checkViewpoint(viewpoint), viewpoint)
+    const { ids: stops, count } = walk.stops
+    hits.count = 0
+    for (let i = 0; i < count; i += STOP_STRIDE) appendRun(hits, slotStart[stops[i]], slotEnd[stops[i]])
+    return hits
+  }
+
+  private viewOf(node: number): Uint32Array {
+    const { views, nodes } = this
+    while (views.length <= node) views.push(undefined)
+    views[node] ??= this.order.subarray(nodes.slotStart[node], nodes.slotEnd[node])
+    return views[node]
+  }
+}

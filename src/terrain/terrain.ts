@@ -1,0 +1,133 @@
+import type { NumberArray } from '../spatial/arrays.js'
+import { type Box, checkPoint, type Point, readBox, type UpAxis, type Vector } from '../spatial/box.js'
+import { checkLimit, checkOptions, checkPositive, refuse } from '../spatial/checks.js'
+import { checkViewpoint, type Viewpoint } from '../spatial/viewpoint.js'
+import { aimLens } from './blend.js'
+import { buildMesh } from './mesher.js'
+import { castRay, entersAbove, passesUnder } from './rays.js'
+import { HIGH, LOW } from './roughness.js'
+import { type Probe, probeFull, probeMorphed, sampleNormals } from './surface.js'
+import { prepareTerrain, type TerrainData, type TerrainOptions } from './terrain-data.js'
+import { TerrainMesh } from './terrain-mesh.js'
+
+export interface MeshOptions {
+  /** The error on screen to aim for, in pixels. It is no bound. Default 2. */
+  pixelError?: number
+  /** Leaves out what is outside the view. Default false. */
+  cull?: boolean
+}
+
+const MESH_OPTIONS = ['pixelError', 'cull']
+const NO_OPTIONS: MeshOptions = {}
+/** In samples. A point on a seam belongs to both patches, whichever way their edges round. */
+export const EDGE_TOLERANCE = 1e-6
+const probe: Probe = { column: 0.5, row: 0.5, height: 0.5, slopeU: 0.5, slopeV: 0.5 }
+const eyePoint: Vector = { x: 0.5, y: 0.5, z: 0.5 }
+const scratch = new Float64Array(6)
+
+export function checkRay(from: Point, direction: Point, maxDistance: number): void {
+  checkPoint('from', from)
+  checkPoint('direction', direction)
+  checkLimit('maxDistance', maxDistance)
+  if (!direction.x && !direction.y && !direction.z) refuse('direction', [0, 0, 0], 'longer than 0')
+}
+
+/** One square patch of heights, with a continuous level of detail. Points are in world coordinates. */
+export class Terrain {
+  readonly heights: NumberArray
+  readonly samples: number
+  readonly spacing: number
+  readonly origin: Readonly<Vector>
+  readonly up: UpAxis
+  readonly minResolution: number
+  /** The box around the whole patch. */
+  readonly box: Float64Array
+  /** @internal */
+  readonly data: TerrainData
+
+  constructor(options: TerrainOptions)
+  /** @internal */
+  constructor(options: undefined, prepared: TerrainData)
+  constructor(options: TerrainOptions | undefined, prepared?: TerrainData) {
+    const data = prepared ?? prepareTerrain(options as TerrainOptions)
+    const { originU: u, originV: v, originH: h, nodes } = data
+    const size = (data.samples - 1) * data.spacing
+    this.data = data
+    this.heights = data.heights
+    this.samples = data.samples
+    this.spacing = data.spacing
+    this.up = data.up
+    this.minResolution = data.minResolution
+    this.origin = data.up === 'z' ? { x: u, y: v, z: h } : { x: u, y: h, z: v }
+    this.box =
+      data.up === 'z'
+        ? Float64Array.of(u, v, h + nodes[LOW], u + size, v + size, h + nodes[HIGH])
+        : Float64Array.of(u, h + nodes[LOW], v, u + size, h + nodes[HIGH], v + size)
+  }
+
+  /** Fills `mesh` for a view, and returns it. */
+  mesh(viewpoint: Viewpoint, mesh: TerrainMesh, options: MeshOptions = NO_OPTIONS): TerrainMesh {
+    checkViewpoint(viewpoint)
+    checkOptions('mesh', options, MESH_OPTIONS)
+    if (!(mesh instanceof TerrainMesh)) refuse('mesh', mesh, 'a TerrainMesh')
+    if (viewpoint.version === 0)
+      throw new Error('nearlands: this viewpoint has no view yet. Call set or setRect first.')
+    aimLens(mesh.lens, this.data, viewpoint, checkPositive('pixelError', options.pixelError ?? 2))
+    buildMesh(this.data, mesh, options.cull ? viewpoint.frustum : undefined)
+    return mesh
+  }
+
+  /** The height under a point, or NaN off the patch. With a `mesh` of this terrain, it is that of the morphed surface. */
+  heightAt(point: Point, mesh?: TerrainMesh): number {
+    return this.probeAt(point, mesh) ? probe.height + this.data.originH : NaN
+  }
+
+  /** The unit normal of the triangle under a point, or undefined off the patch. `mesh` is as for `heightAt`. */
+  normalAt(point: Point, out: Vector = { x: 0, y: 0, z: 0 }, mesh?: TerrainMesh): Vector | undefined {
+    if (!this.probeAt(point, mesh)) return undefined
+    const length = Math.sqrt(probe.slopeU ** 2 + probe.slopeV ** 2 + this.spacing ** 2)
+    out.x = -probe.slopeU / length
+    out.y = (this.up === 'z' ? -probe.slopeV : this.spacing) / length
+    out.z = (this.up === 'z' ? this.spacing : -probe.slopeV) / length
+    return out
+  }
+
+  /** A new array with a smooth normal (x, y, z) for each sample. As a texture, it lights every level of detail alike. */
+  normals(): Float32Array {
+    return sampleNormals(this.data)
+  }
+
+  /** The distance along a ray to the full data's surface, or Infinity. */
+  raycast(from: Point, direction: Point, maxDistance = Infinity): number {
+    checkRay(from, direction, maxDistance)
+    return castRay(this.data, from, direction, maxDistance)
+  }
+
+  /** True only if this patch hides all of the box from the eye. An orthographic view has no eye, and hides nothing. */
+  hides(box: Box, viewpoint: Viewpoint): boolean {
+    const { eye, orthographic } = checkViewpoint(viewpoint)
+    readBox('box', box, scratch)
+    if (orthographic || !passesUnder(this.data, eye, scratch)) return false
+    eyePoint.x = eye[0]
+    eyePoint.y = eye[1]
+    eyePoint.z = eye[2]
+    const ground = this.heightAt(eyePoint)
+    return Number.isNaN(ground) ? entersAbove(this.data, scratch) : eyePoint[this.up] > ground
+  }
+
+  private probeAt(point: Point, mesh: TerrainMesh | undefined): boolean {
+    const { data } = this
+    checkPoint('point', point)
+    if (mesh && mesh.source !== data)
+      throw new Error('nearlands: that mesh is not of this terrain. Call its mesh method first.')
+    const last = data.samples - 1
+    const column = (point.x - data.originU) / data.spacing
+    const row = ((data.up === 'z' ? point.y : (point.z ?? 0)) - data.originV) / data.spacing
+    if (Math.min(column, row) < -EDGE_TOLERANCE || Math.max(column, row) > last + EDGE_TOLERANCE) return false
+    probe.column = Math.min(Math.max(column, 0), last)
+    probe.row = Math.min(Math.max(row, 0), last)
+    if (mesh) probeMorphed(data, mesh.lens, probe)
+    else probeFull(data, probe)
+    return true
+  }
+}
