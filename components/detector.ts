@@ -1,0 +1,44 @@
+import { FIRST_CAPACITY, floats } from './store.js'
+
+export const DetectorShape = { Sphere: 0, Box: 1, View: 2 } as const
+
+/** A zone of interest. `addDetector` fills it in; the game may write any field but `shape` at any time. */
+export interface Detector {
+  /** A `DetectorShape`. */
+  shape: Uint8Array
+  /** Where it stands, before its offset. `detectorRefresh` writes this if it follows an entity or a viewer. */
+  x: Float64Array
+  y: Float64Array
+  z: Float64Array
+  offsetX: Float64Array
+  offsetY: Float64Array
+  offsetZ: Float64Array
+  radius: Float64Array
+  /** A box's full extent; Infinity for no bound. */
+  sizeX: Float64Array
+  sizeY: Float64Array
+  sizeZ: Float64Array
+  margin: Float64Array
+  lookAheadMs: Float64Array
+  priority: Float64Array
+  /** 1 from `addDetector` or `detectorRefresh` until `markOutOfBounds`. Write 1 to force a refresh. */
+  needsRefresh: Uint8Array
+}
+
+export const createDetector = (): Detector => ({
+  shape: new Uint8Array(FIRST_CAPACITY),
+  x: floats(),
+  y: floats(),
+  z: floats(),
+  offsetX: floats(),
+  offsetY: floats(),
+  offsetZ: floats(),
+  radius: floats(),
+  sizeX: floats(),
+  sizeY: floats(),
+  sizeZ: floats(),
+  margin: floats(),
+  lookAheadMs: floats(),
+  priority: floats(),
+  needsRefresh: new Uint8Array(FIRST_CAPACITY),
+})

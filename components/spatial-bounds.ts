@@ -1,0 +1,24 @@
+import { floats } from './store.js'
+
+/**
+ * The box by which queries and culling see an entity, around its position. `addSpatialBounds` and `spawnDespawn` fill
+ * it in. For an entity that moves the game may write it too, and the next `detectorRefresh` takes that up.
+ */
+export interface SpatialBounds {
+  sizeX: Float64Array
+  sizeY: Float64Array
+  sizeZ: Float64Array
+  /** From the position to the box's centre. */
+  offsetX: Float64Array
+  offsetY: Float64Array
+  offsetZ: Float64Array
+}
+
+export const createSpatialBounds = (): SpatialBounds => ({
+  sizeX: floats(),
+  sizeY: floats(),
+  sizeZ: floats(),
+  offsetX: floats(),
+  offsetY: floats(),
+  offsetZ: floats(),
+})

@@ -1,0 +1,21 @@
+import { type NumberArray, withRoom } from '../src/spatial/arrays.js'
+
+/** The number of entities that a component's arrays hold at first. */
+export const FIRST_CAPACITY = 256
+
+export const floats = (): Float64Array => new Float64Array(FIRST_CAPACITY)
+
+/** Makes room for an entity in every typed field. Growth replaces the arrays. */
+export function growStore(store: object, eid: number): void {
+  const fields = store as Record<string, NumberArray | unknown[]>
+  for (const name in fields) {
+    const field = fields[name]
+    if (!Array.isArray(field)) fields[name] = withRoom(field, eid + 1)
+  }
+}
+
+/** Clears what an earlier owner of a recycled id left behind. */
+export function resetFields(store: object, eid: number): void {
+  growStore(store, eid)
+  for (const field of Object.values(store)) field[eid] = Array.isArray(field) ? undefined : 0
+}

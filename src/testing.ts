@@ -1,0 +1,2 @@
+export { createFlakyLoader, createManualLoader } from './testing/loaders.js'
+export { createTestWorld, type TestWorld } from './testing/test-world.js'

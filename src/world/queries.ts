@@ -1,0 +1,52 @@
+import type { World } from 'bitecs'
+import { checkPoint, type Point } from '../spatial/box.js'
+import { copyList, IdList, push } from '../spatial/id-list.js'
+import type { TreeNode } from '../spatial/spatial-tree.js'
+import { COUNT, NODE_STRIDE, START } from '../spatial/tree-store.js'
+import { recordOf, refuseEntity } from './entities.js'
+import { stateOf } from './state.js'
+import { seenBy } from './viewers.js'
+import { findNodes, IN_SHAPE, reachOf } from './zone.js'
+
+const flatPoint = { x: 0.5, y: 0.5 }
+const nodes = new IdList()
+
+/** The entities with `SpatialBounds` whose boxes touch a sphere. */
+export function queryNear(world: World, point: Point, radius: number, hits: IdList = new IdList()): IdList {
+  const { bounds, settings } = stateOf(world)
+  checkPoint('point', point)
+  flatPoint.x = point.x
+  flatPoint.y = point.y
+  return bounds.tree.querySphere(settings.flat ? flatPoint : point, radius, hits)
+}
+
+/** The entities with `SpatialBounds` that a viewer sees, or that touch a detector's shape (without its margin). */
+export function entitiesSeenBy(world: World, viewerOrDetector: number, hits: IdList = new IdList()): IdList {
+  const state = stateOf(world)
+  const viewer = recordOf(state.viewers, viewerOrDetector)
+  if (viewer) return copyList(seenBy(state, viewer), hits)
+  const zone =
+    recordOf(state.zones, viewerOrDetector) ??
+    refuseEntity('viewer or detector', viewerOrDetector, 'addViewer or addDetector')
+  const { store } = state.bounds.tree
+  findNodes(store, zone, nodes)
+  hits.count = 0
+  for (let i = 0; i < nodes.count; i++) {
+    const at = (nodes.ids[i] >> 1) * NODE_STRIDE
+    const start = store.nodes[at + START]
+    for (let slot = start; slot < start + store.nodes[at + COUNT]; slot++) {
+      if (nodes.ids[i] & 1 || reachOf(zone, store.boxes, slot * 6) === IN_SHAPE) push(hits, store.ids[slot])
+    }
+  }
+  return hits
+}
+
+/** Visits the nodes of the tree of objects, or of the tree of `SpatialBounds`. It is for pictures: it allocates. */
+export function forEachTreeNode(
+  world: World,
+  visit: (node: TreeNode) => void,
+  tree: 'objects' | 'bounds' = 'objects',
+): void {
+  const state = stateOf(world)
+  ;(tree === 'bounds' ? state.bounds.tree : state.tree).forEachNode(visit)
+}
