@@ -1,0 +1,2 @@
+export { type Builder, createBuilder } from './worker/builder.js'
+export { serveJobs } from './worker/serve.js'

@@ -1,0 +1,148 @@
+import type { InstanceData } from '../clusters/instance-build.js'
+import type { InstanceSetOptions } from '../clusters/instance-layout.js'
+import type { InstanceSet, Rebuilder } from '../clusters/instance-set.js'
+import { checkFunction, checkOptions, messageOf } from '../spatial/checks.js'
+import type { Terrain } from '../terrain/terrain.js'
+import type { TerrainOptions } from '../terrain/terrain-data.js'
+import {
+  BUILD_INSTANCES,
+  BUILD_TERRAIN,
+  buffersIn,
+  nodeThreads,
+  REBUILD_INSTANCES,
+  type Reply,
+  unpack,
+} from './messages.js'
+import type { Jobs } from './serve.js'
+
+export interface JobOptions {
+  /** Rejects the job at once; if it has not begun, it never runs. */
+  signal?: AbortSignal
+  /** Hands the input's typed arrays over instead of copying them, which leaves them empty here. Results always are. */
+  transfer?: boolean
+}
+
+export interface Builder<J extends Jobs = Jobs> extends Rebuilder {
+  buildInstances(options: InstanceSetOptions, job?: JobOptions): Promise<InstanceSet>
+  buildTerrain(options: TerrainOptions, job?: JobOptions): Promise<Terrain>
+  /** Runs one of the jobs that the worker's script gave to `serveJobs`. */
+  run<Name extends keyof J & string>(
+    name: Name,
+    input: Parameters<J[Name]>[0],
+    job?: JobOptions,
+  ): Promise<Awaited<ReturnType<J[Name]>>>
+  /** Stops the worker, and rejects all jobs, now and later. */
+  terminate(): void
+}
+
+/** A browser's `Worker`, or one from `node:worker_threads`. */
+export interface AnyWorker {
+  postMessage(message: unknown, transfer: ArrayBuffer[]): void
+  terminate(): unknown
+  on?(event: string, listener: (value: unknown) => void): unknown
+  ref?(): unknown
+  unref?(): unknown
+}
+
+interface Pending {
+  resolve(result: unknown): void
+  reject(error: unknown): void
+}
+
+function startOwnWorker(): AnyWorker {
+  const threads = typeof Worker === 'undefined' ? nodeThreads() : undefined
+  // Bundlers look for exactly this form.
+  if (!threads) return new Worker(new URL('./worker-thread.js', import.meta.url), { type: 'module' })
+  const here = import.meta.url
+  // The parent's flags, such as --input-type, may not suit a worker.
+  return new threads.Worker(new URL('./worker-thread.js', here), { execArgv: [] })
+}
+
+function listen(worker: AnyWorker, onReply: (reply: Reply) => void, onDeath: (cause: string) => void): void {
+  if (worker.on) {
+    worker.on('message', (reply) => onReply(reply as Reply))
+    worker.on('messageerror', (error) => onDeath(messageOf(error)))
+    worker.on('error', (error) => onDeath(messageOf(error)))
+    worker.on('exit', (code) => onDeath(`it exited with code ${code}`))
+    return
+  }
+  const browserWorker = worker as Worker
+  browserWorker.addEventListener('message', (event) => onReply(event.data))
+  browserWorker.addEventListener('messageerror', () => onDeath('a reply could not be read'))
+  browserWorker.addEventListener('error', (event) => onDeath(event.message ?? 'its script did not load'))
+}
+
+/**
+ * Builds off the main thread. The worker starts with the first job. If it dies, its jobs are rejected and the next job
+ * starts another. Pass `startWorker` to use a script of your own, which calls `serveJobs`.
+ */
+export function createBuilder<J extends Jobs = Jobs>(startWorker: () => AnyWorker = startOwnWorker): Builder<J> {
+  checkFunction('startWorker', startWorker)
+  const pending = new Map<number, Pending>()
+  let worker: AnyWorker | undefined
+  let nextId = 0
+  let terminated = false
+
+  const stop = (error: Error): void => {
+    void worker?.terminate()
+    worker = undefined
+    for (const job of [...pending.values()]) job.reject(error)
+  }
+  const start = (): AnyWorker => {
+    const started = startWorker()
+    const onDeath = (cause: string): void => {
+      if (worker === started) stop(new Error(`nearlands: the worker died (${cause}). The next job starts a new one.`))
+    }
+    const onReply = (reply: Reply): void => {
+      if ('lock' in reply) void navigator.locks.request(reply.lock, () => onDeath('it was closed'))
+      else if ('error' in reply) pending.get(reply.id)?.reject(reply.error)
+      else pending.get(reply.id)?.resolve(unpack(reply.result))
+    }
+    listen(started, onReply, onDeath)
+    return started
+  }
+
+  const run = <Result>(job: string, input: unknown, options: JobOptions = {}): Promise<Result> =>
+    new Promise<Result>((resolve, reject) => {
+      if (options instanceof AbortSignal)
+        throw new Error('nearlands: a job takes its signal in an object. Pass { signal }.')
+      checkOptions('a job', options, ['signal', 'transfer'])
+      const { signal, transfer } = options
+      if (terminated) throw new Error('nearlands: this builder was terminated. Create another.')
+      signal?.throwIfAborted()
+      const id = nextId++
+      const abort = (): void => {
+        worker?.postMessage({ cancel: id }, [])
+        pending.get(id)?.reject(signal?.reason)
+      }
+      const settle = (finish: (value: never) => void) => (value: unknown) => {
+        pending.delete(id)
+        signal?.removeEventListener('abort', abort)
+        // An idle worker must not keep Node running.
+        if (pending.size === 0) worker?.unref?.()
+        finish(value as never)
+      }
+      worker ??= start()
+      worker.ref?.()
+      pending.set(id, { resolve: settle(resolve), reject: settle(reject) })
+      signal?.addEventListener('abort', abort)
+      try {
+        worker.postMessage({ id, job, input }, transfer ? [...buffersIn(input)] : [])
+      } catch (error) {
+        pending.get(id)?.reject(error)
+      }
+    })
+
+  return {
+    run,
+    buildInstances: (options, job) => run(BUILD_INSTANCES, options, job),
+    buildTerrain: (options, job) => run(BUILD_TERRAIN, options, job),
+    // The layout is copied, since the set that is being rebuilt still uses its arrays.
+    rebuildInstances: (source) =>
+      run<InstanceData>(REBUILD_INSTANCES, { ...source, layout: structuredClone(source.layout) }, { transfer: true }),
+    terminate() {
+      terminated = true
+      stop(new Error('nearlands: the builder was terminated before this job was done.'))
+    },
+  }
+}

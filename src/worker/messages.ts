@@ -1,0 +1,56 @@
+// What passes between a builder and its worker.
+import type { InstanceData } from '../clusters/instance-build.js'
+import { InstanceSet } from '../clusters/instance-set.js'
+import { Terrain } from '../terrain/terrain.js'
+import type { TerrainData } from '../terrain/terrain-data.js'
+
+export type Request = { id: number; job: string; input: unknown } | { cancel: number }
+export type Reply = { id: number; result: unknown } | { id: number; error: unknown } | { lock: string }
+
+export const BUILD_INSTANCES = 'nearlands:instances'
+export const REBUILD_INSTANCES = 'nearlands:rebuild'
+export const BUILD_TERRAIN = 'nearlands:terrain'
+
+interface Packed {
+  nearlandsTerrain?: TerrainData
+  nearlandsInstances?: InstanceData
+}
+
+const isPlain = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && Object.getPrototypeOf(value) === Object.prototype
+
+function mapInside(value: unknown, change: (inner: unknown) => unknown): unknown {
+  if (Array.isArray(value)) return value.map(change)
+  return isPlain(value) ? Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, change(inner)])) : value
+}
+
+/** Replaces each Terrain and InstanceSet in plain objects and arrays with its data, since a class does not survive a message. */
+export function pack(value: unknown): unknown {
+  if (value instanceof Terrain) return { nearlandsTerrain: value.data } satisfies Packed
+  if (!(value instanceof InstanceSet)) return mapInside(value, pack)
+  if (value.version > 1)
+    throw new Error('nearlands: a job returned an edited InstanceSet. Return it as built, and edit it afterwards.')
+  const { layout, tree, transforms, custom, scaleRanges } = value.store
+  const { order, slots, boxes, nodes } = tree
+  return {
+    nearlandsInstances: { layout, tree: { order, slots, boxes, nodes }, transforms, custom, scaleRanges },
+  } satisfies Packed
+}
+
+export function unpack(value: unknown): unknown {
+  const { nearlandsTerrain, nearlandsInstances }: Packed = isPlain(value) ? value : {}
+  if (nearlandsTerrain) return new Terrain(undefined, nearlandsTerrain)
+  return nearlandsInstances ? new InstanceSet(undefined, nearlandsInstances) : mapInside(value, unpack)
+}
+
+/** The buffers to transfer. One that an array covers only in part is copied instead, since others may be using the rest. */
+export function buffersIn(value: unknown, found = new Set<ArrayBuffer>()): Set<ArrayBuffer> {
+  if (ArrayBuffer.isView(value)) {
+    if (value.buffer instanceof ArrayBuffer && value.byteLength === value.buffer.byteLength) found.add(value.buffer)
+  } else if (Array.isArray(value) || isPlain(value)) for (const inner of Object.values(value)) buffersIn(inner, found)
+  return found
+}
+
+/** Node's module, reached without an import that a browser's bundler would stumble over. */
+export const nodeThreads = (): typeof import('node:worker_threads') | undefined =>
+  globalThis.process?.getBuiltinModule?.('node:worker_threads')

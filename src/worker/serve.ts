@@ -1,0 +1,71 @@
+import { buildInstances } from '../clusters/instance-build.js'
+import { InstanceSet } from '../clusters/instance-set.js'
+import { messageOf, show } from '../spatial/checks.js'
+import { Terrain } from '../terrain/terrain.js'
+import {
+  BUILD_INSTANCES,
+  BUILD_TERRAIN,
+  buffersIn,
+  nodeThreads,
+  pack,
+  REBUILD_INSTANCES,
+  type Reply,
+  type Request,
+} from './messages.js'
+
+/** Functions by name. Each takes one input and returns, or promises, its result. */
+export type Jobs = Record<string, (input: never) => unknown>
+
+interface Port {
+  postMessage(message: Reply, transfer: ArrayBuffer[]): void
+  addEventListener(type: 'message', listener: (event: { data: Request }) => void): void
+}
+
+const BUILT_IN: Jobs = {
+  [BUILD_INSTANCES]: (options) => new InstanceSet(options),
+  [REBUILD_INSTANCES]: (source) => buildInstances(source),
+  [BUILD_TERRAIN]: (options) => new Terrain(options),
+}
+
+/**
+ * Call it in a worker script of your own, to run your own jobs beside the built-in ones. A result may hold `Terrain`s
+ * and `InstanceSet`s in plain objects and arrays. Its typed arrays are transferred, so return none that the worker keeps.
+ */
+export function serveJobs(jobs: Jobs = {}): void {
+  const port = (nodeThreads()?.parentPort ?? ('WorkerGlobalScope' in globalThis ? globalThis : undefined)) as
+    | Port
+    | undefined
+  if (!port) throw new Error('nearlands: serveJobs ran on the main thread. Call it in the script of a worker.')
+  const known = new Map(Object.entries({ ...jobs, ...BUILT_IN }))
+  const queue = new Map<number, { job: string; input: unknown }>()
+
+  const run = async (id: number, job: string, input: unknown): Promise<void> => {
+    try {
+      const work = known.get(job)
+      if (!work)
+        throw new Error(`nearlands: the worker has no job ${show(job)}. Pass it to serveJobs in the worker's script.`)
+      const result = pack(await work(input as never))
+      port.postMessage({ id, result }, [...buffersIn(result)])
+    } catch (error) {
+      port.postMessage({ id, error: new Error(messageOf(error)) }, [])
+    }
+  }
+  // One job for each turn of the event loop, so that a cancellation can overtake the jobs that wait.
+  const runNext = (): void => {
+    const [first] = queue
+    if (!first) return
+    queue.delete(first[0])
+    if (queue.size > 0) setTimeout(runNext)
+    void run(first[0], first[1].job, first[1].input)
+  }
+  port.addEventListener('message', ({ data }) => {
+    if ('cancel' in data) queue.delete(data.cancel)
+    else if (queue.set(data.id, data).size === 1) setTimeout(runNext)
+  })
+
+  // A browser tells no one when a worker is terminated or closes itself, but it does free the worker's locks.
+  if (nodeThreads()) return
+  const lock = `nearlands-worker-${Math.random()}`
+  const hold = (): Promise<never> => new Promise(() => port.postMessage({ lock }, []))
+  globalThis.navigator?.locks?.request(lock, hold).catch(() => undefined)
+}

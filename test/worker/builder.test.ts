@@ -1,0 +1,95 @@
+// These run on the built package, since Node starts a worker from a file of plain JavaScript.
+import { execFileSync } from 'node:child_process'
+import { Worker } from 'node:worker_threads'
+import { expect, onTestFinished, test } from 'vitest'
+import { InstanceSet, Terrain } from '../../dist/src/index.js'
+import { createBuilder } from '../../dist/src/worker.js'
+import { seeded } from '../support/random.ts'
+import { gridOf, hills } from '../support/terrains.ts'
+
+function builderOf(start) {
+  const builder = createBuilder(start)
+  onTestFinished(() => builder.terminate())
+  return builder
+}
+const withJobs = () => builderOf(() => new Worker(new URL('../fixtures/jobs-worker.mjs', import.meta.url)))
+const forest = () => ({
+  transforms: Float32Array.from({ length: 2000 * 5 }, seeded(1)),
+  custom: Float32Array.from({ length: 2000 }, seeded(2)),
+  layout: 'point',
+  box: [0, 0, 0, 1, 1, 1],
+  density: 0.9,
+  lodDistances: [5, 9],
+})
+
+test('the worker gives the same bytes as the main thread, and can take its input by transfer', async () => {
+  const builder = builderOf()
+  const ground = { heights: gridOf(65, hills), spacing: 2 }
+  const expected = new Terrain({ ...ground, heights: ground.heights.slice() })
+  expect(await builder.buildTerrain(ground)).toStrictEqual(expected)
+  expect(await builder.buildTerrain(ground, { transfer: true })).toStrictEqual(expected)
+  expect(ground.heights).toHaveLength(0)
+  expect(await builder.buildInstances(forest())).toStrictEqual(new InstanceSet(forest()))
+})
+
+test('a rebuild in the worker equals one on the spot, with the edits made meanwhile', async () => {
+  const [there, here] = [new InstanceSet(forest()), new InstanceSet(forest())]
+  for (const set of [there, here]) set.add([9, 9, 9, 1, 0], [4])
+  const rebuilt = there.rebuild(builderOf())
+  here.rebuild()
+  const moved = here.order[5]
+  for (const set of [there, here]) set.move(moved, [3, 3, 3, 1, 0])
+  await rebuilt
+  expect([there.tree.nodes, there.order, there.transforms]).toEqual([here.tree.nodes, here.order, here.transforms])
+  expect(there.transforms[there.slots[moved] * 5]).toBe(3)
+})
+
+test("a game's own job can return terrain, and an error comes back with its message", async () => {
+  const builder = withJobs()
+  expect((await builder.run('cell', 6)).ground[0].heightAt({ x: 1, y: 1 })).toBe(6)
+  await expect(builder.buildTerrain({ heights: new Float32Array(16) })).rejects.toThrow(/cutHeightmap/)
+  await expect(builder.run('toString')).rejects.toThrow(/no job "toString"/)
+  await expect(builder.run('count', () => {})).rejects.toThrow(/cloned/)
+})
+
+test('an aborted job rejects at once, and never runs', async () => {
+  const builder = withJobs()
+  const gate = new Int32Array(new SharedArrayBuffer(4))
+  const controller = new AbortController()
+  builder.run('block', gate)
+  const aborted = builder.run('count', 0, { signal: controller.signal })
+  controller.abort()
+  await expect(aborted).rejects.toMatchObject({ name: 'AbortError' })
+  await expect(builder.run('count', 0, { signal: controller.signal })).rejects.toMatchObject({ name: 'AbortError' })
+  Atomics.store(gate, 0, 1)
+  Atomics.notify(gate, 0)
+  expect(await builder.run('count')).toBe(1)
+})
+
+test.each(['exit', 'crash'])(
+  'a worker that dies rejects its jobs, and the next job starts another: %s',
+  async (death) => {
+    const builder = withJobs()
+    const results = await Promise.allSettled([builder.run(death), builder.run('crash')])
+    expect(results.map(({ reason }) => reason.message)).toEqual([
+      expect.stringMatching(/worker died/),
+      expect.stringMatching(/worker died/),
+    ])
+    expect(await builder.run('count')).toBe(1)
+    const last = builder.run('count')
+    builder.terminate()
+    await expect(last).rejects.toThrow(/terminated/)
+  },
+)
+
+test('an idle worker lets Node exit', () => {
+  const script = `import { createBuilder } from './dist/src/worker.js'
+    console.log((await createBuilder().buildTerrain({ heights: new Float32Array(9) })).samples)`
+  expect(
+    execFileSync(process.execPath, ['--input-type=module', '-e', script], {
+      encoding: 'utf8',
+      timeout: 60_000,
+      env: {},
+    }),
+  ).toBe('3\n')
+})
