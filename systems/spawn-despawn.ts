@@ -5,7 +5,7 @@ import { dropUnwantedLoads, retryNext, takeSettledLoads } from '../src/world/loa
 import { loadNext, rankQueue, unblock } from '../src/world/queue.js'
 import { despawnNext, endAbandoned, spawnNext } from '../src/world/spawning.js'
 import { systemStateOf, type WorldState } from '../src/world/state.js'
-import { BLOCKED, EVICTED, READY, TO_LOAD, TO_SPAWN } from '../src/world/tickets.js'
+import { BLOCKED, CACHED, EVICTED, READY, TO_LOAD, TO_SPAWN } from '../src/world/tickets.js'
 
 /** Evicts, despawns, starts loads and spawns, within the budget. */
 export function spawnDespawn<W extends World>(world: W): W {
@@ -19,10 +19,14 @@ function hasWork({ tickets: { lanes }, loads, abandoned }: WorldState): boolean 
 }
 
 function serve(state: WorldState): void {
-  evict(state)
-  if (!hasWork(state)) return
-  const { budget } = state.limits
+  const { budget, cache } = state.limits
+  // An idle frame does not read the real clock.
+  if (state.tickets.lanes[CACHED].count <= cache.max && !hasWork(state)) {
+    evict(state)
+    if (!hasWork(state)) return
+  }
   const deadline = performance.now() + budget.ms
+  evict(state)
   const { loads, tickets } = state
   // Ranking comes first: a result that is taken now is ranked as it becomes ready.
   if (state.refresh.ranksStale) rankQueue(state)

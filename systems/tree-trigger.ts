@@ -1,7 +1,7 @@
 import type { World } from 'bitecs'
 import { StreamState } from '../components/stream-flag.js'
 import { nearestSquared } from '../src/spatial/box.js'
-import { IdList, push } from '../src/spatial/id-list.js'
+import { IdList, push, reserve } from '../src/spatial/id-list.js'
 import { COUNT, NODE_STRIDE, START } from '../src/spatial/tree-store.js'
 import { leaveCache } from '../src/world/cache.js'
 import { withHooks } from '../src/world/calls.js'
@@ -11,11 +11,12 @@ import { boxOfCell, type CellVisitor, cellIsFree, createCell, forEachCell, rowOf
 import { kindOfRow, queueFor } from '../src/world/kinds.js'
 import { noteNode, syncNodeEntities } from '../src/world/node-entities.js'
 import { systemStateOf, type WorldState } from '../src/world/state.js'
-import { createTicket, LOADING, loosened, TO_LOAD } from '../src/world/tickets.js'
-import { findNodes, IN_SHAPE, reachOf, takesKind, UNREACHED, type Zone } from '../src/world/zone.js'
+import { createTicket, LOADING, loosened, READY, TO_LOAD } from '../src/world/tickets.js'
+import { findNodes, IN_SHAPE, listReached, reachOf, takesKind, type Zone } from '../src/world/zone.js'
 
 const { Old, New } = StreamState
 const nodes = new IdList()
+const slots = new IdList()
 
 /** In a refresh: flags or queues every object that a detector reaches, and keeps the `SpatialNode` entities in step. */
 export function treeTrigger<W extends World>(world: W): W {
@@ -30,7 +31,7 @@ function trigger(state: WorldState): void {
   pending.count = 0
   for (let z = 0; z < zones.length; z++) {
     const zone = zones[z]
-    findNodes(state.tree.store, zone, nodes)
+    findNodes(state.tree, zone, nodes)
     for (let i = 0; i < nodes.count; i++) {
       noteNode(state, nodes.ids[i] >> 1)
       flagNode(state, zone, nodes.ids[i] >> 1, (nodes.ids[i] & 1) === 1)
@@ -38,34 +39,51 @@ function trigger(state: WorldState): void {
     forEachCell(state, zone, flagCell)
     zone.refreshed = true
   }
+  // The walk has ranked all that is queued.
+  if (state.tickets.lanes[READY].count === 0) state.refresh.ranksStale = false
   // Entities and tags change only after the walk, since the game's observers may edit the tree when they do.
   for (let i = 0; i < pending.count; i++) if (inSet(state.flagged, pending.ids[i])) leaveCache(state, pending.ids[i])
   syncNodeEntities(state)
 }
 
 function flagNode(state: WorldState, zone: Zone, node: number, covered: boolean): void {
-  const { nodes, ids, boxes } = state.tree.store
-  const { state: flags, weight } = state.components.StreamFlag
-  const { tickets, kinds } = state.rows
-  const filtered = zone.kinds !== undefined
+  const { nodes, ids, boxes } = state.tree
   const start = nodes[node * NODE_STRIDE + START]
   const end = start + nodes[node * NODE_STRIDE + COUNT]
-  let { eids } = state.tickets
-  for (let slot = start; slot < end; slot++) {
-    const reach = covered ? IN_SHAPE : reachOf(zone, boxes, slot * 6)
-    if (reach === UNREACHED) continue
-    const row = ids[slot]
-    if (filtered && !takesKind(zone, kinds[row])) continue
-    // Nearly every object in reach was there at the last refresh too, so that case is spelt out here.
-    const eid = eids[tickets[row]]
+  const list = reserve(slots, end - start)
+  let count = covered ? 0 : listReached(zone, boxes, start, end, list)
+  if (covered) for (let slot = start; slot < end; slot++) list[count++] = slot
+  if (zone.kinds) count = keepTaken(state, zone, list, count)
+  count = flagOld(state, list, count)
+  for (let i = 0; i < count; i++) {
+    flagRow(state, zone, ids[list[i]], covered ? IN_SHAPE : reachOf(zone, boxes, list[i] * 6), boxes, list[i] * 6)
+  }
+}
+
+function keepTaken({ tree, rows }: WorldState, zone: Zone, list: Uint32Array, count: number): number {
+  let kept = 0
+  for (let i = 0; i < count; i++) if (takesKind(zone, rows.kinds[tree.ids[list[i]]])) list[kept++] = list[i]
+  return kept
+}
+
+/**
+ * Nearly all in reach were there at the last refresh too. They get a loop of their own, with no call in it, so that the
+ * arrays stay in registers. The other slots are left in the list, and counted.
+ */
+function flagOld(state: WorldState, list: Uint32Array, count: number): number {
+  const { ids } = state.tree
+  const { tickets } = state.rows
+  const { eids } = state.tickets
+  const { state: flags, weight } = state.components.StreamFlag
+  let left = 0
+  for (let i = 0; i < count; i++) {
+    const eid = eids[tickets[ids[list[i] | 0] | 0]]
     if (eid !== 0 && flags[eid] === Old) {
       flags[eid] = New
-      weight[eid]++
-    } else {
-      flagRow(state, zone, row, reach, boxes, slot * 6)
-      eids = state.tickets.eids
-    }
+      weight[eid] = (weight[eid] + 1) | 0
+    } else if (eid === 0 || flags[eid] !== New) list[left++] = list[i]
   }
+  return left
 }
 
 const flagCell: CellVisitor = (state, zone, grid, column, row, reach) => {

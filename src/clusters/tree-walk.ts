@@ -1,6 +1,6 @@
 // The descent that every cull shares. It lists the nodes at which it stopped; turning those into output is left to others.
 import { furthestSquared, nearestSquared } from '../spatial/box.js'
-import { classifyBox, createFrustum, type Frustum, OUTSIDE } from '../spatial/frustum.js'
+import { classifyBoxes, createFrustum, type Frustum, OUTSIDE_BIT } from '../spatial/frustum.js'
 import { IdList, reserve } from '../spatial/id-list.js'
 import type { Viewpoint } from '../spatial/viewpoint.js'
 import type { ClusterNodes } from './tree-build.js'
@@ -8,6 +8,8 @@ import type { ClusterNodes } from './tree-build.js'
 export interface Walk {
   /** Four numbers for each stop, in slot order: node, undecided planes, finest level, coarsest level. */
   readonly stops: IdList
+  /** A stack of the plane masks of the siblings on the way down. */
+  readonly masks: IdList
   /** Copies, so that the stops can be read later whatever the cameras have done since. */
   readonly frustum: Frustum
   readonly eye: Float64Array
@@ -27,6 +29,7 @@ export const STOP_STRIDE = 4
 
 export const createWalk = (lodDistances: readonly number[]): Walk => ({
   stops: new IdList(),
+  masks: new IdList(),
   frustum: createFrustum(),
   eye: new Float64Array(3),
   limits: Float64Array.from(lodDistances, (distance) => distance * distance),
@@ -65,10 +68,13 @@ function descend(
   to: number,
 ): void {
   const { boxes, childStart, childEnd } = nodes
-  const { frustum, limits, eye, stops } = walk
+  const { frustum, limits, eye, stops, masks } = walk
+  const base = masks.count
+  masks.count = base + end - first
+  classifyBoxes(frustum, boxes, first, end, planes, reserve(masks, masks.count), base)
   for (let node = first; node < end; node++) {
-    const mask = classifyBox(frustum, boxes, node * 6, planes)
-    if (mask === OUTSIDE) continue
+    const mask = masks.ids[base + node - first] | 0
+    if (mask >= OUTSIDE_BIT) continue
     let finest = from
     let coarsest = to
     if (finest < coarsest) {
@@ -91,6 +97,7 @@ function descend(
       stops.count = at + STOP_STRIDE
     }
   }
+  masks.count = base
 }
 
 function isOccluded(walk: Walk, boxes: Float64Array, node: number): boolean {
@@ -116,7 +123,7 @@ export function walkTree(nodes: ClusterNodes, walk: Walk, viewpoint: Viewpoint, 
   const tested = walk.occluded !== undefined && nodes.occlusionLevel >= 0
   walk.layerStart = tested ? nodes.levelStarts[nodes.occlusionLevel] : 0
   walk.layerEnd = tested ? nodes.levelStarts[nodes.occlusionLevel + 1] : 0
-  walk.stops.count = 0
+  walk.stops.count = walk.masks.count = 0
   if (nodes.slotEnd.length > 0 && walk.finest < limits.length)
     descend(nodes, walk, 0, 1, frustum.mask, walk.finest, walk.coarsest)
 }

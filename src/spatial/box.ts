@@ -28,8 +28,14 @@ export function isValidBox(boxes: Box, at: number): boolean {
 
 /** Checks a caller's box and copies it, so that the code behind sees one array type only. */
 export function readBox(name: string, box: Box, out: Float64Array): Float64Array {
-  if (box?.length !== 6 || !isValidBox(box, 0)) refuse(name, box, BOX_RULE)
-  for (let i = 0; i < 6; i++) out[i] = box[i]
+  if (box?.length !== 6) refuse(name, box, BOX_RULE)
+  for (let axis = 0; axis < 3; axis++) {
+    const min = box[axis]
+    const max = box[axis + 3]
+    if (!(Number.isFinite(min) && Number.isFinite(max) && min <= max)) refuse(name, box, BOX_RULE)
+    out[axis] = min
+    out[axis + 3] = max
+  }
   return out
 }
 
@@ -56,7 +62,12 @@ export function emptyBox(boxes: Float64Array, at: number): void {
 }
 
 export function copyBox(to: Float64Array, at: number, from: Float64Array, fromAt: number): void {
-  for (let i = 0; i < 6; i++) to[at + i] = from[fromAt + i]
+  to[at] = from[fromAt]
+  to[at + 1] = from[fromAt + 1]
+  to[at + 2] = from[fromAt + 2]
+  to[at + 3] = from[fromAt + 3]
+  to[at + 4] = from[fromAt + 4]
+  to[at + 5] = from[fromAt + 5]
 }
 
 /** Widens a box around the `count` boxes that start at `fromAt`. */
@@ -83,15 +94,14 @@ export function widenBox(to: Float64Array, at: number, from: Float64Array, fromA
   to[at + 5] = maxZ
 }
 
-/** 1 or 0, without branches: on a query's border the outcome is a coin toss, which the CPU would mispredict. */
-export function boxesTouch(a: Float64Array, at: number, b: Float64Array): number {
+export function boxesTouch(a: Float64Array, at: number, b: Float64Array): boolean {
   return (
-    +(a[at] <= b[3]) &
-    +(a[at + 1] <= b[4]) &
-    +(a[at + 2] <= b[5]) &
-    +(a[at + 3] >= b[0]) &
-    +(a[at + 4] >= b[1]) &
-    +(a[at + 5] >= b[2])
+    a[at] <= b[3] &&
+    a[at + 3] >= b[0] &&
+    a[at + 1] <= b[4] &&
+    a[at + 4] >= b[1] &&
+    a[at + 2] <= b[5] &&
+    a[at + 5] >= b[2]
   )
 }
 

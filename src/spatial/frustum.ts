@@ -48,6 +48,38 @@ export function classifyBox({ planes, corners }: Frustum, boxes: Float64Array, a
   return undecided
 }
 
+/** In a result of `classifyBoxes`, the bit of a box that is outside. */
+export const OUTSIDE_BIT = 64
+
+/** Like `classifyBox`, for the boxes `start` to `end` at once, plane by plane. Results go to `out` from `outAt` on. */
+export function classifyBoxes(
+  { planes, corners }: Frustum,
+  boxes: Float64Array,
+  start: number,
+  end: number,
+  mask: number,
+  out: Uint32Array,
+  outAt: number,
+): void {
+  for (let i = start; i < end; i++) out[outAt + i - start] = 0
+  for (let rest = mask; rest !== 0; rest &= rest - 1) {
+    const plane = 31 - Math.clz32(rest & -rest)
+    const a = planes[plane * 4]
+    const b = planes[plane * 4 + 1]
+    const c = planes[plane * 4 + 2]
+    const d = planes[plane * 4 + 3]
+    const x = corners[plane * 6]
+    const y = corners[plane * 6 + 1]
+    const z = corners[plane * 6 + 2]
+    // `| 0` spares the engine an overflow check on each index.
+    for (let at = start * 6, i = outAt, stop = end * 6; at < stop; at = (at + 6) | 0, i = (i + 1) | 0) {
+      const inner = a * boxes[(at + x) | 0] + b * boxes[(at + y) | 0] + c * boxes[(at + z) | 0] + d
+      const outer = a * boxes[(at + 3 - x) | 0] + b * boxes[(at + 5 - y) | 0] + c * boxes[(at + 7 - z) | 0] + d
+      out[i] |= (+(inner < 0) << 6) | (+(outer < 0) << plane)
+    }
+  }
+}
+
 /**
  * Appends to `out` those of the slots `start` to `end` whose boxes pass the planes of `mask`, and returns the new count.
  * It goes plane by plane, so that a plane's numbers stay in registers, and keeps or drops a slot without a branch.
@@ -62,7 +94,7 @@ export function appendPassing(
   count: number,
 ): number {
   let last = count
-  for (let slot = start; slot < end; slot++) out[last++] = slot
+  if (mask === 0) for (let slot = start; slot < end; slot++) out[last++] = slot
   for (let rest = mask; rest !== 0; rest &= rest - 1) {
     const plane = 31 - Math.clz32(rest & -rest)
     const a = planes[plane * 4]
@@ -72,14 +104,16 @@ export function appendPassing(
     const x = corners[plane * 6]
     const y = corners[plane * 6 + 1]
     const z = corners[plane * 6 + 2]
-    let kept = count
-    for (let i = count; i < last; i++) {
-      const slot = out[i] | 0
-      const at = slot * 6
-      out[kept] = slot
-      kept += +(a * boxes[at + x] + b * boxes[at + y] + c * boxes[at + z] + d >= 0)
+    // The first plane reads the run itself, and each later one what the last has left.
+    const first = rest === mask
+    const length = first ? end - start : last - count
+    last = count
+    for (let i = 0; i < length; i++) {
+      const slot = (first ? start + i : out[count + i]) | 0
+      const at = Math.imul(slot, 6)
+      out[last] = slot
+      last += +(a * boxes[(at + x) | 0] + b * boxes[(at + y) | 0] + c * boxes[(at + z) | 0] + d >= 0)
     }
-    last = kept
   }
   return last
 }

@@ -9,13 +9,13 @@ import {
   freeNode,
   NODE_STRIDE,
   PARENT,
+  PUSHES,
   ROOT,
   removeSlot,
   resetStore,
   SLACK,
   SPLIT,
   START,
-  slotOf,
   type TreeStore,
 } from './tree-store.js'
 
@@ -23,33 +23,35 @@ import {
 const LARGEST_HALF = 2 ** 1021
 const handed = new Float64Array(6)
 
+/** A node's box is fitted again once moves have pushed it out this often. */
+const PUSHES_BEFORE_REFIT = 16
+
 const centreOf = (box: Float64Array, axis: number): number => box[axis] * 0.5 + box[axis + 3] * 0.5
 
-function inCell({ axes, cells }: TreeStore, node: number, box: Float64Array): boolean {
+/** Whether a box's centre lies within `halves` half widths of a cell's. */
+function inCell({ axes, cells }: TreeStore, node: number, box: Float64Array, halves: number): boolean {
   for (let i = 0; i < axes.length; i++) {
-    if (Math.abs(centreOf(box, axes[i]) - cells[node * 4 + axes[i]]) > cells[node * 4 + 3]) return false
+    if (Math.abs(centreOf(box, axes[i]) - cells[node * 4 + axes[i]]) > cells[node * 4 + 3] * halves) return false
   }
   return true
 }
 
-/** Whether a box is no longer than `halves` half widths of a cell. The tree is loose: it may stick out of the cell. */
-function fits({ axes, cells }: TreeStore, node: number, box: Float64Array, halves: number): boolean {
-  for (let i = 0; i < axes.length; i++) {
-    if (box[axes[i] + 3] - box[axes[i]] > cells[node * 4 + 3] * halves) return false
-  }
-  return true
+/** A box goes no lower than cells as wide as this. The tree is loose: it may stick out of its cell. */
+function longestSide({ axes }: TreeStore, box: Float64Array): number {
+  const ground = Math.max(box[3] - box[0], box[axes[1] + 3] - box[axes[1]])
+  return axes.length === 3 ? Math.max(ground, box[5] - box[2]) : ground
 }
 
 function belongsBelow(store: TreeStore, node: number, box: Float64Array): boolean {
-  if (!store.nodes[node * NODE_STRIDE + SPLIT] || !fits(store, node, box, 1)) return false
-  return node !== ROOT || inCell(store, ROOT, box)
+  if (!store.nodes[node * NODE_STRIDE + SPLIT] || longestSide(store, box) > store.cells[node * 4 + 3]) return false
+  return node !== ROOT || inCell(store, ROOT, box, 1)
 }
 
 function createChild(store: TreeStore, node: number, quadrant: number): number {
   const child = createNode(store, node)
   const { axes, cells } = store
   const half = cells[node * 4 + 3] / 2
-  cells.copyWithin(child * 4, node * 4, node * 4 + 3)
+  for (let axis = 0; axis < 3; axis++) cells[child * 4 + axis] = cells[node * 4 + axis]
   cells[child * 4 + 3] = half
   for (let i = 0; i < axes.length; i++) cells[child * 4 + axes[i]] += (quadrant >> i) & 1 ? half : -half
   store.children[node * store.fanout + quadrant] = child
@@ -57,11 +59,23 @@ function createChild(store: TreeStore, node: number, quadrant: number): number {
   return child
 }
 
-function childFor(store: TreeStore, node: number, box: Float64Array): number {
-  const { axes, cells } = store
-  let quadrant = 0
-  for (let i = 0; i < axes.length; i++) quadrant |= +(centreOf(box, axes[i]) >= cells[node * 4 + axes[i]]) << i
-  return store.children[node * store.fanout + quadrant] || createChild(store, node, quadrant)
+/** The node in which a box that belongs below `from` comes to rest. */
+function descend(store: TreeStore, from: number, box: Float64Array): number {
+  const { fanout } = store
+  const second = store.axes[1]
+  const side = longestSide(store, box)
+  const x = centreOf(box, 0)
+  const y = centreOf(box, second)
+  const z = centreOf(box, 2)
+  let node = from
+  do {
+    const { cells } = store
+    const octant =
+      +(x >= cells[node * 4]) | (+(y >= cells[node * 4 + second]) << 1) | (+(z >= cells[node * 4 + 2]) << 2)
+    const quadrant = octant & (fanout - 1)
+    node = store.children[node * fanout + quadrant] || createChild(store, node, quadrant)
+  } while (store.nodes[node * NODE_STRIDE + SPLIT] && side <= store.cells[node * 4 + 3])
+  return node
 }
 
 /** Each child of the root gets a new parent, of which it is the corner at the origin. */
@@ -101,8 +115,7 @@ function widenUpward(store: TreeStore, from: number, box: Float64Array): void {
 }
 
 function place(store: TreeStore, from: number, id: number, box: Float64Array): void {
-  let node = from
-  while (belongsBelow(store, node, box)) node = childFor(store, node, box)
+  const node = belongsBelow(store, from, box) ? descend(store, from, box) : from
   appendSlot(store, node, id, box)
   widenUpward(store, node, box)
   const at = node * NODE_STRIDE
@@ -121,8 +134,8 @@ function markSlack({ nodes }: TreeStore, from: number): void {
 
 export function insertBox(store: TreeStore, id: number, box: Float64Array): void {
   store.places = withRoom(store.places, id * 2 + 2)
-  if (!inCell(store, ROOT, box) && store.cells[ROOT * 4 + 3] < LARGEST_HALF) {
-    while (!inCell(store, ROOT, box) && store.cells[ROOT * 4 + 3] < LARGEST_HALF) doubleRoot(store)
+  if (!inCell(store, ROOT, box, 1) && store.cells[ROOT * 4 + 3] < LARGEST_HALF) {
+    while (!inCell(store, ROOT, box, 1) && store.cells[ROOT * 4 + 3] < LARGEST_HALF) doubleRoot(store)
     handDown(store, ROOT)
   }
   place(store, ROOT, id, box)
@@ -147,35 +160,36 @@ export function removeBox(store: TreeStore, id: number): void {
 }
 
 export function moveBox(store: TreeStore, id: number, box: Float64Array): void {
-  const node = store.places[id * 2]
-  if (!inCell(store, node, box) || (node !== ROOT && !fits(store, node, box, 2)) || belongsBelow(store, node, box)) {
-    removeBox(store, id)
-    insertBox(store, id, box)
-    return
+  const { nodes, places } = store
+  const node = places[id * 2]
+  const at = node * NODE_STRIDE
+  // A small step inside a leaf's box changes nothing else, and never reads the old box, which would miss the cache.
+  if (nodes[at + SPLIT] || !boxContains(store.nodeBoxes, node * 6, box, 0)) {
+    // It stays until it is well out of its cell, so that pacing along a split line costs nothing.
+    const stays =
+      inCell(store, node, box, 1.5) && (node === ROOT || longestSide(store, box) <= store.cells[node * 4 + 3] * 2)
+    if (!stays || belongsBelow(store, node, box)) {
+      removeBox(store, id)
+      insertBox(store, id, box)
+      return
+    }
+    widenUpward(store, node, box)
+    if (++nodes[at + PUSHES] >= PUSHES_BEFORE_REFIT) markSlack(store, node)
   }
-  const { boxes, nodeBoxes } = store
-  const at = slotOf(store, id) * 6
-  let leftAFace = 0
-  for (let i = 0; i < 3; i++) {
-    leftAFace |= +(boxes[at + i] === nodeBoxes[node * 6 + i]) & +(box[i] > boxes[at + i])
-    leftAFace |= +(boxes[at + i + 3] === nodeBoxes[node * 6 + i + 3]) & +(box[i + 3] < boxes[at + i + 3])
-  }
-  copyBox(boxes, at, box, 0)
-  widenUpward(store, node, box)
-  if (leftAFace) markSlack(store, node)
+  copyBox(store.boxes, (nodes[at + START] + places[id * 2 + 1]) * 6, box, 0)
 }
 
 /** Shrinks slack boxes around their contents. Queries call it, so that many edits share one pass. */
-export function tighten(store: TreeStore, node: number): void {
+export function tighten(store: TreeStore, node: number, all = false): void {
   const { nodes, nodeBoxes, children, fanout } = store
   const at = node * NODE_STRIDE
-  if (!nodes[at + SLACK]) return
-  nodes[at + SLACK] = 0
+  if (!nodes[at + SLACK] && !all) return
+  nodes[at + SLACK] = nodes[at + PUSHES] = 0
   emptyBox(nodeBoxes, node * 6)
   widenBox(nodeBoxes, node * 6, store.boxes, nodes[at + START] * 6, nodes[at + COUNT])
   for (let c = node * fanout; c < (node + 1) * fanout; c++) {
     if (!children[c]) continue
-    tighten(store, children[c])
+    tighten(store, children[c], all)
     widenBox(nodeBoxes, node * 6, nodeBoxes, children[c] * 6, 1)
   }
 }

@@ -11,7 +11,7 @@ export function beginQuery(store: TreeStore, hits: IdList): boolean {
   return store.size > 0
 }
 
-export function collectAll(store: TreeStore, node: number, hits: IdList): void {
+function collectAll(store: TreeStore, node: number, hits: IdList): void {
   const { nodes, ids, children, fanout } = store
   const start = nodes[node * NODE_STRIDE + START]
   const length = nodes[node * NODE_STRIDE + COUNT]
@@ -23,17 +23,35 @@ export function collectAll(store: TreeStore, node: number, hits: IdList): void {
   for (let c = node * fanout; c < (node + 1) * fanout; c++) if (children[c]) collectAll(store, children[c], hits)
 }
 
-export function collectInBox(store: TreeStore, node: number, box: Float64Array, hits: IdList): void {
-  const { nodes, nodeBoxes, boxes, ids, children, fanout } = store
+/** Appends the node's own objects that touch the box. Only those faces of the box that cut the node need testing. */
+function appendTouching(store: TreeStore, node: number, box: Float64Array, hits: IdList): void {
+  const { nodes, nodeBoxes, boxes, ids } = store
   const start = nodes[node * NODE_STRIDE + START]
   const end = start + nodes[node * NODE_STRIDE + COUNT]
   let count = hits.count
   const out = reserve(hits, count + end - start)
-  for (let slot = start; slot < end; slot++) {
-    out[count] = ids[slot]
-    count += boxesTouch(boxes, slot * 6, box)
+  let cuts = 0
+  for (let axis = 0; axis < 3; axis++) {
+    cuts |=
+      (+(nodeBoxes[node * 6 + axis + 3] > box[axis + 3]) << axis) |
+      (+(nodeBoxes[node * 6 + axis] < box[axis]) << (axis + 3))
   }
+  if (cuts !== 0 && (cuts & (cuts - 1)) === 0) {
+    // One face, as nearly always. Whether a box is kept is a coin toss, so the loop adds the outcome instead of branching.
+    const field = 31 - Math.clz32(cuts)
+    const sign = field < 3 ? 1 : -1
+    const limit = box[(field + 3) % 6] * sign
+    for (let slot = start, at = start * 6 + field; slot < end; slot++, at += 6) {
+      out[count] = ids[slot]
+      count += +(boxes[at] * sign <= limit)
+    }
+  } else for (let slot = start; slot < end; slot++) if (boxesTouch(boxes, slot * 6, box)) out[count++] = ids[slot]
   hits.count = count
+}
+
+function collectInBox(store: TreeStore, node: number, box: Float64Array, hits: IdList): void {
+  const { nodes, nodeBoxes, children, fanout } = store
+  if (nodes[node * NODE_STRIDE + COUNT]) appendTouching(store, node, box, hits)
   if (!nodes[node * NODE_STRIDE + CHILD_COUNT]) return
   for (let c = node * fanout; c < (node + 1) * fanout; c++) {
     const child = children[c]
@@ -44,7 +62,7 @@ export function collectInBox(store: TreeStore, node: number, box: Float64Array, 
 }
 
 /** `sphere` is x, y, z and the radius squared. */
-export function collectInSphere(store: TreeStore, node: number, sphere: Float64Array, hits: IdList): void {
+function collectInSphere(store: TreeStore, node: number, sphere: Float64Array, hits: IdList): void {
   const { nodes, nodeBoxes, boxes, ids, children, fanout } = store
   if (nearestSquared(nodeBoxes, node * 6, sphere) > sphere[3]) return
   if (furthestSquared(nodeBoxes, node * 6, sphere) < sphere[3]) {
@@ -63,7 +81,7 @@ export function collectInSphere(store: TreeStore, node: number, sphere: Float64A
   }
 }
 
-export function collectInView(store: TreeStore, node: number, frustum: Frustum, planes: number, hits: IdList): void {
+function collectInView(store: TreeStore, node: number, frustum: Frustum, planes: number, hits: IdList): void {
   const { nodes, ids, children, fanout } = store
   const mask = classifyBox(frustum, store.nodeBoxes, node * 6, planes)
   if (mask === OUTSIDE) return
@@ -80,4 +98,19 @@ export function collectInView(store: TreeStore, node: number, frustum: Frustum, 
   for (let c = node * fanout; c < (node + 1) * fanout; c++) {
     if (children[c]) collectInView(store, children[c], frustum, mask, hits)
   }
+}
+
+export function findInBox(store: TreeStore, box: Float64Array, hits: IdList): IdList {
+  if (beginQuery(store, hits)) collectInBox(store, ROOT, box, hits)
+  return hits
+}
+
+export function findInSphere(store: TreeStore, sphere: Float64Array, hits: IdList): IdList {
+  if (beginQuery(store, hits)) collectInSphere(store, ROOT, sphere, hits)
+  return hits
+}
+
+export function findInView(store: TreeStore, frustum: Frustum, hits: IdList): IdList {
+  if (beginQuery(store, hits)) collectInView(store, ROOT, frustum, frustum.mask, hits)
+  return hits
 }

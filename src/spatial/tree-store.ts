@@ -1,6 +1,6 @@
 // Where a spatial tree keeps its nodes and boxes. Each node owns one contiguous block of slots in a shared pool.
 import { withRoom } from './arrays.js'
-import { copyBox, emptyBox } from './box.js'
+import { copyBox, emptyBox, type UpAxis } from './box.js'
 
 // The fields of a node in `TreeStore.nodes`.
 export const START = 0
@@ -10,8 +10,10 @@ export const PARENT = 3
 export const CHILD_COUNT = 4
 /** 1 once the node hands small objects down to children. */
 export const SPLIT = 5
-/** 1 while its box may be larger than its contents. Its ancestors are then slack too. */
+/** 1 while its box waits to be fitted to its contents again. Its ancestors are then slack too. */
 export const SLACK = 6
+/** How often moves have widened its box since then. */
+export const PUSHES = 7
 export const NODE_STRIDE = 8
 
 /** Node 0 stands for none. The root is centred on the origin, so that every other cell is aligned to it. */
@@ -43,7 +45,8 @@ export interface TreeStore {
   size: number
 }
 
-export function createStore(axes: number[], leafSize: number, minCell: number): TreeStore {
+export function createStore(type: 'quadtree' | 'octree', up: UpAxis, leafSize = 64, minCell = 1 / 256): TreeStore {
+  const axes = type === 'octree' ? [0, 1, 2] : up === 'z' ? [0, 1] : [0, 2]
   const store: TreeStore = {
     axes: Int32Array.from(axes),
     fanout: 1 << axes.length,
@@ -133,8 +136,10 @@ function growBlock(store: TreeStore, node: number): void {
     store.slotEnd += capacity
   }
   const old = store.nodes[at + START]
-  store.boxes.copyWithin(start * 6, old * 6, (old + count) * 6)
-  store.ids.copyWithin(start, old, old + count)
+  if (count > 0) {
+    store.boxes.copyWithin(start * 6, old * 6, (old + count) * 6)
+    store.ids.copyWithin(start, old, old + count)
+  }
   freeBlock(store, node)
   store.nodes[at + START] = start
   store.nodes[at + CAPACITY] = capacity
@@ -193,10 +198,6 @@ export function removeSlot(store: TreeStore, node: number, index: number): void 
 
 export function holds(store: TreeStore, id: number): boolean {
   return id * 2 < store.places.length && store.places[id * 2] > 0
-}
-
-export function slotOf(store: TreeStore, id: number): number {
-  return store.nodes[store.places[id * 2] * NODE_STRIDE + START] + store.places[id * 2 + 1]
 }
 
 /** log₂ of the width of a node's cell. */

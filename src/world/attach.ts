@@ -3,7 +3,7 @@ import { type Components, createComponents } from '../../components/index.js'
 import { Visible } from '../../components/tags.js'
 import { checkOptions, refuse } from '../spatial/checks.js'
 import { IdList } from '../spatial/id-list.js'
-import { SpatialTree } from '../spatial/spatial-tree.js'
+import { createStore } from '../spatial/tree-store.js'
 import { createBounds, observeBounds } from './bounds.js'
 import { withHooks } from './calls.js'
 import { observeDetectors } from './detectors.js'
@@ -87,7 +87,6 @@ function tearDown(state: WorldState): void {
 }
 
 function createState(world: World, settings: Settings, limits: Limits): WorldState {
-  const createTree = (): SpatialTree => new SpatialTree({ type: settings.tree, up: settings.up })
   return {
     world,
     components: componentsByWorld.get(world) ?? createComponents(),
@@ -96,7 +95,7 @@ function createState(world: World, settings: Settings, limits: Limits): WorldSta
     refresh: { stamp: 1, dirty: false, urgent: false, running: false, lastAt: -Infinity, ranksStale: false },
     kinds: createKinds(),
     rows: createRows(),
-    tree: createTree(),
+    tree: createStore(settings.tree, settings.up),
     grids: [],
     zones: [],
     nodeEntities: createNodeEntities(),
@@ -114,7 +113,7 @@ function createState(world: World, settings: Settings, limits: Limits): WorldSta
     saved: new Map(),
     destroyed: new Set(),
     keptRows: new Set(),
-    bounds: createBounds(createTree()),
+    bounds: createBounds(createStore(settings.tree, settings.up)),
     owners: createOwners(),
     viewers: [],
     clusters: undefined,

@@ -5,9 +5,9 @@ import { withRoom } from '../spatial/arrays.js'
 import { copyBox, isValidBox, type Point } from '../spatial/box.js'
 import { checkFinite, checkOptions } from '../spatial/checks.js'
 import { IdList } from '../spatial/id-list.js'
-import type { SpatialTree } from '../spatial/spatial-tree.js'
+
 import { insertBox, moveBox, removeBox } from '../spatial/tree-edit.js'
-import { holds } from '../spatial/tree-store.js'
+import { holds, type TreeStore } from '../spatial/tree-store.js'
 import { checkEntity, watch } from './entities.js'
 import { addToSet, createEntitySet, type EntitySet, inSet, removeFromSet } from './entity-set.js'
 import type { Live } from './lives.js'
@@ -16,7 +16,7 @@ import { report, stateOf, type WorldState } from './state.js'
 import type { Size } from './types.js'
 
 export interface Bounds {
-  readonly tree: SpatialTree
+  readonly tree: TreeStore
   /** Rises with every change to the tree. */
   version: number
   readonly all: EntitySet
@@ -48,7 +48,7 @@ export interface SpatialBoundsOptions {
 const box = new Float64Array(6)
 const triple = new Float64Array(3)
 
-export const createBounds = (tree: SpatialTree): Bounds => ({
+export const createBounds = (tree: TreeStore): Bounds => ({
   tree,
   version: 0,
   all: createEntitySet(),
@@ -92,8 +92,8 @@ function commit(state: WorldState, eid: number): void {
   }
   removeFromSet(bounds.faulty, eid)
   if (inSet(bounds.moving, eid)) copyBox(bounds.lastBoxes, eid * 6, box, 0)
-  if (holds(bounds.tree.store, eid)) moveBox(bounds.tree.store, eid, box)
-  else insertBox(bounds.tree.store, eid, box)
+  if (holds(bounds.tree, eid)) moveBox(bounds.tree, eid, box)
+  else insertBox(bounds.tree, eid, box)
   bounds.version++
 }
 
@@ -178,7 +178,7 @@ export function observeBounds(state: WorldState): void {
     removeFromSet(bounds.moving, eid)
     removeFromSet(bounds.faulty, eid)
     removeFromSet(bounds.tagged, eid)
-    if (holds(bounds.tree.store, eid)) removeBox(bounds.tree.store, eid)
+    if (holds(bounds.tree, eid)) removeBox(bounds.tree, eid)
     bounds.version++
   })
 }

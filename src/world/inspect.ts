@@ -88,7 +88,7 @@ function wantedAt({ rows, tickets }: WorldState, row: number, reach: number): bo
 export function progressOf(world: World, detector: number): Progress {
   const state = stateOf(world)
   const { rows, tickets } = state
-  const { store } = state.tree
+  const store = state.tree
   const zone = zoneOf(state, detector)
   const progress = { wanted: 0, spawned: 0, failed: 0, done: false }
   const count = (row: number, reach: number): void => {
@@ -126,7 +126,7 @@ export function streamStats(world: World): StreamStats {
     cached: count(CACHED),
     failed: count(FAILED),
     inFlight: loads.inFlight,
-    nodes: tree.size > 0 ? tree.store.nodeCount : 0,
+    nodes: tree.size > 0 ? tree.nodeCount : 0,
   }
 }
 

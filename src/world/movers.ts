@@ -21,7 +21,7 @@ export function followMover(state: WorldState, live: Live): void {
   place.x = seenAt[0] = rows.places[row * 4] = x
   place.y = seenAt[1] = rows.places[row * 4 + 1] = y
   place.z = seenAt[2] = rows.places[row * 4 + 2] = z
-  moveBox(state.tree.store, row, boxOfRow(state, row, box))
+  moveBox(state.tree, row, boxOfRow(state, row, box))
   state.refresh.dirty = true
   if (object.key === undefined || rows.flags[row] & MOVED) return
   rows.flags[row] |= MOVED

@@ -52,7 +52,7 @@ export function syncNodeEntities(state: WorldState): void {
   const { nodeEntities, refresh } = state
   const { set, reached } = nodeEntities
   const { SpatialNode } = state.components
-  const { store } = state.tree
+  const store = state.tree
   for (let i = set.count - 1; i >= 0; i--) {
     const eid = set.eids[i]
     if (i < set.count && nodeEntities.stamps[nodeEntities.nodes[eid]] !== refresh.stamp) removeEntity(state.world, eid)

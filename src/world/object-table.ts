@@ -63,7 +63,7 @@ function checkBatch(state: WorldState, objects: readonly ObjectInput[], home: nu
 
 export function addRow(state: WorldState, object: ObjectInput, flags: number, home: number): number {
   const row = createRow(state.rows, object, kindIndex(state, object.kind), flags, home)
-  insertBox(state.tree.store, row, boxOfRow(state, row, box))
+  insertBox(state.tree, row, boxOfRow(state, row, box))
   if (flags & (MOVED | PERSISTENT)) state.keptRows.add(row)
   state.refresh.dirty = true
   return row
@@ -85,7 +85,7 @@ export function addBatch(state: WorldState, objects: readonly ObjectInput[], hom
     else if (home) held.push(addRow(state, object, 0, home))
     else addRow(state, object, 0, 0)
   }
-  if (objects.length >= BULK && objects.length * 2 > rows.count) repack(state.tree.store, 1.05, 0)
+  if (objects.length >= BULK && objects.length * 2 > rows.count) repack(state.tree, 1.05, 0)
   return held
 }
 
@@ -95,7 +95,7 @@ export function dropRow(state: WorldState, row: number): void {
   if (rows.tickets[row]) freeTicket(state.tickets, rows.tickets[row])
   rows.tickets[row] = 0
   if (rows.flags[row] & CELL) forgetCell(state, row)
-  else removeBox(state.tree.store, row)
+  else removeBox(state.tree, row)
   if (rows.flags[row] & (MOVED | PERSISTENT)) state.keptRows.delete(row)
   freeRow(rows, row)
 }

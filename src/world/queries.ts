@@ -1,23 +1,23 @@
 import type { World } from 'bitecs'
-import { checkPoint, type Point } from '../spatial/box.js'
+import { type Point, readSphere } from '../spatial/box.js'
 import { copyList, IdList, push } from '../spatial/id-list.js'
-import type { TreeNode } from '../spatial/spatial-tree.js'
+import { type TreeNode, visitNodes } from '../spatial/tree-picture.js'
+import { findInSphere } from '../spatial/tree-query.js'
 import { COUNT, NODE_STRIDE, START } from '../spatial/tree-store.js'
 import { recordOf, refuseEntity } from './entities.js'
 import { stateOf } from './state.js'
 import { seenBy } from './viewers.js'
 import { findNodes, IN_SHAPE, reachOf } from './zone.js'
 
-const flatPoint = { x: 0.5, y: 0.5 }
+const sphere = new Float64Array(4)
 const nodes = new IdList()
 
 /** The entities with `SpatialBounds` whose boxes touch a sphere. */
 export function queryNear(world: World, point: Point, radius: number, hits: IdList = new IdList()): IdList {
   const { bounds, settings } = stateOf(world)
-  checkPoint('point', point)
-  flatPoint.x = point.x
-  flatPoint.y = point.y
-  return bounds.tree.querySphere(settings.flat ? flatPoint : point, radius, hits)
+  readSphere(point, radius, sphere)
+  if (settings.flat) sphere[2] = 0
+  return findInSphere(bounds.tree, sphere, hits)
 }
 
 /** The entities with `SpatialBounds` that a viewer sees, or that touch a detector's shape (without its margin). */
@@ -28,7 +28,7 @@ export function entitiesSeenBy(world: World, viewerOrDetector: number, hits: IdL
   const zone =
     recordOf(state.zones, viewerOrDetector) ??
     refuseEntity('viewer or detector', viewerOrDetector, 'addViewer or addDetector')
-  const { store } = state.bounds.tree
+  const store = state.bounds.tree
   findNodes(store, zone, nodes)
   hits.count = 0
   for (let i = 0; i < nodes.count; i++) {
@@ -48,5 +48,5 @@ export function forEachTreeNode(
   tree: 'objects' | 'bounds' = 'objects',
 ): void {
   const state = stateOf(world)
-  ;(tree === 'bounds' ? state.bounds.tree : state.tree).forEachNode(visit)
+  visitNodes(tree === 'bounds' ? state.bounds.tree : state.tree, visit)
 }

@@ -1,7 +1,7 @@
 import type { World } from 'bitecs'
 import type { Components } from '../../components/index.js'
 import type { IdList } from '../spatial/id-list.js'
-import type { SpatialTree } from '../spatial/spatial-tree.js'
+import type { TreeStore } from '../spatial/tree-store.js'
 import type { Bounds } from './bounds.js'
 import type { Clusters } from './clusters.js'
 import type { EntitySet } from './entity-set.js'
@@ -44,7 +44,7 @@ export interface WorldState {
   readonly kinds: Kinds
   readonly rows: Rows
   /** The rows' boxes. */
-  readonly tree: SpatialTree
+  readonly tree: TreeStore
   readonly grids: Grid[]
   readonly zones: Zone[]
   readonly nodeEntities: NodeEntities

@@ -2,6 +2,7 @@ import { addComponent, addEntity, type World } from 'bitecs'
 import { resetFields } from '../../components/store.js'
 import { checkOptions, checkPositive } from '../spatial/checks.js'
 import { IdList } from '../spatial/id-list.js'
+import { findInView } from '../spatial/tree-query.js'
 import { checkViewpoint, type Viewpoint } from '../spatial/viewpoint.js'
 import { recordOf, refuseEntity, removeRecord, watch } from './entities.js'
 import { stateOf, type WorldState } from './state.js'
@@ -57,7 +58,7 @@ export function seenBy(state: WorldState, viewer: ViewerState): IdList {
   viewer.seenView = viewer.serial
   viewer.seenBounds = state.bounds.version
   viewer.seenSerial = ++lastSerial
-  return state.bounds.tree.queryView(viewpoint, viewer.seen)
+  return findInView(state.bounds.tree, viewpoint.frustum, viewer.seen)
 }
 
 export function observeViewers(state: WorldState): void {

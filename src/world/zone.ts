@@ -148,6 +148,22 @@ export function reachOf(zone: Zone, boxes: Float64Array, at: number): number {
   return classifyBox(zone.inner, boxes, at, zone.inner.mask) === OUTSIDE ? IN_MARGIN : IN_SHAPE
 }
 
+/** Writes to `out` those of the slots `start` to `end` that a zone or its margin reaches, and counts them. */
+export function listReached(zone: Zone, boxes: Float64Array, start: number, end: number, out: Uint32Array): number {
+  let count = 0
+  if (zone.shape !== DetectorShape.Sphere || zone.swept) {
+    for (let slot = start; slot < end; slot++) if (reachOf(zone, boxes, slot * 6) !== UNREACHED) out[count++] = slot
+    return count
+  }
+  const { centre } = zone
+  const grown = zone.extent + zone.margin
+  for (let slot = start; slot < end; slot++) {
+    out[count] = slot
+    count += +(nearestSquared(boxes, slot * 6, centre) <= grown * grown)
+  }
+  return count
+}
+
 function covers(zone: Zone, boxes: Float64Array, at: number): boolean {
   const { centre, half } = zone
   if (zone.shape === DetectorShape.Sphere) return furthestSquared(boxes, at, centre) < zone.extent * zone.extent

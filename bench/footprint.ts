@@ -1,0 +1,40 @@
+import { gzipSync } from 'node:zlib'
+import { createWorld } from 'bitecs'
+import { addObjects, attachNearlands, type ObjectInput, streamStats } from 'nearlands'
+import { bundleOf, STREAMING_EXPORTS } from '../test/support/bundle.js'
+import { collectGarbage, type Row } from './measure.js'
+import { scatterObjects } from './streamers.js'
+
+const COUNT = 1_000_000
+
+async function bytesInUse(): Promise<number> {
+  // Array buffers are freed a little after the collection that finds them dead.
+  for (let i = 0; i < 3; i++) await new Promise((resolve) => setTimeout(() => resolve(collectGarbage()), 50))
+  const { heapUsed, arrayBuffers } = process.memoryUsage()
+  return heapUsed + arrayBuffers
+}
+
+async function dormantRow(work: string, objects: ObjectInput[], batch: number): Promise<Row> {
+  const before = await bytesInUse()
+  const world = attachNearlands(createWorld(), { position: { x: [], y: [] } })
+  for (let at = 0; at < COUNT; at += batch) addObjects(world, objects.slice(at, at + batch))
+  const bytes = ((await bytesInUse()) - before) / COUNT
+  if (streamStats(world).objects !== objects.length) throw new Error('objects were lost')
+  return { work, ours: `${Math.round(bytes)} B`, value: bytes, unit: ' B', atMost: 175 }
+}
+
+export async function run(): Promise<Row[]> {
+  const objects = scatterObjects(COUNT)
+  const kilobytes = gzipSync(await bundleOf(STREAMING_EXPORTS, true)).length / 1000
+  return [
+    await dormantRow('Dormant object, added in one batch', objects, COUNT),
+    await dormantRow('Dormant object, added in thousands', objects, 1000),
+    {
+      work: 'Streaming bundle, gzipped',
+      ours: `${kilobytes.toFixed(1)} kB`,
+      value: kilobytes,
+      unit: ' kB',
+      atMost: 15,
+    },
+  ]
+}

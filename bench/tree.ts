@@ -1,0 +1,89 @@
+import Flatbush from 'flatbush'
+import { IdList, SpatialTree } from 'nearlands'
+import { seeded } from '../test/support/random.js'
+import { checkSame, type Row, race, settingFor } from './measure.js'
+import { clumpedBoxes } from './workloads.js'
+
+const COUNT = 100_000
+
+export function run(): Row[] {
+  const random = seeded(1)
+  const boxes = Float64Array.from(clumpedBoxes(COUNT))
+  const box = new Float64Array(6)
+  const boxOf = (id: number): Float64Array => {
+    for (let i = 0; i < 6; i++) box[i] = boxes[id * 6 + i]
+    return box
+  }
+  const buildTree = (): SpatialTree => {
+    const built = new SpatialTree()
+    for (let id = 0; id < COUNT; id++) built.insert(id, boxOf(id))
+    return built
+  }
+  const buildBush = (): Flatbush => {
+    const built = new Flatbush(COUNT)
+    for (let at = 0; at < boxes.length; at += 6) built.add(boxes[at], boxes[at + 1], boxes[at + 3], boxes[at + 4])
+    built.finish()
+    return built
+  }
+  let tree = buildTree()
+  let bush = buildBush()
+  const hits = new IdList()
+  const search = (query: Float64Array): number[] => bush.search(query[0], query[1], query[3], query[4])
+  const queries = Array.from({ length: 200 }, () => {
+    const [x, y] = boxOf(random.int(COUNT))
+    const around = (half: number): Float64Array => Float64Array.of(x - half, y - half, -100, x + half, y + half, 100)
+    return around(settingFor(1000, 0, 4000, (half) => search(around(half)).length))
+  })
+  const check = (): void => {
+    for (const query of queries)
+      checkSame('box query', tree.queryBox(query, hits).ids.subarray(0, hits.count), search(query))
+  }
+
+  let moving: number[] = []
+  let sides = 0
+  /** Before each round, a different tenth takes a step of up to about its own size. */
+  const shuffle = (): void => {
+    if (sides++ % 2) return
+    moving = Array.from({ length: COUNT / 10 }, (_, i) => i * 10 + random.int(10))
+    for (const id of moving) {
+      const [x, y] = [random.between(-4, 4), random.between(-4, 4)]
+      for (const [i, step] of [x, y, 0, x, y].entries()) boxes[id * 6 + i] += step
+    }
+  }
+  const peer = 'flatbush'
+  return [
+    race({
+      work: 'Box query, 1,000 hits in 100,000',
+      peer,
+      atLeast: 1.2,
+      per: queries.length,
+      rounds: 100,
+      check,
+      ours: () => queries.reduce((sum, query) => sum + tree.queryBox(query, hits).count, 0),
+      theirs: () => queries.reduce((sum, query) => sum + search(query).length, 0),
+    }),
+    race({
+      work: 'Move a tenth of 100,000, then query',
+      peer: 'flatbush rebuild',
+      atLeast: 7,
+      rounds: 100,
+      prepare: shuffle,
+      check,
+      ours() {
+        for (const id of moving) tree.move(id, boxOf(id))
+        tree.queryBox(queries[0], hits)
+      },
+      theirs() {
+        bush = buildBush()
+        search(queries[0])
+      },
+    }),
+    race({
+      work: 'Fill a tree with 100,000',
+      peer,
+      check,
+      ours: () => (tree = buildTree()),
+      theirs: () => (bush = buildBush()),
+    }),
+  ]
+}

@@ -1,0 +1,39 @@
+import { Viewpoint } from 'nearlands'
+import { Matrix4, PerspectiveCamera } from 'three'
+import { seeded } from '../test/support/random.js'
+
+export const WORLD = 10_000
+
+/** Boxes on a WORLD-wide ground: four fifths in Gaussian clumps of different sizes, and the rest anywhere. */
+export function clumpedBoxes(count: number): Float32Array {
+  const random = seeded(count)
+  const clumps = Array.from({ length: 200 }, () => [random() * WORLD, random() * WORLD, 40 + random() * 260])
+  const boxes = new Float32Array(count * 6)
+  for (let i = 0; i < count; i++) {
+    const [clumpX, clumpY, spread] = clumps[random.int(clumps.length)]
+    const [reach, angle] = [spread * Math.sqrt(-2 * Math.log(1 - random())), random() * 2 * Math.PI]
+    const clumped = random() < 0.8
+    // Quarters are exact in float32, so every library sees the very same boxes.
+    const x = Math.round((clumped ? clumpX + reach * Math.cos(angle) : random() * WORLD) * 4) / 4
+    const y = Math.round((clumped ? clumpY + reach * Math.sin(angle) : random() * WORLD) * 4) / 4
+    const half = 1 + random.int(12) / 4
+    boxes.set([x - half, y - half, 0, x + half, y + half, half * 4], i * 6)
+  }
+  return boxes
+}
+
+export interface View {
+  camera: PerspectiveCamera
+  matrix: Matrix4
+  viewpoint: Viewpoint
+}
+
+export function viewFrom(eye: number[], target: number[], far: number): View {
+  const camera = new PerspectiveCamera(60, 16 / 9, 1, far)
+  camera.up.set(0, 0, 1)
+  camera.position.fromArray(eye)
+  camera.lookAt(target[0], target[1], target[2])
+  camera.updateMatrixWorld()
+  const matrix = new Matrix4().multiplyMatrices(camera.projectionMatrix, camera.matrixWorldInverse)
+  return { camera, matrix, viewpoint: new Viewpoint().set(matrix.elements, 1080) }
+}
