@@ -1,7 +1,7 @@
 import Flatbush from 'flatbush'
 import { IdList, SpatialTree } from 'nearlands'
 import { seeded } from '../test/support/random.js'
-import { checkSame, type Row, race, settingFor } from './measure.js'
+import { checkSame, median, type Row, race, ratioRow, settingFor, time } from './measure.js'
 import { clumpedBoxes } from './workloads.js'
 
 const COUNT = 100_000
@@ -39,16 +39,44 @@ export function run(): Row[] {
       checkSame('box query', tree.queryBox(query, hits).ids.subarray(0, hits.count), search(query))
   }
 
-  let moving: number[] = []
-  let sides = 0
-  /** Before each round, a different tenth takes a step of up to about its own size. */
-  const shuffle = (): void => {
-    if (sides++ % 2) return
-    moving = Array.from({ length: COUNT / 10 }, (_, i) => i * 10 + random.int(10))
+  /** In each frame a different tenth takes a step of up to about its own size. Each side gets the same steps. */
+  const stepped = (frame: number): number[] => {
+    const steps = seeded(frame)
+    const moving = Array.from({ length: COUNT / 10 }, (_, i) => i * 10 + steps.int(10))
     for (const id of moving) {
-      const [x, y] = [random.between(-4, 4), random.between(-4, 4)]
-      for (const [i, step] of [x, y, 0, x, y].entries()) boxes[id * 6 + i] += step
+      for (let axis = 0; axis < 2; axis++) {
+        const step = steps.between(-4, 4)
+        boxes[id * 6 + axis] += step
+        boxes[id * 6 + axis + 3] += step
+      }
     }
+    return moving
+  }
+  const sides = [
+    (moving: number[]): void => {
+      for (const id of moving) tree.move(id, boxOf(id))
+      tree.queryBox(queries[0], hits)
+    },
+    (): void => {
+      bush = buildBush()
+      search(queries[0])
+    },
+  ]
+  /** The sides take turns of `frames` frames. In turns of one, each finds the CPU's cache emptied by the other. */
+  const moveRow = (work: string, frames: number, atLeast?: number): Row => {
+    const times: number[][] = [[], []]
+    for (let first = 0; first < 200; first += frames) {
+      const before = boxes.slice()
+      for (const [side, move] of sides.entries()) {
+        boxes.set(before)
+        for (let frame = first; frame < first + frames; frame++) {
+          const moving = stepped(frame)
+          times[side].push(time(() => move(moving)))
+        }
+      }
+    }
+    check()
+    return ratioRow(work, 'flatbush rebuild', median(times[0]), median(times[1]), atLeast)
   }
   const peer = 'flatbush'
   return [
@@ -62,22 +90,8 @@ export function run(): Row[] {
       ours: () => queries.reduce((sum, query) => sum + tree.queryBox(query, hits).count, 0),
       theirs: () => queries.reduce((sum, query) => sum + search(query).length, 0),
     }),
-    race({
-      work: 'Move a tenth of 100,000, then query',
-      peer: 'flatbush rebuild',
-      atLeast: 7,
-      rounds: 100,
-      prepare: shuffle,
-      check,
-      ours() {
-        for (const id of moving) tree.move(id, boxOf(id))
-        tree.queryBox(queries[0], hits)
-      },
-      theirs() {
-        bush = buildBush()
-        search(queries[0])
-      },
-    }),
+    moveRow('Move a tenth of 100,000, frame after frame', 20, 7),
+    moveRow('The same with a cold cache', 1),
     race({
       work: 'Fill a tree with 100,000',
       peer,

@@ -1,7 +1,7 @@
 import { type Box, type Point, readBox, readSphere, UP_AXES, type UpAxis } from './box.js'
 import { checkChoice, checkInteger, checkOptions, checkPositive, refuse } from './checks.js'
 import type { IdList } from './id-list.js'
-import { insertBox, moveBox, removeBox } from './tree-edit.js'
+import { insertBox, moveBox, nudgeBox, removeBox } from './tree-edit.js'
 import { type TreeNode, visitNodes } from './tree-picture.js'
 import { findInBox, findInSphere, findInView } from './tree-query.js'
 import { createStore, holds, resetStore, type TreeStore } from './tree-store.js'
@@ -55,7 +55,7 @@ export class SpatialTree {
 
   move(id: number, box: Box): void {
     if (!this.has(id)) throw new Error(`nearlands: id ${id} is not in the tree. Use insert to add it.`)
-    moveBox(this.store, id, readBox('box', box, scratch))
+    if (box?.length !== 6 || !nudgeBox(this.store, id, box)) moveBox(this.store, id, readBox('box', box, scratch))
   }
 
   /** Returns whether the id was there. */

@@ -1,6 +1,6 @@
 // Inserting, moving and removing. Boxes here are already checked.
 import { withRoom } from './arrays.js'
-import { boxContains, copyBox, emptyBox, widenBox } from './box.js'
+import { type Box, boxContains, copyBox, emptyBox, widenBox } from './box.js'
 import {
   appendSlot,
   CHILD_COUNT,
@@ -159,24 +159,50 @@ export function removeBox(store: TreeStore, id: number): void {
   if (--store.size === 0) resetStore(store)
 }
 
+/**
+ * The common move: a small step inside its leaf's box, which changes nothing else. It takes a caller's box unchecked,
+ * since only a valid one passes these tests, and never reads the old box, which would miss the cache.
+ */
+export function nudgeBox({ nodes, nodeBoxes, places, boxes }: TreeStore, id: number, box: Box): boolean {
+  const node = places[id << 1]
+  const n = Math.imul(node, 6)
+  const minX = box[0]
+  const minY = box[1]
+  const minZ = box[2]
+  const maxX = box[3]
+  const maxY = box[4]
+  const maxZ = box[5]
+  if (typeof minX !== 'number' || typeof minY !== 'number' || typeof minZ !== 'number') return false
+  if (typeof maxX !== 'number' || typeof maxY !== 'number' || typeof maxZ !== 'number') return false
+  if (nodes[node * NODE_STRIDE + SPLIT]) return false
+  if (!(nodeBoxes[n] <= minX && minX <= maxX && maxX <= nodeBoxes[n + 3])) return false
+  if (!(nodeBoxes[n + 1] <= minY && minY <= maxY && maxY <= nodeBoxes[n + 4])) return false
+  if (!(nodeBoxes[n + 2] <= minZ && minZ <= maxZ && maxZ <= nodeBoxes[n + 5])) return false
+  const at = Math.imul(nodes[node * NODE_STRIDE + START] + places[(id << 1) + 1], 6)
+  boxes[at] = minX
+  boxes[at + 1] = minY
+  boxes[at + 2] = minZ
+  boxes[at + 3] = maxX
+  boxes[at + 4] = maxY
+  boxes[at + 5] = maxZ
+  return true
+}
+
 export function moveBox(store: TreeStore, id: number, box: Float64Array): void {
+  if (nudgeBox(store, id, box)) return
   const { nodes, places } = store
   const node = places[id * 2]
-  const at = node * NODE_STRIDE
-  // A small step inside a leaf's box changes nothing else, and never reads the old box, which would miss the cache.
-  if (nodes[at + SPLIT] || !boxContains(store.nodeBoxes, node * 6, box, 0)) {
-    // It stays until it is well out of its cell, so that pacing along a split line costs nothing.
-    const stays =
-      inCell(store, node, box, 1.5) && (node === ROOT || longestSide(store, box) <= store.cells[node * 4 + 3] * 2)
-    if (!stays || belongsBelow(store, node, box)) {
-      removeBox(store, id)
-      insertBox(store, id, box)
-      return
-    }
-    widenUpward(store, node, box)
-    if (++nodes[at + PUSHES] >= PUSHES_BEFORE_REFIT) markSlack(store, node)
+  // It stays until it is well out of its cell, so that pacing along a split line costs nothing.
+  const stays =
+    inCell(store, node, box, 1.5) && (node === ROOT || longestSide(store, box) <= store.cells[node * 4 + 3] * 2)
+  if (!stays || belongsBelow(store, node, box)) {
+    removeBox(store, id)
+    insertBox(store, id, box)
+    return
   }
-  copyBox(store.boxes, (nodes[at + START] + places[id * 2 + 1]) * 6, box, 0)
+  widenUpward(store, node, box)
+  if (++nodes[node * NODE_STRIDE + PUSHES] >= PUSHES_BEFORE_REFIT) markSlack(store, node)
+  copyBox(store.boxes, (nodes[node * NODE_STRIDE + START] + places[id * 2 + 1]) * 6, box, 0)
 }
 
 /** Shrinks slack boxes around their contents. Queries call it, so that many edits share one pass. */
