@@ -18,7 +18,7 @@ export interface Region {
   /** Its contents. A row still belongs here only if its home is `id`. */
   readonly rows: number[]
   /** The region that holds this one, or 0. */
-  readonly home: number
+  home: number
   /** Its contents are being despawned, and no more may spawn. */
   closing: boolean
   /** Where the search for spawned contents goes on. */
@@ -92,6 +92,15 @@ export function staysHome(state: WorldState, row: number, region: Region): boole
   return state.rows.homes[row] === region.id
 }
 
+/** An inner region whose entity the game removed. No row leads to it any more, but it still has contents. */
+export function abandonedIn({ abandoned }: WorldState, region: Region): Live | undefined {
+  for (let i = 0; i < abandoned.length; i++) {
+    const live = abandoned[i]
+    if (live.region?.home === region.id && !live.ended && !live.spawning) return live
+  }
+  return undefined
+}
+
 function takeOutContents(state: WorldState, region: Region): void {
   for (const row of region.rows) {
     if (!staysHome(state, row, region)) continue
@@ -99,6 +108,7 @@ function takeOutContents(state: WorldState, region: Region): void {
     if (live) endLive(state, live)
     if (state.rows.homes[row] === region.id) dropRow(state, row)
   }
+  for (let inner = abandonedIn(state, region); inner; inner = abandonedIn(state, region)) endLive(state, inner)
   state.regions.delete(region.id)
 }
 

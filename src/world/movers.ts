@@ -26,5 +26,6 @@ export function followMover(state: WorldState, live: Live): void {
   if (object.key === undefined || rows.flags[row] & MOVED) return
   rows.flags[row] |= MOVED
   rows.homes[row] = 0
+  if (live.region) live.region.home = 0
   state.keptRows.add(row)
 }

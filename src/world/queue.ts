@@ -4,7 +4,7 @@ import { Loading } from '../../components/tags.js'
 import { nearestSquared } from '../spatial/box.js'
 import { refuse } from '../spatial/checks.js'
 import { recordOf } from './entities.js'
-import { isKey } from './key-index.js'
+import { isKey, keyOfRow } from './key-index.js'
 import { kindOfRow } from './kinds.js'
 import { beginLive, failTicket } from './lives.js'
 import { canLoadNow, createLoad, joinLoad, tryLoad } from './loads.js'
@@ -56,7 +56,18 @@ export function unblock(state: WorldState): void {
   }
 }
 
-export function inClosingRegion({ rows, regions }: WorldState, row: number): boolean {
+/** Whether a queued object must go back to sleep: its region is closing, or its own earlier life still is. */
+export function isHeldBack({ rows, regions, abandoned, refresh }: WorldState, row: number): boolean {
+  for (let i = 0; i < abandoned.length; i++) {
+    const { region, ended, object } = abandoned[i]
+    if (!region || ended || object.key !== keyOfRow(rows.keys, row)) continue
+    // Without a key, only its place tells it from the others.
+    if (object.key === undefined && (object.x !== rows.places[row * 4] || object.y !== rows.places[row * 4 + 1]))
+      continue
+    // Its old contents still hold their keys. A later refresh queues it again.
+    refresh.dirty = true
+    return true
+  }
   if (!rows.homes[row]) return false
   for (let region = regions.get(rows.homes[row]); region; region = regions.get(region.home)) {
     if (region.closing) return true
@@ -87,7 +98,7 @@ function beginLoad(state: WorldState, ticket: number): boolean {
   const row = tickets.rows[ticket]
   const record = kindOfRow(state, row)
   const kind = record.definition
-  if (inClosingRegion(state, row)) makeDormant(state, ticket)
+  if (isHeldBack(state, row)) makeDormant(state, ticket)
   else if (!kind?.load) moveTo(tickets, ticket, TO_SPAWN)
   else if (!kind.assetKey && !canLoadNow(state, record)) moveTo(tickets, ticket, BLOCKED)
   else {

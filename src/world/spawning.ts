@@ -5,10 +5,10 @@ import { show } from '../spatial/checks.js'
 import { boundSpawned } from './bounds.js'
 import { addToSet } from './entity-set.js'
 import { type KindRecord, kindOfRow } from './kinds.js'
-import { beginLive, endLive, failTicket, type Live, type Region, staysHome } from './lives.js'
+import { abandonedIn, beginLive, endLive, failTicket, type Live, type Region, staysHome } from './lives.js'
 import { followMover } from './movers.js'
 import { addBatch, makeDormant } from './object-table.js'
-import { inClosingRegion } from './queue.js'
+import { isHeldBack } from './queue.js'
 import { objectOfRow } from './rows.js'
 import { report, type WorldState } from './state.js'
 import { EVICTED, firstIn, firstOfBoth, moveTo, READY, SPAWNED, TO_LOAD, TO_SPAWN } from './tickets.js'
@@ -22,7 +22,7 @@ export function spawnNext(state: WorldState): boolean {
     const row = tickets.rows[ticket]
     const record = kindOfRow(state, row)
     const live = tickets.lives[ticket]
-    if (inClosingRegion(state, row)) {
+    if (isHeldBack(state, row)) {
       if (live) endLive(state, live)
       else makeDormant(state, ticket)
     } else if (live) {
@@ -95,8 +95,6 @@ function spawn(state: WorldState, live: Live): void {
 }
 
 function openRegion(state: WorldState, live: Live): void {
-  // An earlier life of this same region may still hold its keys.
-  for (const other of state.abandoned) if (other.object.key === live.object.key) endLive(state, other)
   const objects = live.kind.contents?.(live.load?.asset, live.object)
   if (!isWhole(live)) return
   const id = state.nextRegion++
@@ -106,7 +104,7 @@ function openRegion(state: WorldState, live: Live): void {
   if (objects?.length) state.refresh.urgent = true
 }
 
-/** The spawned object that must go before its region can, if there is one. */
+/** The object that must go before its region can, if there is one. */
 function innermost(state: WorldState, region: Region | undefined): Live | undefined {
   if (!region) return undefined
   for (let left = region.rows.length; left > 0; left--) {
@@ -115,7 +113,8 @@ function innermost(state: WorldState, region: Region | undefined): Live | undefi
     if (live?.spawned) return innermost(state, live.region) ?? live
     region.cursor = (region.cursor + 1) % region.rows.length
   }
-  return undefined
+  const inner = abandonedIn(state, region)
+  return inner && (innermost(state, inner.region) ?? inner)
 }
 
 /** Lets go of what entities that the game removed still hold, except regions with contents left to despawn. */

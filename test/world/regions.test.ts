@@ -1,4 +1,4 @@
-import { getAllEntities } from 'bitecs'
+import { getAllEntities, removeEntity } from 'bitecs'
 import {
   addDetector,
   addGrid,
@@ -36,6 +36,60 @@ test('nested regions open at once, and close from the inside out within the budg
   }
   expect(scene.log.slice(3)).toEqual(['despawn well', 'despawn town', 'release town', 'despawn land', 'release land'])
   expect(streamStats(scene.world).objects).toBe(1)
+})
+
+const wells = (count) => Array.from({ length: count }, (_, i) => ({ key: `well${i}`, kind: 'well', x: 0, y: 0 }))
+
+test.each(['removeEntity', 'destroyObject'])(
+  'an inner region whose entity was removed is emptied before the outer one is released: %s',
+  async (verb) => {
+    const scene = createScene({ budget: { spawns: 1 } })
+    scene.define('land', { load: () => 'land', contents: () => [{ key: 'town', kind: 'town', x: 0, y: 0 }] })
+    scene.define('town', { contents: () => wells(3) })
+    scene.define('well')
+    scene.place('land', { land: 0 })
+    await scene.settle()
+    if (verb === 'removeEntity') removeEntity(scene.world, entityOf(scene.world, 'land'))
+    removeEntity(scene.world, entityOf(scene.world, 'town'))
+    if (verb === 'destroyObject') destroyObject(scene.world, 'land')
+    await scene.step()
+    expect(scene.spawned()).toHaveLength(verb === 'removeEntity' ? 2 : 0)
+    await scene.settle()
+    expect([scene.log.at(-1), scene.spawned()]).toEqual(['release land', []])
+  },
+)
+
+test.each(['town', undefined])(
+  'a region that comes back waits while its old contents go within the budget: key %s',
+  async (key) => {
+    const scene = createScene({ budget: { spawns: 1 } })
+    let town = 0
+    scene.define('town', { spawn: (eid) => (town = eid), contents: () => wells(6) })
+    scene.define('well')
+    addObjects(scene.world, [{ key, kind: 'town', x: 0, y: 0 }])
+    await scene.settle()
+    removeEntity(scene.world, town)
+    for (const [step, x] of [900, 0, 0, 0, 0, 0].entries()) {
+      await scene.goTo(x)
+      expect(scene.log.filter((line) => line.startsWith('despawn'))).toHaveLength(step + 1)
+    }
+    await scene.settle()
+    expect([streamStats(scene.world).spawned, scene.errors]).toEqual([7, []])
+  },
+)
+
+test('a region that has moved away fills while its old home closes', async () => {
+  const scene = createScene({ budget: { spawns: 1 } })
+  scene.define('port', { contents: () => [...wells(3), { key: 'ship', kind: 'ship', x: 0, y: 0, size: 2000 }] })
+  scene.define('ship', { moves: true, contents: () => [{ key: 'mast', kind: 'well', x: 500, y: 0 }] })
+  scene.define('well')
+  scene.place('port', { port: 0 })
+  await scene.settle()
+  scene.Position.x[entityOf(scene.world, 'ship')] = 1
+  removeEntity(scene.world, entityOf(scene.world, 'port'))
+  await scene.goTo(500)
+  await scene.settle()
+  expect(scene.spawned()).toEqual(['mast', 'ship'])
 })
 
 test('a region with bad contents fails, and adds none of them', async () => {
