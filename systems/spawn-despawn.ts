@@ -58,6 +58,11 @@ function serve(state: WorldState): void {
       spawns++
       worked = true
     }
+    // Those that can share a load begun just now join it before it can fail. This scans the lane, so it comes last.
+    if (!worked && loads.mayUnblock) {
+      unblock(state)
+      worked = true
+    }
     if (budget.ms < Infinity && performance.now() >= deadline) break
   }
   if (state.abandoned.length > 0) endAbandoned(state)

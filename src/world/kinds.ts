@@ -1,7 +1,7 @@
 import type { World } from 'bitecs'
 import { checkFunction, checkOptions, refuse, show } from '../spatial/checks.js'
 import { stateOf, type WorldState } from './state.js'
-import { FAILED, loosened, moveTo, TO_LOAD, TO_SPAWN, ticketsIn } from './tickets.js'
+import { BLOCKED, FAILED, loosened, moveTo, TO_LOAD, TO_SPAWN, ticketsIn } from './tickets.js'
 import type { Kind } from './types.js'
 
 export interface KindRecord {
@@ -71,6 +71,10 @@ export function defineKind<Asset = undefined, Data = unknown, Saved = unknown>(
   if (name === '*') {
     kinds.fallback = record.definition
     for (const other of kinds.list) other.definition ??= kinds.fallback
+  }
+  // What waited for a slot as '*' may need none now.
+  for (const ticket of ticketsIn(tickets, BLOCKED)) {
+    if (kindOfRow(state, tickets.rows[ticket]) === record) moveTo(tickets, ticket, queueFor(record))
   }
   loosened(tickets, FAILED)
   for (const ticket of ticketsIn(tickets, FAILED)) {

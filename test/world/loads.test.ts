@@ -194,3 +194,26 @@ test('a kind without a definition is reported once, and spawns when it is define
   await scene.step(0)
   expect(scene.spawned()).toEqual(['a', 'b'])
 })
+
+test('objects that waited for a slot share the tries of one load', async () => {
+  let tries = 0
+  const scene = loadingScene({ budget: { loads: 1 }, retry: { attempts: 1 } })
+  scene.define('tent', { assetKey: () => 'tent', load: () => Promise.reject(new Error(`try ${++tries}`)) })
+  scene.place('hut', { hut: 0 })
+  scene.place('tent', { a: 1, b: 2, c: 3 })
+  await scene.step()
+  scene.loader.of('hut').resolve()
+  await scene.settle()
+  expect([scene.messages(), streamStats(scene.world).failed]).toEqual([['try 1'], 3])
+})
+
+test("a kind that waited for a slot as '*' stops waiting when its own definition needs none", async () => {
+  const scene = createScene({ budget: { loads: 1 } })
+  scene.define('*', { load: scene.loader.load })
+  scene.place('hut', { hut: 0 })
+  scene.place('rock', { rock: 5 })
+  await scene.step()
+  scene.define('rock')
+  await scene.step()
+  expect(scene.spawned()).toEqual(['rock'])
+})
