@@ -16,7 +16,10 @@ const { Old, New } = StreamState
 /** In a refresh: `New` becomes `Old`, and what stayed `Old` is out of bounds. It ends the refresh. */
 export function markOutOfBounds<W extends World>(world: W): W {
   const state = systemStateOf(world)
-  if (inRefresh(state)) withHooks(state, sweep, true)
+  // A refresh that was asked for after treeTrigger waits a frame: sweeping now would find nothing reached.
+  const { skipped } = state.refresh
+  state.refresh.skipped = false
+  if (!skipped && inRefresh(state)) withHooks(state, sweep, true)
   return world
 }
 

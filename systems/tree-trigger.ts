@@ -21,7 +21,8 @@ const slots = new IdList()
 /** In a refresh: flags or queues every object that a detector reaches, and keeps the `SpatialNode` entities in step. */
 export function treeTrigger<W extends World>(world: W): W {
   const state = systemStateOf(world)
-  if (inRefresh(state)) withHooks(state, trigger, true)
+  state.refresh.skipped = !inRefresh(state)
+  if (!state.refresh.skipped) withHooks(state, trigger, true)
   return world
 }
 

@@ -60,8 +60,9 @@ export function createTestWorld({ flat = false, ...options }: TestWorldOptions =
     Position.y[eid] = y
     if (!flat) Position.z[eid] = z
   }
-  const step = async (ms = stateOf(world).limits.refreshMs || 100): Promise<void> => {
-    clock.advance(ms)
+  const step = async (ms?: number): Promise<void> => {
+    const { refreshMs } = stateOf(world).limits
+    clock.advance(ms ?? (refreshMs > 0 && refreshMs < Infinity ? refreshMs : 100))
     await nextTurn()
     updateNearlands(world)
   }

@@ -162,6 +162,7 @@ const REASONS: Record<ObjectState, string> = {
 export function explainObject(world: World, key: Key): Explanation {
   const state = stateOf(world)
   const { tickets, rows } = state
+  for (const zone of state.zones) readZone(state, zone)
   const row = rowOfKey(state, key)
   const destroyed = state.destroyed.has(key)
   const cell = !row && !destroyed && typeof key === 'string' ? parseCellKey(state, key) : undefined

@@ -28,6 +28,8 @@ export interface Refresh {
   urgent: boolean
   /** From `detectorRefresh` to `markOutOfBounds`. It marks a refresh even when no detector is left to mark. */
   running: boolean
+  /** This frame's `treeTrigger` found no refresh to do, so there are no flags to sweep. */
+  skipped: boolean
   lastAt: number
   /** A detector moved since the queue was ranked. */
   ranksStale: boolean

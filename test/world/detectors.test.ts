@@ -9,6 +9,7 @@ import {
   detectorRefresh,
   entitiesSeenBy,
   entityOf,
+  explainObject,
   markOutOfBounds,
   objectOf,
   Spawned,
@@ -194,4 +195,36 @@ test('a flat world ignores height', async () => {
   ])
   await scene.step()
   expect(streamStats(scene.world).spawned).toBe(1)
+})
+
+test("a detector that the game's system adds after treeTrigger sends nothing out of bounds", async () => {
+  const scene = createScene()
+  scene.define('rock')
+  scene.place('rock', { here: 0, there: 900 })
+  await scene.settle()
+  const gameSystem = (world) => {
+    addDetector(world, { at: { x: 900, y: 0 }, radius: 1 })
+    return world
+  }
+  pipe(detectorRefresh, treeTrigger, gameSystem, markOutOfBounds, spawnDespawn)(scene.world)
+  await scene.step(0)
+  expect(scene.log).toEqual(['spawn here', 'spawn there'])
+})
+
+test('explainObject goes by where the detectors are now', async () => {
+  const scene = createScene()
+  scene.place('rock', { rock: 900 })
+  await scene.step()
+  scene.moveTo(scene.player, { x: 900, y: 0 })
+  expect(explainObject(scene.world, 'rock')).toMatchObject({ state: 'dormant', detectors: [scene.detector] })
+})
+
+test('with refreshMs at Infinity, only a jump refreshes', async () => {
+  const scene = createScene({ refreshMs: Infinity })
+  scene.define('rock')
+  scene.place('rock', { rock: 150 })
+  for (const x of [0, 60]) await scene.goTo(x)
+  expect(scene.spawned()).toEqual([])
+  await scene.goTo(120)
+  expect(scene.spawned()).toEqual(['rock'])
 })
