@@ -115,6 +115,8 @@ export function createModel(seed) {
         forget(key)
         throw error
       }
+      // If a verb took it away meanwhile, the despawn that follows is that verb's, and outside the budget.
+      entry.expelled = near.entityOf(kit.world, key) !== eid
       counts.spawns++
     },
     save(_eid, { key }) {
@@ -128,9 +130,9 @@ export function createModel(seed) {
     despawn(eid, { key }) {
       check(alive.get(key)?.eid === eid, `${key} was despawned without a spawn`)
       check(near.objectOf(kit.world, eid)?.key === key, `${key} has no object in despawn`)
+      inUpdate.despawns += +(verbDepth === 0 && !alive.get(key)?.expelled)
       forget(key)
       misbehave()
-      inUpdate.despawns += +(verbDepth === 0)
     },
     release(asset) {
       check(assets.delete(asset) && asset.users === 0, 'an asset was released twice, or while in use')
