@@ -44,7 +44,9 @@ function updatePatch(state: WorldState, patch: PatchState): void {
   patch.view = primary.serial
   patch.pixelError = pixelError
   patch.culled = culled
-  aimLens(TerrainPatch.mesh[eid].lens, data, viewpoint, pixelError)
-  buildMesh(data, TerrainPatch.mesh[eid], culled ? viewpoint.frustum : undefined)
+  const mesh = TerrainPatch.mesh[eid]
+  mesh.lens.pixelError = pixelError
+  aimLens(mesh.lens, data, viewpoint)
+  buildMesh(data, mesh, culled ? viewpoint.frustum : undefined)
   TerrainPatch.version[eid]++
 }

@@ -1,6 +1,7 @@
 import { checkPoint, type Point, UP_AXES, type UpAxis } from '../spatial/box.js'
 import { checkChoice, checkFinite, checkInteger, checkOptions, checkPositive, refuse } from '../spatial/checks.js'
 import { fillVoids } from './fill-voids.js'
+import { EDGE_TOLERANCE } from './surface.js'
 import { checkSamples, type TerrainOptions } from './terrain-data.js'
 
 export interface HeightGrid {
@@ -58,12 +59,16 @@ export function cutHeightmap(map: HeightGrid, options: CutOptions = {}): Heightm
   const cellY = checkPositive('spacing', typeof given === 'object' ? given.y : given)
   checkPoint('origin', origin)
   const heights = Float32Array.from(map.heights)
+  // JSON writes a void as null, which would otherwise become a pit at height 0.
+  if (Array.isArray(map.heights))
+    for (let at = 0; at < heights.length; at++) if (map.heights[at] === null) heights[at] = NaN
   fillVoids(heights, width)
 
   const spacing = Math.min(cellX, cellY)
   const patchSize = (samples - 1) * spacing
+  // A rounding error in the ratio of the cell's sides must not add a row of empty patches.
   const countFor = (length: number, cell: number): number =>
-    Math.max(1, Math.ceil(((length - 1) * (cell / spacing)) / (samples - 1)))
+    Math.max(1, Math.ceil(((length - 1) * (cell / spacing) - EDGE_TOLERANCE) / (samples - 1)))
   const columns = countFor(width, cellX)
   const rows = countFor(height, cellY)
 

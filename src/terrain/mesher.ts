@@ -11,8 +11,6 @@ const MOST_LEVELS = 12
 
 /** By level, the blends of the four children in hand. An array, because a float argument would be boxed as garbage. */
 const childBlends = new Float64Array((MOST_LEVELS + 1) * 4)
-/** The blend of the vertex about to be added, for the same reason. */
-const nextBlend = new Float64Array(1)
 /**
  * Nodes are visited row by row within their parent, so a node's first row and first column were met from the other side
  * already. These hold, by level and column (or row), the midpoint that the last node there left and which node that was.
@@ -24,6 +22,7 @@ const box = new Float64Array(6)
 /** One meshing's constants. Meshing runs no code of the caller's, so one instance serves all. */
 const job = { upAxis: 2, frustum: undefined as Frustum | undefined }
 
+/** Adds a vertex with the blend in `mesh.lens`. */
 function addVertex(
   data: TerrainData,
   mesh: TerrainMesh,
@@ -32,14 +31,13 @@ function addVertex(
   from: number,
   to: number,
 ): number {
-  const { positions } = mesh
+  const { positions, lens } = mesh
   const { upAxis } = job
   const vertex = mesh.vertexCount++
-  const height = data.heights[row * data.samples + column]
   positions[vertex * 3] = column * data.spacing
   positions[vertex * 3 + 3 - upAxis] = row * data.spacing
-  positions[vertex * 3 + upAxis] = morph(positions[from * 3 + upAxis], positions[to * 3 + upAxis], height, nextBlend[0])
-  mesh.blends[vertex] = nextBlend[0]
+  morph(data, lens, row * data.samples + column, positions, vertex * 3 + upAxis, from * 3 + upAxis, to * 3 + upAxis)
+  mesh.blends[vertex] = lens.blend
   return vertex
 }
 
@@ -64,21 +62,24 @@ function midpoint(
   to: number,
   touched: boolean,
 ): number {
+  const { lens } = mesh
   const line = side < 2 ? j : i
   const along = side < 2 ? i : j
   const beyond = line + (side & 1) * 2 - 1
   const edges = side < 2 ? rowEdges : columnEdges
   const slot = ((1 << level) + along) * 2
   const onBorder = beyond < 0 || beyond === 1 << level
-  if (onBorder) nextBlend[0] = Math.max(borderBlend(data, mesh.lens, side, level, along), 0)
-  else {
+  if (onBorder) {
+    borderBlend(data, lens, side, level, along)
+    lens.blend = Math.max(lens.blend, 0)
+  } else {
     if ((side & 1) === 0 && edges[slot] === line) return edges[slot + 1]
     // An active node before this one would have left its midpoint, unless it was culled.
     if ((side & 1) === 0 && !job.frustum) return NONE
-    const other = nodeBlend(data, mesh.lens, level, side < 2 ? i : beyond, side < 2 ? beyond : j)
-    nextBlend[0] = Math.min(other, childBlends[level * 4 + (j & 1) * 2 + (i & 1)])
+    nodeBlend(data, lens, level, side < 2 ? i : beyond, side < 2 ? beyond : j)
+    lens.blend = Math.min(lens.blend, childBlends[level * 4 + (j & 1) * 2 + (i & 1)])
   }
-  const lacking = nextBlend[0] <= 0
+  const lacking = lens.blend <= 0
   if (lacking && !(onBorder && touched)) return NONE
   const shift = data.levels - level - 1
   const across = (line + (side & 1)) << (shift + 1)
@@ -147,11 +148,12 @@ function makeRoom(mesh: TerrainMesh): void {
 
 /** Writes the blends of a node's children, and returns a bit for each active one. */
 function blendChildren(data: TerrainData, mesh: TerrainMesh, level: number, i: number, j: number): number {
+  const { lens } = mesh
   let active = 0
   for (let child = 0; child < 4; child++) {
-    const blend = nodeBlend(data, mesh.lens, level + 1, i * 2 + (child & 1), j * 2 + (child >> 1))
-    childBlends[level * 4 + 4 + child] = blend
-    active |= +(blend > 0) << child
+    nodeBlend(data, lens, level + 1, i * 2 + (child & 1), j * 2 + (child >> 1))
+    childBlends[level * 4 + 4 + child] = lens.blend
+    active |= +(lens.blend > 0) << child
   }
   return active
 }
@@ -180,7 +182,7 @@ function meshNode(
   // The centre rises from the diagonal that passes through its parent's centre, which is an edge of the parent's fan.
   const shift = data.levels - level - 1
   const rising = ((i ^ j) & 1) === 0
-  nextBlend[0] = childBlends[level * 4 + (j & 1) * 2 + (i & 1)]
+  mesh.lens.blend = childBlends[level * 4 + (j & 1) * 2 + (i & 1)]
   const centre = addVertex(data, mesh, (i * 2 + 1) << shift, (j * 2 + 1) << shift, rising ? a : b, rising ? d : c)
   const ab = midpoint(data, mesh, level, i, j, 0, a, b, inA || inB)
   const cd = midpoint(data, mesh, level, i, j, 1, d, c, inC || inD)
@@ -207,7 +209,7 @@ export function buildMesh(data: TerrainData, mesh: TerrainMesh, frustum: Frustum
   mesh.source = data
   mesh.vertexCount = mesh.indexCount = 0
   makeRoom(mesh)
-  nextBlend[0] = childBlends[0] = 1
+  mesh.lens.blend = childBlends[0] = 1
   for (let corner = 0; corner < 4; corner++) addVertex(data, mesh, (corner & 1) * last, (corner >> 1) * last, 0, 0)
   meshNode(data, mesh, 0, 0, 0, 0, 1, 2, 3, frustum?.mask ?? 0)
 }

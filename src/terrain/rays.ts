@@ -1,17 +1,20 @@
 // Lines against a patch's full data: ray casts, and the occlusion test.
 import type { Box, Point } from '../spatial/box.js'
 import { FLOOR, HIGH, nodeAt, segmentAt } from './roughness.js'
+import { EDGE_TOLERANCE } from './surface.js'
 import type { TerrainData } from './terrain-data.js'
 
-/** A line in the patch's own space: samples along the ground and world units upward. `enter` and `exit` are by `clip`. */
-const line = { u: 0.5, v: 0.5, h: 0.5, du: 0.5, dv: 0.5, dh: 0.5, end: 0.5, enter: 0.5, exit: 0.5 }
-/** In samples. It keeps a ray from slipping between two triangles that round differently. */
-const OVERLAP = 1e-7
+/** A line in the patch's own space: samples along the ground and world units upward. */
+const line = { u: 0.5, v: 0.5, h: 0.5, du: 0.5, dv: 0.5, dh: 0.5, end: 0.5 }
+/** The part of it that `clip` last found, and that part's least and greatest height. */
+const part = { enter: 0.5, exit: 0.5, lowest: 0.5, highest: 0.5 }
+/** It keeps a ray from slipping between two triangles that round differently, or past an edge that has a height. */
+const OVERLAP = EDGE_TOLERANCE
 
 /** Finds the part of the line over a square, and says whether there is any. */
 function clip(column: number, row: number, size: number, overlap: number): boolean {
-  line.enter = 0
-  line.exit = line.end
+  part.enter = 0
+  part.exit = line.end
   for (let axis = 0; axis < 2; axis++) {
     const step = axis ? line.dv : line.du
     const low = (axis ? row - line.v : column - line.u) - overlap * OVERLAP
@@ -19,15 +22,14 @@ function clip(column: number, row: number, size: number, overlap: number): boole
     if (step === 0) {
       if (low > 0 || high < 0) return false
     } else {
-      line.enter = Math.max(line.enter, (step > 0 ? low : high) / step)
-      line.exit = Math.min(line.exit, (step > 0 ? high : low) / step)
+      part.enter = Math.max(part.enter, (step > 0 ? low : high) / step)
+      part.exit = Math.min(part.exit, (step > 0 ? high : low) / step)
     }
   }
-  return line.enter <= line.exit
+  part.lowest = line.h + (line.dh === 0 ? 0 : line.dh * (line.dh < 0 ? part.exit : part.enter))
+  part.highest = line.h + (line.dh === 0 ? 0 : line.dh * (line.dh < 0 ? part.enter : part.exit))
+  return part.enter <= part.exit
 }
-
-const lowestOnLine = (): number => line.h + (line.dh === 0 ? 0 : line.dh * (line.dh < 0 ? line.exit : line.enter))
-const highestOnLine = (): number => line.h + (line.dh === 0 ? 0 : line.dh * (line.dh < 0 ? line.enter : line.exit))
 
 /** Shortens the line to its first hit among the eight triangles around a sample. */
 function hitFan({ heights, samples }: TerrainData, column: number, row: number): boolean {
@@ -61,7 +63,7 @@ function hitNode(data: TerrainData, level: number, i: number, j: number): boolea
   if (!clip(i * size, j * size, size, 1)) return false
   // The ranges are float32, and the heights may be finer.
   const slack = (Math.abs(data.nodes[at + HIGH]) + Math.abs(data.nodes[at + FLOOR]) + Math.abs(line.h)) * 1e-6
-  if (lowestOnLine() > data.nodes[at + HIGH] + slack || highestOnLine() < data.nodes[at + FLOOR] - slack) return false
+  if (part.lowest > data.nodes[at + HIGH] + slack || part.highest < data.nodes[at + FLOOR] - slack) return false
   if (size === 2) return hitFan(data, i * 2 + 1, j * 2 + 1)
   const nearest = +(line.du < 0) + 2 * +(line.dv < 0)
   let hit = false
@@ -105,8 +107,8 @@ function shades(data: TerrainData, level: number, i: number, j: number): boolean
   for (let corner = 0; corner < 4; corner++) {
     aimAtCorner(corner)
     // What misses this node, or passes over it, misses its children too.
-    if (!clip(i * size, j * size, size, 0) || lowestOnLine() >= data.nodes[at + HIGH]) return false
-    blocked += +(lowestOnLine() < floor)
+    if (!clip(i * size, j * size, size, 0) || part.lowest >= data.nodes[at + HIGH]) return false
+    blocked += +(part.lowest < floor)
   }
   if (blocked === 4) return true
   for (let k = 0; k < 4 && size > 2; k++) if (shades(data, level + 1, i * 2 + (k & 1), j * 2 + (k >> 1))) return true
@@ -140,7 +142,7 @@ export function entersAbove(data: TerrainData, box: Box): boolean {
   for (let corner = 0; corner < 4; corner++) {
     aimAtCorner(corner)
     clip(0, 0, data.samples - 1, 0)
-    if (line.h <= highest || line.h + line.dh * line.enter <= highest) return false
+    if (line.h <= highest || line.h + line.dh * part.enter <= highest) return false
   }
   return true
 }

@@ -1,5 +1,6 @@
 import { borderStart, borderStep } from './roughness.js'
-import { EDGE_TOLERANCE, type Terrain } from './terrain.js'
+import { EDGE_TOLERANCE } from './surface.js'
+import type { Terrain } from './terrain.js'
 
 const placeOf = ({ origin }: Terrain): string => `(${origin.x}, ${origin.y}, ${origin.z})`
 

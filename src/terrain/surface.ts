@@ -1,23 +1,27 @@
-// The triangle under a point: of the full data, or of the morphed mesh. Points are in samples from the patch's origin.
+// The triangle under a point: of the full data, or of the morphed mesh.
+import { checkPoint, type Point, type Vector } from '../spatial/box.js'
 import { blendBeyond, type Lens, morph, nodeBlend } from './blend.js'
 import type { TerrainData } from './terrain-data.js'
 
-/** In: the point's column and row. Out: the height there, and its slopes along both, in height for each sample. */
-export interface Probe {
-  column: number
-  row: number
-  height: number
-  slopeU: number
-  slopeV: number
-}
+/** In samples. A point on a seam belongs to both patches, whichever way their edges round. */
+export const EDGE_TOLERANCE = 1e-6
 
+/**
+ * What `probeAt` last found: the point in samples from the patch's origin, the height there, and its slopes along both,
+ * in height for each sample. They are left here because a float that a call returns would be boxed as garbage.
+ */
+export const probe = { column: 0.5, row: 0.5, height: 0.5, slopeU: 0.5, slopeV: 0.5 }
+
+const place = new Float64Array(3)
 /** One node's 3×3 heights, row by row. */
 const grid = new Float64Array(9)
+/** The same while they morph, which rounds them as the mesh does. */
+const morphed = new Float32Array(9)
 /** For each side: the cells of `grid` at its two ends and its midpoint. */
 const SIDES = [0, 2, 1, 6, 8, 7, 0, 6, 3, 2, 8, 5]
 
 /** Reads the fan in `grid`. A missing midpoint is the mean of its ends, which gives the same plane. */
-function readFan(probe: Probe, centreColumn: number, centreRow: number, half: number): void {
+function readFan(centreColumn: number, centreRow: number, half: number): void {
   const u = (probe.column - centreColumn) / half
   const v = (probe.row - centreRow) / half
   const stepU = u < 0 ? -1 : 1
@@ -32,53 +36,87 @@ function readFan(probe: Probe, centreColumn: number, centreRow: number, half: nu
   probe.slopeV = riseV / half
 }
 
-export function probeFull({ heights, samples }: TerrainData, probe: Probe): void {
+function probeFull({ heights, samples }: TerrainData): void {
   const column = Math.min(Math.floor(probe.column) | 1, samples - 2)
   const row = Math.min(Math.floor(probe.row) | 1, samples - 2)
   for (let v = 0; v < 3; v++)
     for (let u = 0; u < 3; u++) grid[v * 3 + u] = heights[(row + v - 1) * samples + column + u - 1]
-  readFan(probe, column, row, 1)
+  readFan(column, row, 1)
 }
 
-/** Repeats the mesher's steps down to the point, rounding to float32 as it does. It holds where the mesh was culled too. */
-export function probeMorphed(data: TerrainData, lens: Lens, probe: Probe): void {
+/** Repeats the mesher's steps down to the point. It holds where the mesh was culled too. */
+function probeMorphed(data: TerrainData, lens: Lens): void {
   const { heights, samples, levels } = data
-  grid[0] = Math.fround(heights[0])
-  grid[2] = Math.fround(heights[samples - 1])
-  grid[6] = Math.fround(heights[samples * (samples - 1)])
-  grid[8] = Math.fround(heights[samples * samples - 1])
-  for (let level = 0, i = 0, j = 0, blend = 1; ; level++) {
+  morphed[0] = heights[0]
+  morphed[2] = heights[samples - 1]
+  morphed[6] = heights[samples * (samples - 1)]
+  morphed[8] = heights[samples * samples - 1]
+  lens.blend = 1
+  for (let level = 0, i = 0, j = 0; ; level++) {
+    const { blend } = lens
     const half = 1 << (levels - level - 1)
     const column = (i * 2 + 1) * half
     const row = (j * 2 + 1) * half
     const centre = row * samples + column
     const diagonal = (i ^ j) & 1 ? 2 : 0
-    grid[4] = Math.fround(morph(grid[diagonal], grid[8 - diagonal], heights[centre], blend))
+    morph(data, lens, centre, morphed, 4, diagonal, 8 - diagonal)
     for (let side = 0; side < 4; side++) {
-      const height = heights[centre + (side & 1 ? half : -half) * (side < 2 ? samples : 1)]
-      const edgeBlend = Math.max(Math.min(blendBeyond(data, lens, level, i, j, side), blend), 0)
-      grid[SIDES[side * 3 + 2]] = Math.fround(
-        morph(grid[SIDES[side * 3]], grid[SIDES[side * 3 + 1]], height, edgeBlend),
-      )
+      const sample = centre + (side & 1 ? half : -half) * (side < 2 ? samples : 1)
+      blendBeyond(data, lens, level, i, j, side)
+      lens.blend = Math.max(Math.min(lens.blend, blend), 0)
+      morph(data, lens, sample, morphed, SIDES[side * 3 + 2], SIDES[side * 3], SIDES[side * 3 + 1])
     }
     const right = +(probe.column >= column)
     const far = +(probe.row >= row)
     i = i * 2 + right
     j = j * 2 + far
-    blend = level + 1 < levels ? nodeBlend(data, lens, level + 1, i, j) : 0
-    if (blend <= 0) {
-      readFan(probe, column, row, half)
+    if (level + 1 < levels) nodeBlend(data, lens, level + 1, i, j)
+    if (level + 1 === levels || lens.blend <= 0) {
+      for (let cell = 0; cell < 9; cell++) grid[cell] = morphed[cell]
+      readFan(column, row, half)
       return
     }
     const first = far * 3 + right
-    const b = grid[first + 1]
-    const c = grid[first + 3]
-    const d = grid[first + 4]
-    grid[0] = grid[first]
-    grid[2] = b
-    grid[6] = c
-    grid[8] = d
+    const b = morphed[first + 1]
+    const c = morphed[first + 3]
+    const d = morphed[first + 4]
+    morphed[0] = morphed[first]
+    morphed[2] = b
+    morphed[6] = c
+    morphed[8] = d
   }
+}
+
+/** Checks a caller's point and copies it, so that the code behind sees one type only. */
+export function readPlace(point: Point): Float64Array {
+  checkPoint('point', point)
+  place[0] = point.x
+  place[1] = point.y
+  place[2] = point.z ?? 0
+  return place
+}
+
+/** Fills `probe` for x, y, z in the world, and says whether that is over the patch. With a lens, it reads the morphed mesh. */
+export function probeAt(data: TerrainData, point: Float64Array, lens?: Lens): boolean {
+  const last = data.samples - 1
+  const column = (point[0] - data.originU) / data.spacing
+  const row = (point[data.up === 'z' ? 1 : 2] - data.originV) / data.spacing
+  if (Math.min(column, row) < -EDGE_TOLERANCE || Math.max(column, row) > last + EDGE_TOLERANCE) return false
+  probe.column = Math.min(Math.max(column, 0), last)
+  probe.row = Math.min(Math.max(row, 0), last)
+  if (lens) probeMorphed(data, lens)
+  else probeFull(data)
+  probe.height += data.originH
+  return true
+}
+
+/** The unit normal of the triangle that `probeAt` last found. */
+export function probedNormal({ spacing, up }: TerrainData, out: Vector = { x: 0, y: 0, z: 0 }): Vector {
+  const length = Math.sqrt(probe.slopeU ** 2 + probe.slopeV ** 2 + spacing ** 2)
+  out.x = -probe.slopeU / length
+  out.y = (up === 'z' ? -probe.slopeV : spacing) / length
+  out.z = (up === 'z' ? spacing : -probe.slopeV) / length
+  return out
 }
 
 /** A normal for each sample, by central differences; at a border without a rim, by one-sided ones. */

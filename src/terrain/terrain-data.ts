@@ -45,7 +45,8 @@ const MOST_SAMPLES = 4097
 const OPTIONS = ['heights', 'samples', 'spacing', 'origin', 'up', 'minResolution', 'rim']
 
 export function checkSamples(samples: number, advice = ''): number {
-  if (samples >= 3 && samples <= MOST_SAMPLES && Number.isInteger(Math.log2(samples - 1))) return samples
+  const inRange = Number.isInteger(samples) && samples >= 3 && samples <= MOST_SAMPLES
+  if (inRange && Number.isInteger(Math.log2(samples - 1))) return samples
   const rule = `2ⁿ + 1 (3, 5, 9 … ${MOST_SAMPLES})`
   throw new Error(`nearlands: a patch must have ${rule} samples a side, but has ${show(samples)}.${advice}`)
 }

@@ -6,7 +6,7 @@ import { aimLens } from './blend.js'
 import { buildMesh } from './mesher.js'
 import { castRay, entersAbove, passesUnder } from './rays.js'
 import { HIGH, LOW } from './roughness.js'
-import { type Probe, probeFull, probeMorphed, sampleNormals } from './surface.js'
+import { probe, probeAt, probedNormal, readPlace, sampleNormals } from './surface.js'
 import { prepareTerrain, type TerrainData, type TerrainOptions } from './terrain-data.js'
 import { TerrainMesh } from './terrain-mesh.js'
 
@@ -19,10 +19,6 @@ export interface MeshOptions {
 
 const MESH_OPTIONS = ['pixelError', 'cull']
 const NO_OPTIONS: MeshOptions = {}
-/** In samples. A point on a seam belongs to both patches, whichever way their edges round. */
-export const EDGE_TOLERANCE = 1e-6
-const probe: Probe = { column: 0.5, row: 0.5, height: 0.5, slopeU: 0.5, slopeV: 0.5 }
-const eyePoint: Vector = { x: 0.5, y: 0.5, z: 0.5 }
 const scratch = new Float64Array(6)
 
 export function checkRay(from: Point, direction: Point, maxDistance: number): void {
@@ -72,24 +68,23 @@ export class Terrain {
     if (!(mesh instanceof TerrainMesh)) refuse('mesh', mesh, 'a TerrainMesh')
     if (viewpoint.version === 0)
       throw new Error('nearlands: this viewpoint has no view yet. Call set or setRect first.')
-    aimLens(mesh.lens, this.data, viewpoint, checkPositive('pixelError', options.pixelError ?? 2))
+    const pixelError = options.pixelError ?? 2
+    if (!(Number.isFinite(pixelError) && pixelError > 0)) checkPositive('pixelError', pixelError)
+    mesh.lens.pixelError = pixelError
+    aimLens(mesh.lens, this.data, viewpoint)
     buildMesh(this.data, mesh, options.cull ? viewpoint.frustum : undefined)
     return mesh
   }
 
   /** The height under a point, or NaN off the patch. With a `mesh` of this terrain, it is that of the morphed surface. */
   heightAt(point: Point, mesh?: TerrainMesh): number {
-    return this.probeAt(point, mesh) ? probe.height + this.data.originH : NaN
+    if (!this.probeAt(point, mesh)) probe.height = NaN
+    return probe.height
   }
 
   /** The unit normal of the triangle under a point, or undefined off the patch. `mesh` is as for `heightAt`. */
   normalAt(point: Point, out: Vector = { x: 0, y: 0, z: 0 }, mesh?: TerrainMesh): Vector | undefined {
-    if (!this.probeAt(point, mesh)) return undefined
-    const length = Math.sqrt(probe.slopeU ** 2 + probe.slopeV ** 2 + this.spacing ** 2)
-    out.x = -probe.slopeU / length
-    out.y = (this.up === 'z' ? -probe.slopeV : this.spacing) / length
-    out.z = (this.up === 'z' ? this.spacing : -probe.slopeV) / length
-    return out
+    return this.probeAt(point, mesh) ? probedNormal(this.data, out) : undefined
   }
 
   /** A new array with a smooth normal (x, y, z) for each sample. As a texture, it lights every level of detail alike. */
@@ -108,26 +103,12 @@ export class Terrain {
     const { eye, orthographic } = checkViewpoint(viewpoint)
     readBox('box', box, scratch)
     if (orthographic || !passesUnder(this.data, eye, scratch)) return false
-    eyePoint.x = eye[0]
-    eyePoint.y = eye[1]
-    eyePoint.z = eye[2]
-    const ground = this.heightAt(eyePoint)
-    return Number.isNaN(ground) ? entersAbove(this.data, scratch) : eyePoint[this.up] > ground
+    return probeAt(this.data, eye) ? eye[this.up === 'z' ? 2 : 1] > probe.height : entersAbove(this.data, scratch)
   }
 
   private probeAt(point: Point, mesh: TerrainMesh | undefined): boolean {
-    const { data } = this
-    checkPoint('point', point)
-    if (mesh && mesh.source !== data)
+    if (mesh && mesh.source !== this.data)
       throw new Error('nearlands: that mesh is not of this terrain. Call its mesh method first.')
-    const last = data.samples - 1
-    const column = (point.x - data.originU) / data.spacing
-    const row = ((data.up === 'z' ? point.y : (point.z ?? 0)) - data.originV) / data.spacing
-    if (Math.min(column, row) < -EDGE_TOLERANCE || Math.max(column, row) > last + EDGE_TOLERANCE) return false
-    probe.column = Math.min(Math.max(column, 0), last)
-    probe.row = Math.min(Math.max(row, 0), last)
-    if (mesh) probeMorphed(data, mesh.lens, probe)
-    else probeFull(data, probe)
-    return true
+    return probeAt(this.data, readPlace(point), mesh?.lens)
   }
 }

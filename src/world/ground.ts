@@ -1,12 +1,13 @@
 // Questions about the ground, across all loaded patches.
 import type { World } from 'bitecs'
-import { type Box, checkPoint, type Point, readBox, type Vector } from '../spatial/box.js'
+import { type Box, type Point, readBox, type Vector } from '../spatial/box.js'
 import { checkChoice } from '../spatial/checks.js'
 import { IdList } from '../spatial/id-list.js'
 import { checkViewpoint, type Viewpoint } from '../spatial/viewpoint.js'
 import { castRay, entersAbove, passesUnder } from '../terrain/rays.js'
+import { EDGE_TOLERANCE, probe, probeAt, probedNormal, readPlace } from '../terrain/surface.js'
 import { checkRay, type Terrain } from '../terrain/terrain.js'
-import type { TerrainMesh } from '../terrain/terrain-mesh.js'
+import type { TerrainData } from '../terrain/terrain-data.js'
 import { stateOf, type WorldState } from './state.js'
 
 /** 'full' never changes, so it suits game logic. 'drawn' is the morphed mesh, for what must neither float nor sink. */
@@ -22,49 +23,47 @@ const area = new Float64Array(6)
 const target = new Float64Array(6)
 const under = new IdList()
 const between = new IdList()
-const spot: Vector = { x: 0.5, y: 0.5, z: 0.5 }
+const spot = new Float64Array(3)
 
-/** The patch under a point, or 0. Of several, the highest. */
-function patchAt({ patches, components }: WorldState, point: Point): number {
-  checkPoint('point', point)
+/** The patch under x, y, z, or 0. Of several, the highest. */
+function patchAt({ patches, components }: WorldState, point: Float64Array): number {
   if (!patches) return 0
-  area[0] = area[3] = point.x
-  area[1] = area[4] = point.y
-  area[2] = area[5] = point.z ?? 0
+  for (let axis = 0; axis < 3; axis++) area[axis] = area[axis + 3] = point[axis]
   const { ids, count } = patches.tree.queryBox(area, under)
-  const { terrain } = components.TerrainPatch
-  let best = count > 0 ? ids[0] : 0
-  for (let i = 1; i < count; i++) {
-    const height = terrain[ids[i]].heightAt(point)
-    if (!Number.isNaN(height) && !(height <= terrain[best].heightAt(point))) best = ids[i]
+  if (count === 1) return ids[0]
+  let best = 0
+  let highest = -Infinity
+  for (let i = 0; i < count; i++) {
+    if (!probeAt(components.TerrainPatch.terrain[ids[i]].data, point) || probe.height <= highest) continue
+    best = ids[i]
+    highest = probe.height
   }
   return best
 }
 
-/** A patch that has never been drawn answers from its full data. */
-function meshFor(
-  { components: { TerrainPatch } }: WorldState,
-  patch: number,
-  surface: Surface,
-): TerrainMesh | undefined {
+/** Fills `probe` from the patch under a point, if there is one. A patch that was never drawn answers from its full data. */
+function probeGround(world: World, point: Point, surface: Surface): TerrainData | undefined {
+  const state = stateOf(world)
   const drawn = checkChoice('surface', surface, SURFACES) === 'drawn'
-  return drawn && TerrainPatch.version[patch] > 0 ? TerrainPatch.mesh[patch] : undefined
+  const place = readPlace(point)
+  const patch = patchAt(state, place)
+  if (!patch) return undefined
+  const { terrain, mesh, version } = state.components.TerrainPatch
+  const { data } = terrain[patch]
+  return probeAt(data, place, drawn && version[patch] > 0 ? mesh[patch].lens : undefined) ? data : undefined
 }
 
 /** The ground's height at a point, or NaN where no patch is loaded. */
 export function heightAt(world: World, point: Point, surface: Surface = 'full'): number {
-  const state = stateOf(world)
-  const patch = patchAt(state, point)
-  return patch ? state.components.TerrainPatch.terrain[patch].heightAt(point, meshFor(state, patch, surface)) : NaN
+  // Short enough to be inlined, and with one way out, so that its result needs no box.
+  if (!probeGround(world, point, surface)) probe.height = NaN
+  return probe.height
 }
 
 /** The ground's unit normal at a point, written to `out`, or undefined where no patch is loaded. */
 export function normalAt(world: World, point: Point, surface: Surface = 'full', out?: Vector): Vector | undefined {
-  const state = stateOf(world)
-  const patch = patchAt(state, point)
-  return patch
-    ? state.components.TerrainPatch.terrain[patch].normalAt(point, out, meshFor(state, patch, surface))
-    : undefined
+  const data = probeGround(world, point, surface)
+  return data && probedNormal(data, out)
 }
 
 /** Where a ray first meets the full data of any loaded patch. */
@@ -92,22 +91,24 @@ export function raycastTerrain(
 
 /** Whether the eye is above ground, and that ground is loaded without a gap all the way to `terrain`. */
 function groundLeadsTo(state: WorldState, eye: Float64Array, { data }: Terrain): boolean {
-  const across = data.up === 'z' ? 'y' : 'z'
+  const across = data.up === 'z' ? 1 : 2
   const size = (data.samples - 1) * data.spacing
   const columns = Math.floor((eye[0] - data.originU) / size)
-  const rows = Math.floor((eye[data.up === 'z' ? 1 : 2] - data.originV) / size)
+  const rows = Math.floor((eye[across] - data.originV) / size)
   const { terrain } = state.components.TerrainPatch
-  spot.x = eye[0]
-  spot.y = eye[1]
-  spot.z = eye[2]
-  const below = patchAt(state, spot)
-  if (!below || !(spot[data.up] > terrain[below].heightAt(spot))) return false
+  const below = patchAt(state, eye)
+  if (!below || !probeAt(terrain[below].data, eye) || eye[3 - across] <= probe.height) return false
+  spot[3 - across] = 0
   for (let column = Math.min(columns, 0); column <= Math.max(columns, 0); column++) {
     for (let row = Math.min(rows, 0); row <= Math.max(rows, 0); row++) {
-      spot.x = data.originU + (column + 0.5) * size
+      spot[0] = data.originU + (column + 0.5) * size
       spot[across] = data.originV + (row + 0.5) * size
       const patch = patchAt(state, spot)
-      if (!patch || terrain[patch].spacing * (terrain[patch].samples - 1) !== size) return false
+      if (!patch) return false
+      // Only patches on one grid are known to join: a line could slip in under any other's edge.
+      const other = terrain[patch].data
+      const shift = Math.abs(other.originU + size / 2 - spot[0]) + Math.abs(other.originV + size / 2 - spot[across])
+      if (other.spacing * (other.samples - 1) !== size || shift > data.spacing * EDGE_TOLERANCE) return false
     }
   }
   return true

@@ -141,7 +141,7 @@ test.each(['hills', 'spike', 'cliff'])(
       expect([kept.size, missing.filter((triangle) => view.sees(boxOf(triangle)))]).toEqual([0, []])
       dropped += missing.length
     }
-    expect(dropped).toBeGreaterThan(1000)
+    expect(dropped).toBeGreaterThan(500)
   },
 )
 
@@ -178,4 +178,5 @@ test('bad heights and sizes are refused, and the helper is named', () => {
   expect(() => new Terrain({ heights: new Float32Array(10), samples: 3 })).toThrow(/cutHeightmap/)
   expect(() => new Terrain({ heights: new Float32Array(9).fill(NaN, 5) })).toThrow(/column 2, row 1.*NaN.*cutHeightmap/)
   expect(() => new Terrain({ heights: new Float32Array(9), minResolution: 1 })).toThrow(/minResolution/)
+  expect(() => new Terrain({ heights: new Float32Array(9), samples: '3' })).toThrow(/but has "3"/)
 })

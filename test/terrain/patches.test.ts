@@ -243,3 +243,27 @@ test('any grid is cut without loss: extent, flipped rows, cells that are not squ
   )
   expect(() => cutHeightmap({ width: 1, height: 2, heights: [NaN, NaN] })).toThrow(/every height/)
 })
+
+test('null is a void, and rounding in the cell size adds no patches', () => {
+  const { heights } = cutHeightmap({ width: 3, height: 1, heights: [900, null, 902] }, { samples: 3 }).patch(0, 0)
+  expect(heights[1]).toBe(901)
+  const map = { width: 2, height: 9, heights: new Float32Array(18), cellSize: { x: 0.7, y: 2.1 } }
+  expect(cutHeightmap(map, { samples: 9 }).rows).toBe(3)
+})
+
+test('a ray straight down hits wherever there is a height, even on an edge that rounds', () => {
+  const terrain = new Terrain({ heights: new Float32Array(9).fill(5), spacing: 0.001, origin: { x: 1e7, y: 0 } })
+  const point = { x: 1e7 + 0.002, y: 0.001, z: 8 }
+  expect([terrain.heightAt(point), terrain.raycast(point, { x: 0, y: 0, z: -1 })]).toEqual([5, 3])
+})
+
+test.each([11, 9])('a raised patch that does not join the ground hides nothing below its edge: x = %d', (x) => {
+  const { world } = createTestWorld()
+  const flat = (x, height) =>
+    new Terrain({ heights: new Float32Array(9).fill(height), spacing: 5, origin: { x, y: 0 } })
+  addTerrainPatch(world, flat(0, 0))
+  addTerrainPatch(world, flat(x, 50))
+  const eye = { x: 5, y: 5, z: 2 }
+  expect(raycastTerrain(world, eye, { x: 1, y: 0, z: 0 })).toBeUndefined()
+  expect(hiddenByTerrain(world, boxAround(40, 5, 2, 1), look([5, 5, 2], [40, 5, 2]).viewpoint)).toBe(false)
+})
