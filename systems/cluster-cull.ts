@@ -28,7 +28,11 @@ function updateCluster(state: WorldState, cluster: ClusterState): void {
   if (changed) Cluster.version[eid]++
   cluster.instances = instances
   cluster.version = instances.version
-  if (views.length > state.viewers.length) views.length = state.viewers.length
+  if (views.length > state.viewers.length) {
+    views.length = state.viewers.length
+    // A removed viewer's ranges are gone, and with the last one so are the default ones.
+    changed = true
+  }
   for (let v = 0; v < state.viewers.length; v++) changed = cullFor(state, cluster, instances, v) || changed
   if (changed) Cluster.drawVersion[eid]++
 }

@@ -44,6 +44,7 @@ const OPTIONS = [
 ]
 
 function readDistances(given: readonly number[] = [Infinity]): number[] {
+  if (typeof given !== 'object') refuse('lodDistances', given, 'an array of ascending numbers above 0')
   const distances = Array.from(given ?? [])
   if (distances.length === 0) return [Infinity]
   const ascending = distances.every((distance, i) => typeof distance === 'number' && distance > (distances[i - 1] ?? 0))

@@ -1,5 +1,6 @@
 // From a walk's stops to a list for each detail level, leaving out dead slots and adding the tail.
 import { nearestSquared } from '../spatial/box.js'
+import { refuse } from '../spatial/checks.js'
 import { appendPassing, classifyBox, OUTSIDE } from '../spatial/frustum.js'
 import { IdList, push, reserve } from '../spatial/id-list.js'
 import { type InstanceStore, isAlive, sortedDead } from './instance-store.js'
@@ -8,7 +9,9 @@ import { appendRun, levelOfBox, STOP_STRIDE, type Walk } from './tree-walk.js'
 const passing = new IdList()
 
 function emptyLists({ limits }: Walk, lists: IdList[]): void {
-  for (let level = 0; level < limits.length; level++) {
+  if (!Array.isArray(lists)) refuse('lists', lists, 'an array, such as [], for the IdList of each detail level')
+  // The array may have served a set with more levels.
+  for (let level = 0; level < limits.length || level < lists.length; level++) {
     lists[level] ??= new IdList()
     lists[level].count = 0
   }

@@ -26,6 +26,8 @@ export interface Walk {
 }
 
 export const STOP_STRIDE = 4
+/** A view's height is divided twice on its way here, which can round it to just past a distance that it equals. */
+const BELOW_ROUNDING = 1 - 1e-12
 
 export const createWalk = (lodDistances: readonly number[]): Walk => ({
   stops: new IdList(),
@@ -116,7 +118,7 @@ export function walkTree(nodes: ClusterNodes, walk: Walk, viewpoint: Viewpoint, 
   walk.coarsest = limits[limits.length - 1] === Infinity ? limits.length - 1 : limits.length
   if (primary.orthographic) {
     // Without an eye, the height of the view in world units stands for the distance.
-    const distance = primary.viewportHeight / primary.pixelScale
+    const distance = (primary.viewportHeight / primary.pixelScale) * BELOW_ROUNDING
     while (walk.finest < limits.length && distance * distance > limits[walk.finest]) walk.finest++
     walk.coarsest = walk.finest
   }

@@ -227,3 +227,39 @@ test('bad transforms throw with the index, and a bad edit changes nothing', () =
   expect(() => set.move(9, [0, 0, 0, 1, 0])).toThrow(/9 is no instance/)
   expect([set.version, set.count, set.add([0, 0, 0, 1, 0])]).toEqual([1, 3, 3])
 })
+
+test('an orthographic view exactly as high as a distance is within it', () => {
+  const set = forestOf(50, { lodDistances: [700] })
+  // 720 / (720 / 700) is just over 700.
+  expect(set.cull(new Viewpoint().setRect(-350, -350, 700, 700, 720), [])[0].count).toBe(50)
+})
+
+test('lists that served a set with more levels keep nothing of it', () => {
+  const { viewpoint } = look([0, 0, 400], [1, 1, 0])
+  for (const method of ['cull', 'cullRanges']) {
+    const lists = forestOf(50, { lodDistances: [10, 900] })[method](viewpoint, [])
+    expect(lists[1].count).toBeGreaterThan(0)
+    expect(forestOf(50)[method](viewpoint, lists)[1].count).toBe(0)
+  }
+})
+
+test('one list or one distance, in place of an array of them, is refused', () => {
+  expect(() => forestOf(5).cull(new Viewpoint(), new IdList())).toThrow(/lists must be an array/)
+  expect(() => forestOf(5, { lodDistances: 100 })).toThrow(/lodDistances must be an array.*100/)
+})
+
+test('drawVersion rises when the ranges go with the last viewer', () => {
+  const { world } = createTestWorld()
+  const cluster = addCluster(world, forestOf(50))
+  const viewer = addViewer(world, new Viewpoint().setRect(-500, -500, 1000, 1000, 720))
+  const after = () => [
+    componentsOf(clusterCull(world)).Cluster.drawVersion[cluster],
+    listOf(drawRanges(world, cluster)),
+  ]
+  expect(after()).toEqual([1, [0, 50]])
+  removeEntity(world, viewer)
+  expect([after(), after()]).toEqual([
+    [2, []],
+    [2, []],
+  ])
+})
