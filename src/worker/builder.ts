@@ -1,13 +1,15 @@
 import type { InstanceData } from '../clusters/instance-build.js'
 import type { InstanceSetOptions } from '../clusters/instance-layout.js'
 import type { InstanceSet, Rebuilder } from '../clusters/instance-set.js'
-import { checkFunction, checkOptions, messageOf } from '../spatial/checks.js'
+import { checkFunction, checkOptions, messageOf, refuse } from '../spatial/checks.js'
 import type { Terrain } from '../terrain/terrain.js'
 import type { TerrainOptions } from '../terrain/terrain-data.js'
 import {
   BUILD_INSTANCES,
   BUILD_TERRAIN,
   buffersIn,
+  isOurs,
+  MARK,
   nodeThreads,
   REBUILD_INSTANCES,
   type Reply,
@@ -94,6 +96,7 @@ export function createBuilder<J extends Jobs = Jobs>(startWorker: () => AnyWorke
       if (worker === started) stop(new Error(`nearlands: the worker died (${cause}). The next job starts a new one.`))
     }
     const onReply = (reply: Reply): void => {
+      if (!isOurs(reply)) return
       if ('lock' in reply) void navigator.locks.request(reply.lock, () => onDeath('it was closed'))
       else if ('error' in reply) pending.get(reply.id)?.reject(reply.error)
       else pending.get(reply.id)?.resolve(unpack(reply.result))
@@ -108,11 +111,12 @@ export function createBuilder<J extends Jobs = Jobs>(startWorker: () => AnyWorke
         throw new Error('nearlands: a job takes its signal in an object. Pass { signal }.')
       checkOptions('a job', options, ['signal', 'transfer'])
       const { signal, transfer } = options
+      if (signal && !signal.throwIfAborted) refuse('signal', signal, "an AbortSignal, such as a controller's signal")
       if (terminated) throw new Error('nearlands: this builder was terminated. Create another.')
       signal?.throwIfAborted()
       const id = nextId++
       const abort = (): void => {
-        worker?.postMessage({ cancel: id }, [])
+        worker?.postMessage({ ...MARK, cancel: id }, [])
         pending.get(id)?.reject(signal?.reason)
       }
       const settle = (finish: (value: never) => void) => (value: unknown) => {
@@ -127,7 +131,7 @@ export function createBuilder<J extends Jobs = Jobs>(startWorker: () => AnyWorke
       pending.set(id, { resolve: settle(resolve), reject: settle(reject) })
       signal?.addEventListener('abort', abort)
       try {
-        worker.postMessage({ id, job, input }, transfer ? [...buffersIn(input)] : [])
+        worker.postMessage({ ...MARK, id, job, input }, transfer ? [...buffersIn(input)] : [])
       } catch (error) {
         pending.get(id)?.reject(error)
       }

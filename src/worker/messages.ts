@@ -7,9 +7,15 @@ import type { TerrainData } from '../terrain/terrain-data.js'
 export type Request = { id: number; job: string; input: unknown } | { cancel: number }
 export type Reply = { id: number; result: unknown } | { id: number; error: unknown } | { lock: string }
 
+/** Goes into every request and reply. */
+export const MARK = { nearlands: true }
+
 export const BUILD_INSTANCES = 'nearlands:instances'
 export const REBUILD_INSTANCES = 'nearlands:rebuild'
 export const BUILD_TERRAIN = 'nearlands:terrain'
+
+/** Whether a message is one of these. A game's own script may use the same port, say to report progress. */
+export const isOurs = (message: unknown): boolean => (message as Partial<typeof MARK> | null)?.nearlands === true
 
 interface Packed {
   nearlandsTerrain?: TerrainData

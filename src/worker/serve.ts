@@ -6,6 +6,8 @@ import {
   BUILD_INSTANCES,
   BUILD_TERRAIN,
   buffersIn,
+  isOurs,
+  MARK,
   nodeThreads,
   pack,
   REBUILD_INSTANCES,
@@ -45,9 +47,9 @@ export function serveJobs(jobs: Jobs = {}): void {
       if (!work)
         throw new Error(`nearlands: the worker has no job ${show(job)}. Pass it to serveJobs in the worker's script.`)
       const result = pack(await work(input as never))
-      port.postMessage({ id, result }, [...buffersIn(result)])
+      port.postMessage({ ...MARK, id, result }, [...buffersIn(result)])
     } catch (error) {
-      port.postMessage({ id, error: new Error(messageOf(error)) }, [])
+      port.postMessage({ ...MARK, id, error: new Error(messageOf(error)) }, [])
     }
   }
   // One job for each turn of the event loop, so that a cancellation can overtake the jobs that wait.
@@ -59,6 +61,7 @@ export function serveJobs(jobs: Jobs = {}): void {
     void run(first[0], first[1].job, first[1].input)
   }
   port.addEventListener('message', ({ data }) => {
+    if (!isOurs(data)) return
     if ('cancel' in data) queue.delete(data.cancel)
     else if (queue.set(data.id, data).size === 1) setTimeout(runNext)
   })
@@ -66,6 +69,6 @@ export function serveJobs(jobs: Jobs = {}): void {
   // A browser tells no one when a worker is terminated or closes itself, but it does free the worker's locks.
   if (nodeThreads()) return
   const lock = `nearlands-worker-${Math.random()}`
-  const hold = (): Promise<never> => new Promise(() => port.postMessage({ lock }, []))
+  const hold = (): Promise<never> => new Promise(() => port.postMessage({ ...MARK, lock }, []))
   globalThis.navigator?.locks?.request(lock, hold).catch(() => undefined)
 }

@@ -93,3 +93,19 @@ test('an idle worker lets Node exit', () => {
     }),
   ).toBe('3\n')
 })
+
+test("a game's own messages on the same port disturb no job", async () => {
+  const script = `import { parentPort } from 'node:worker_threads'
+    import { serveJobs } from ${JSON.stringify(new URL('../../dist/src/worker.js', import.meta.url))}
+    const chatter = () => ['ready', null, { id: 0, progress: 0.5 }].forEach((note) => parentPort.postMessage(note))
+    serveJobs({ double: (value) => chatter() ?? value * 2 })`
+  const worker = new Worker(new URL(`data:text/javascript,${encodeURIComponent(script)}`))
+  const doubled = builderOf(() => worker).run('double', 21)
+  for (const note of ['hello', null, { cancel: 0 }]) worker.postMessage(note)
+  expect(await doubled).toBe(42)
+})
+
+test('a controller in place of its signal is refused', async () => {
+  const job = builderOf().buildTerrain({ heights: new Float32Array(9) }, { signal: new AbortController() })
+  await expect(job).rejects.toThrow(/signal must be an AbortSignal/)
+})
