@@ -1,0 +1,4 @@
+export type { Heightmap, HeightmapOptions } from './formats/heightmap/heightmap.js'
+export { readHeightmap } from './formats/heightmap/read-heightmap.js'
+export { readTiled } from './formats/tiled/read-tiled.js'
+export type { TiledChunkData, TiledMap, TiledObjectData, TiledOptions, TiledRegionData } from './formats/tiled/types.js'

@@ -1,0 +1,138 @@
+// Reading and parsing the files of one call, each once.
+import { messageOf, show } from '../../spatial/checks.js'
+import {
+  asBytes,
+  type Bytes,
+  blame,
+  checkByteCount,
+  decodeText,
+  HTML_PAGE,
+  isHtml,
+  refuseForeign,
+  TooLarge,
+} from '../files.js'
+import { type Fields, isFields } from './fields.js'
+import { parseTiledXml } from './xml.js'
+
+export interface Settings {
+  read(url: string, signal?: AbortSignal): Bytes | Promise<Bytes>
+  readonly chunkSize: number
+  readonly maxSamples: number
+  readonly maxBytes: number
+  readonly maxDepth: number
+}
+
+export interface Library extends Settings {
+  readonly signal: AbortSignal | undefined
+  readonly documents: Map<string, Promise<Fields | Error>>
+  readonly warnings: Set<string>
+  /** Tiles so far, against `maxSamples`. */
+  samples: number
+}
+
+export const createLibrary = (settings: Settings, signal: AbortSignal | undefined): Library => ({
+  ...settings,
+  signal,
+  documents: new Map(),
+  warnings: new Set(),
+  samples: 0,
+})
+
+export function warn(library: Library, url: string, warning: string): void {
+  library.warnings.add(`${url}: ${warning}.`)
+}
+
+function parse(library: Library, url: string, bytes: Uint8Array): Fields {
+  checkByteCount(bytes.length, library.maxBytes)
+  refuseForeign(bytes)
+  const text = decodeText(bytes, (warning) => warn(library, url, warning)).trim()
+  if (text.startsWith('<')) return parseTiledXml(text)
+  if (!text.startsWith('{')) throw new Error(`it is neither JSON nor XML, but begins ${show(text.slice(0, 20))}`)
+  try {
+    return JSON.parse(text)
+  } catch (error) {
+    throw new Error(`its JSON is cut short or damaged (${messageOf(error)})`)
+  }
+}
+
+/** The parsed file, or the reason why it is missing. A file that is there but bad rejects. */
+async function load(library: Library, url: string): Promise<Fields | Error> {
+  let bytes: Uint8Array
+  try {
+    bytes = asBytes(await library.read(url, library.signal))
+  } catch (error) {
+    if (error instanceof TooLarge) throw blame(url, error)
+    return new Error(messageOf(error))
+  }
+  // Many servers answer for a missing file with a page.
+  if (isHtml(bytes)) return new Error(HTML_PAGE)
+  try {
+    return parse(library, url, bytes)
+  } catch (error) {
+    throw blame(url, error)
+  }
+}
+
+/** Old files do not say what they are, so their fields must. */
+export function typeOf(document: Fields): string {
+  if (typeof document.type === 'string') return document.type
+  if (document.maps || document.patterns) return 'world'
+  return document.layers ? 'map' : isFields(document.object) ? 'template' : document.tilewidth ? 'tileset' : 'unknown'
+}
+
+/** `chain` is the files that led here, the first one first. */
+export async function openDocument(
+  library: Library,
+  url: string,
+  types: string[],
+  chain: readonly string[],
+): Promise<Fields | Error> {
+  if (chain.includes(url)) throw blame(url, `its references form a cycle: ${[...chain, url].join(' → ')}`)
+  if (chain.length > 64)
+    throw blame(chain[0], `its references go more than 64 files deep, to ${url}, and may form a cycle`)
+  library.signal?.throwIfAborted()
+  const loading = library.documents.get(url) ?? load(library, url)
+  library.documents.set(url, loading)
+  const document = await loading
+  library.signal?.throwIfAborted()
+  if (document instanceof Error || types.includes(typeOf(document))) return document
+  throw blame(url, `it is not a Tiled ${types.join(' or ')}; its type is ${show(typeOf(document))}`)
+}
+
+export async function requireDocument(
+  library: Library,
+  url: string,
+  types: string[],
+  chain: readonly string[],
+): Promise<Fields> {
+  const document = await openDocument(library, url, types, chain)
+  if (document instanceof Error) throw blame(url, document)
+  return document
+}
+
+/** A tileset or a template, without which a map can still be read. */
+export async function optionalDocument(
+  library: Library,
+  url: string,
+  type: string,
+  chain: readonly string[],
+): Promise<Fields | undefined> {
+  const document = await openDocument(library, url, [type], chain)
+  if (!(document instanceof Error)) return document
+  warn(
+    library,
+    url,
+    `this ${type} is missing (${document.message}), so what uses it may lack its kind, size or properties`,
+  )
+  return undefined
+}
+
+/** Runs work on one file, so that its errors name that file. */
+export async function inFile<T>(library: Library, url: string, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work()
+  } catch (error) {
+    library.signal?.throwIfAborted()
+    throw blame(url, error)
+  }
+}

@@ -1,0 +1,49 @@
+// Typed access to a parsed file, whose fields may hold anything. XML gives every value as a string.
+import { refuse } from '../../spatial/checks.js'
+import type { Properties } from './types.js'
+
+export type Fields = Record<string, unknown>
+
+export const isFields = (value: unknown): value is Fields =>
+  typeof value === 'object' && value !== null && !Array.isArray(value)
+
+/** Far beyond any map, and small enough that sums and products stay finite. */
+const LARGEST = 1e15
+const DECIMAL = /^\s*[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?\s*$/i
+
+export function toNumber(name: string, value: unknown): number {
+  const number = typeof value === 'string' && DECIMAL.test(value) ? +value : value
+  return Number.isFinite(number) ? (number as number) : refuse(name, value, 'a number')
+}
+
+export function numberOf(fields: Fields, name: string, fallback?: number): number {
+  const number = toNumber(name, fields[name] ?? fallback)
+  return Math.abs(number) <= LARGEST ? number : refuse(name, number, `within ±${LARGEST}`)
+}
+
+export function textOf(fields: Fields, name: string): string {
+  const value = fields[name] ?? ''
+  return typeof value === 'string' ? value : refuse(name, value, 'a string')
+}
+
+export const isOn = (value: unknown): boolean =>
+  value === true || value === 1 || (typeof value === 'string' && /^(1|true)$/i.test(value))
+
+export function partOf(fields: Fields, name: string): Fields {
+  const value = fields[name] ?? {}
+  return isFields(value) ? value : refuse(name, value, 'an object')
+}
+
+export function listOf(fields: Fields, name: string): Fields[] {
+  const value = fields[name] ?? []
+  return Array.isArray(value) && value.every(isFields) ? value : refuse(name, value, 'a list of objects')
+}
+
+/** Tiled 1.9 wrote `class` where all other versions write `type`. */
+export const classOf = (fields: Fields): string => textOf(fields, 'class') || textOf(fields, 'type')
+
+export function propertiesOf(fields: Fields): Properties {
+  // Before Tiled 1.2 they were one object.
+  if (isFields(fields.properties)) return fields.properties
+  return Object.fromEntries(listOf(fields, 'properties').map((property) => [textOf(property, 'name'), property.value]))
+}

@@ -1,0 +1,58 @@
+import type { Library } from './documents.js'
+import type { Tileset } from './tilesets.js'
+import type { Entry, Properties, TiledTileset } from './types.js'
+
+export interface MapContext {
+  readonly library: Library
+  /** The files that led to this map, and last the map itself. */
+  readonly chain: readonly string[]
+  readonly keyPrefix: string
+  readonly keys: Set<string>
+  readonly isometric: boolean
+  readonly infinite: boolean
+  readonly tileWidth: number
+  readonly tileHeight: number
+  readonly tilesets: readonly Tileset[]
+  readonly tilesetInfos: readonly TiledTileset[]
+}
+
+/** A layer, with all that the groups around it add. */
+export interface Layer {
+  readonly name: string
+  readonly index: number
+  /** Its id, or its index in a file that has none. */
+  readonly id: number
+  /** Where the map's own 0, 0 lies for this layer, in pixels. */
+  readonly x: number
+  readonly y: number
+  readonly visible: boolean
+  readonly opacity: number
+  readonly properties: Properties
+}
+
+export type Pair = readonly [number, number]
+
+/** From a step in the map's own space to one on screen. An isometric map measures both axes in tile heights. */
+export function project({ isometric, tileWidth, tileHeight }: MapContext, x: number, y: number): Pair {
+  return isometric ? [((x - y) * tileWidth) / tileHeight / 2, (x + y) / 2] : [x, y]
+}
+
+/** An entry whose box holds these points. A key that is taken gets a number, so that a damaged map loses nothing. */
+export function entryAround<Data>(
+  map: MapContext,
+  name: string,
+  kind: string,
+  points: Iterable<Pair>,
+  data: Data,
+): Entry<Data> {
+  let [minX, minY, maxX, maxY] = [Infinity, Infinity, -Infinity, -Infinity]
+  for (const [x, y] of points) {
+    minX = Math.min(minX, x)
+    minY = Math.min(minY, y)
+    maxX = Math.max(maxX, x)
+    maxY = Math.max(maxY, y)
+  }
+  const key = `${map.keyPrefix}#${name}${map.keys.has(name) ? `~${map.keys.size}` : ''}`
+  map.keys.add(key.slice(map.keyPrefix.length + 1))
+  return { key, kind, x: (minX + maxX) / 2, y: (minY + maxY) / 2, size: [maxX - minX, maxY - minY], data }
+}
