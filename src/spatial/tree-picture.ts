@@ -1,3 +1,4 @@
+import { boxesTouch } from './box.js'
 import { checkFunction } from './checks.js'
 import { tighten } from './tree-edit.js'
 import { COUNT, levelOf, NODE_STRIDE, ROOT, type TreeStore } from './tree-store.js'
@@ -15,7 +16,13 @@ export interface TreeNode {
   box: number[]
 }
 
-function describe(store: TreeStore, node: number, depth: number, found: TreeNode[]): void {
+function describe(
+  store: TreeStore,
+  node: number,
+  depth: number,
+  within: Float64Array | undefined,
+  found: TreeNode[],
+): void {
   const { cells, children, fanout } = store
   const box = Array.from(store.nodeBoxes.subarray(node * 6, node * 6 + 6))
   const cell = [...box]
@@ -23,16 +30,18 @@ function describe(store: TreeStore, node: number, depth: number, found: TreeNode
     cell[axis] = cells[node * 4 + axis] - cells[node * 4 + 3]
     cell[axis + 3] = cells[node * 4 + axis] + cells[node * 4 + 3]
   }
+  if (within && !boxesTouch(store.nodeBoxes, node * 6, within) && !boxesTouch(Float64Array.from(cell), 0, within))
+    return
   found.push({ level: levelOf(store, node), depth, count: store.nodes[node * NODE_STRIDE + COUNT], cell, box })
   for (let c = node * fanout; c < (node + 1) * fanout; c++)
-    if (children[c]) describe(store, children[c], depth + 1, found)
+    if (children[c]) describe(store, children[c], depth + 1, within, found)
 }
 
-/** Describes all nodes first, so that a visitor may edit the tree. */
-export function visitNodes(store: TreeStore, visit: (node: TreeNode) => void): void {
+/** Describes the nodes first, so that a visitor may edit the tree. `within` leaves out those that do not touch it. */
+export function visitNodes(store: TreeStore, visit: (node: TreeNode) => void, within?: Float64Array): void {
   checkFunction('visit', visit)
   const found: TreeNode[] = []
   tighten(store, ROOT, true)
-  if (store.size > 0) describe(store, ROOT, 0, found)
+  if (store.size > 0) describe(store, ROOT, 0, within, found)
   for (const node of found) visit(node)
 }

@@ -1,5 +1,6 @@
 import type { World } from 'bitecs'
-import { type Point, readSphere } from '../spatial/box.js'
+import { type Box, type Point, readBox, readSphere } from '../spatial/box.js'
+import { checkChoice, checkOptions } from '../spatial/checks.js'
 import { copyList, IdList, push } from '../spatial/id-list.js'
 import { type TreeNode, visitNodes } from '../spatial/tree-picture.js'
 import { findInSphere } from '../spatial/tree-query.js'
@@ -41,12 +42,18 @@ export function entitiesSeenBy(world: World, viewerOrDetector: number, hits: IdL
   return hits
 }
 
-/** Visits the nodes of the tree of objects, or of the tree of `SpatialBounds`. It is for pictures: it allocates. */
-export function forEachTreeNode(
-  world: World,
-  visit: (node: TreeNode) => void,
-  tree: 'objects' | 'bounds' = 'objects',
-): void {
+export interface TreePictureOptions {
+  /** The tree of objects (the default), or that of `SpatialBounds`. */
+  tree?: 'objects' | 'bounds'
+  /** Only the nodes that touch this box. */
+  within?: Box
+}
+
+/** Visits the nodes of one of the world's trees, parents first. It is for pictures: it allocates. */
+export function forEachTreeNode(world: World, visit: (node: TreeNode) => void, options: TreePictureOptions = {}): void {
   const state = stateOf(world)
-  visitNodes(tree === 'bounds' ? state.bounds.tree : state.tree, visit)
+  checkOptions('forEachTreeNode', options, ['tree', 'within'])
+  const tree = checkChoice('tree', options.tree ?? 'objects', ['objects', 'bounds'])
+  const within = options.within && readBox('within', options.within, new Float64Array(6))
+  visitNodes(tree === 'bounds' ? state.bounds.tree : state.tree, visit, within)
 }

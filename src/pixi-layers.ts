@@ -1,0 +1,69 @@
+// The adapter for Pixi 7, which sorts with @pixi/layers. It names Pixi 7's own packages, which Pixi 8 has none of.
+import type { Renderer } from '@pixi/core'
+import { Container, DisplayObject } from '@pixi/display'
+import { Graphics } from '@pixi/graphics'
+import { Group, Layer, Stage } from '@pixi/layers'
+import type { World } from 'bitecs'
+import { type Backend, type BindOptions, LAYERS, type PixiOptions } from './pixi/backend.js'
+import { addOverlay, attach, bind } from './pixi/bindings.js'
+
+export { syncDisplays } from './pixi/bindings.js'
+
+/** The renderer sorts only a Stage that is its root. This one sorts itself, so the game's root can be any container. */
+class View extends Stage {
+  override render(renderer: Renderer): void {
+    let root = this.parent
+    while (root?.parent) root = root.parent
+    if (root && !(root instanceof Stage)) this.updateStage()
+    super.render(renderer)
+  }
+}
+
+const backend: Backend<DisplayObject> = {
+  expected: 'a DisplayObject of Pixi 7 (for Pixi 8, use nearlands/pixi)',
+  isDisplay: (value) => value instanceof DisplayObject,
+  createScene(onDestroyed) {
+    const view = new View()
+    const holder = view.addChild(new Container())
+    const layers = LAYERS.map((_, order) => view.addChild(new Layer(new Group(order, true))))
+    view.once('destroyed', onDestroyed)
+    return {
+      view,
+      add(display, layer) {
+        if (!display.parent) holder.addChild(display)
+        display.parentLayer = layers[LAYERS.indexOf(layer)]
+      },
+      setDepth(display, depth) {
+        display.zOrder = depth
+      },
+    }
+  },
+  createPen() {
+    const display = new Graphics()
+    return {
+      display,
+      clear: () => display.clear(),
+      stroke(lines, color, alpha) {
+        display.lineStyle({ width: 1, color, alpha, native: true })
+        for (let i = 0; i < lines.length; i += 4)
+          display.moveTo(lines[i], lines[i + 1]).lineTo(lines[i + 2], lines[i + 3])
+      },
+    }
+  },
+}
+
+/** Returns the world's view: add it to the stage, and move it as a camera. Destroying it destroys all that is bound. */
+export function attachPixi(world: World, options?: PixiOptions): Container {
+  return attach(backend, world, options) as Container
+}
+
+/** Ties a display to an entity, and returns it. `syncDisplays` writes its position, `zOrder` and `visible`. */
+export function bindDisplay<D extends DisplayObject>(world: World, eid: number, display: D, options?: BindOptions): D {
+  bind(world, eid, display, options)
+  return display
+}
+
+/** Outlines the tree's nodes, the detectors and the flags, until the result is hidden or destroyed. */
+export function addDebugOverlay(world: World): DisplayObject {
+  return addOverlay(world)
+}

@@ -1,0 +1,59 @@
+// The adapter for Pixi 8, which sorts with its own RenderLayer.
+import type { World } from 'bitecs'
+import { Container, Graphics, RenderLayer } from 'pixi.js'
+import { type Backend, type BindOptions, LAYERS, type PixiOptions } from './pixi/backend.js'
+import { addOverlay, attach, bind } from './pixi/bindings.js'
+
+export { syncDisplays } from './pixi/bindings.js'
+
+const byDepthThenAge = (a: Container, b: Container): number => a.zIndex - b.zIndex || a.uid - b.uid
+
+const backend: Backend<Container> = {
+  expected: 'a Container of Pixi 8 (for Pixi 7, use nearlands/pixi-layers)',
+  isDisplay: (value) => value instanceof Container,
+  createScene(onDestroyed) {
+    const view = new Container()
+    const holder = view.addChild(new Container())
+    const layers = LAYERS.map(() => new RenderLayer({ sortableChildren: true, sortFunction: byDepthThenAge }))
+    view.addChild(...layers)
+    view.once('destroyed', onDestroyed)
+    return {
+      view,
+      add(display, layer) {
+        if (!display.parent) holder.addChild(display)
+        layers[LAYERS.indexOf(layer)].attach(display)
+      },
+      setDepth(display, depth) {
+        display.zIndex = depth
+      },
+    }
+  },
+  createPen() {
+    const display = new Graphics()
+    return {
+      display,
+      clear: () => display.clear(),
+      stroke(lines, color, alpha) {
+        for (let i = 0; i < lines.length; i += 4)
+          display.moveTo(lines[i], lines[i + 1]).lineTo(lines[i + 2], lines[i + 3])
+        display.stroke({ color, alpha, pixelLine: true })
+      },
+    }
+  },
+}
+
+/** Returns the world's view: add it to the stage, and move it as a camera. Destroying it destroys all that is bound. */
+export function attachPixi(world: World, options?: PixiOptions): Container {
+  return attach(backend, world, options)
+}
+
+/** Ties a display to an entity, and returns it. `syncDisplays` writes its position, `zIndex` and `visible`. */
+export function bindDisplay<D extends Container>(world: World, eid: number, display: D, options?: BindOptions): D {
+  bind(world, eid, display, options)
+  return display
+}
+
+/** Outlines the tree's nodes, the detectors and the flags, until the result is hidden or destroyed. */
+export function addDebugOverlay(world: World): Container {
+  return addOverlay(world)
+}
