@@ -1,0 +1,41 @@
+// The page: its buttons and its loop. The game starts in village.ts.
+import { streamStats } from 'nearlands'
+import { version } from './art.js'
+import { Position, Walker } from './components.js'
+import { createVillage } from './village.js'
+
+const element = <E extends HTMLElement>(selector: string): E => document.querySelector(selector) as E
+const status = element('#status')
+const inspect = element('#inspect')
+const other = version === 7 ? 8 : 7
+Object.assign(element('#version'), { href: `?pixi=${other}`, textContent: `Switch to Pixi ${other}` })
+
+const village = await createVillage(element('canvas')).catch((error: Error) => {
+  status.textContent = `The village cannot start: ${error.message}`
+  throw error
+})
+
+inspect.addEventListener('click', () => {
+  village.overlay.visible = !village.overlay.visible
+  inspect.ariaPressed = String(village.overlay.visible)
+})
+addEventListener('keydown', ({ code, repeat, ctrlKey, metaKey }) => {
+  if (code === 'KeyI' && !repeat && !ctrlKey && !metaKey) inspect.click()
+})
+
+function step(ms = 1000 / 60): void {
+  village.update(ms)
+  village.app.render()
+  status.hidden ||= village.isLoaded()
+}
+
+if (new URLSearchParams(location.search).has('manual')) {
+  Object.assign(window, { village: { ...village, step, Position, Walker, stats: () => streamStats(village.world) } })
+} else {
+  let last = performance.now()
+  requestAnimationFrame(function frame(now) {
+    step(Math.max(0, Math.min(now - last, 50)))
+    last = now
+    requestAnimationFrame(frame)
+  })
+}
