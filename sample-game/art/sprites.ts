@@ -1,0 +1,71 @@
+// The list of all pictures. A sprite's number is its first frame's; add to it for the others.
+
+export interface Shape {
+  /** In metres. It stands on the middle of its lower edge. */
+  width: number
+  height: number
+  /** Its height in the atlas. */
+  pixels: number
+  frames: number
+  /** How far the wind moves its top, in metres. */
+  sway: number
+}
+
+const shape = (width: number, height: number, pixels: number, frames = 1, sway = 0): Shape => ({
+  width,
+  height,
+  pixels,
+  frames,
+  sway,
+})
+
+export const SHAPES = {
+  // Trees come first: see isTree.
+  pine: shape(6, 12, 400, 2, 0.22),
+  snowPine: shape(5, 9.5, 400, 1, 0.15),
+  oak: shape(8, 9, 400, 2, 0.22),
+  maple: shape(7, 8.6, 400, 1, 0.22),
+  birch: shape(5, 9.5, 400, 1, 0.35),
+  cherry: shape(7, 6.6, 330, 1, 0.2),
+  beacon: shape(4.4, 7, 330, 2),
+  /** Seen from the front, the back and the right: standing, then six steps. */
+  hero: shape(1.5, 2.2, 190, 21),
+  chop: shape(2.6, 2.5, 190, 3),
+  /** Each animal stands, grazes, and takes two steps. */
+  deer: shape(2.5, 2.6, 150, 4),
+  bush: shape(2.8, 1.9, 130, 2, 0.06),
+  boulder: shape(3.2, 2, 130, 2),
+  flame: shape(2.4, 3.2, 130, 4),
+  reed: shape(0.9, 1.5, 130, 1, 0.2),
+  chest: shape(1.7, 1.6, 130, 2),
+  sheep: shape(1.9, 1.35, 100, 4),
+  fox: shape(2.1, 1.15, 100, 4),
+  boat: shape(3.2, 0.9, 80),
+  stump: shape(1.4, 0.9, 80),
+  tuft: shape(0.9, 0.6, 80, 2, 0.1),
+  flower: shape(0.8, 0.75, 80, 4, 0.1),
+  fern: shape(1.4, 0.75, 80, 1, 0.05),
+  glowcap: shape(1.1, 0.9, 80),
+  glow: shape(2, 2, 64, 2),
+  beam: shape(1, 8, 64),
+  log: shape(0.9, 0.45, 40),
+  heart: shape(0.6, 0.55, 40),
+  leaf: shape(0.3, 0.3, 24),
+  pointer: shape(0.7, 0.7, 48),
+}
+
+export type SpriteName = keyof typeof SHAPES
+
+/** By sprite number. */
+export const FRAMES = (Object.keys(SHAPES) as SpriteName[]).flatMap((name) =>
+  Array.from({ length: SHAPES[name].frames }, (_, frame) => ({ name, frame, ...SHAPES[name] })),
+)
+
+export const Sprite = Object.fromEntries(
+  Object.keys(SHAPES).map((name) => [name, FRAMES.findIndex((frame) => frame.name === name)]),
+) as Record<SpriteName, number>
+
+export const isTree = (sprite: number): boolean => sprite <= Sprite.cherry
+
+/** The share of a picture's height that lies below the point it stands on. */
+export const FOOT = 0.05

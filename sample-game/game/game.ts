@@ -1,0 +1,104 @@
+// Sets a game up. Nothing under game/, systems/ or land/ knows of Pixi or the page, so it all runs in Node too.
+import { addComponent, addEntity, createWorld } from 'bitecs'
+import { addDetector, addObjects, addSpatialBounds, addViewer, attachNearlands, loadState, Viewpoint } from 'nearlands'
+import { Sprite } from '../art/sprites.js'
+import type { LandBuilder } from '../land/jobs.js'
+import type { Survey } from '../land/survey.js'
+import { setOut } from '../systems/travel.js'
+import { createCamera } from './camera.js'
+import { addLook, moveTo, Position } from './components.js'
+import { defineLand } from './land-kinds.js'
+import type { Save } from './save.js'
+import type { Game, GameState, Settings } from './state.js'
+import { defineThings, NEAR_KINDS } from './thing-kinds.js'
+
+const FIRST_ZOOM = 34
+
+export const createSettings = (): Settings => ({
+  radius: 2400,
+  cache: 64,
+  density: 1,
+  pixelError: 2,
+  flakyNetwork: false,
+  frozen: false,
+})
+
+export interface GameOptions {
+  builder: LandBuilder
+  seed: number
+  survey: Survey
+  settings: Settings
+  save?: Save
+}
+
+export function createGame({ builder, seed, survey, settings, save }: GameOptions): Game {
+  const start = save?.hero ?? survey.start
+  const game = createWorld<GameState>({
+    builder,
+    seed,
+    survey,
+    settings,
+    tunedCache: -1,
+    progress: save?.progress ?? {
+      wood: 0,
+      lit: survey.beacons.map(() => false),
+      felled: 0,
+      opened: 0,
+      met: 0,
+      seconds: 0,
+    },
+    intent: { east: 0, north: 0, goal: undefined, act: false },
+    target: { action: 'none', eid: 0, handle: -1, x: 0, y: 0, z: 0 },
+    camera: createCamera(start, FIRST_ZOOM),
+    viewpoint: new Viewpoint(),
+    viewer: 0,
+    hero: 0,
+    detectors: { land: 0, things: 0, grass: 0 },
+    time: 0,
+    delta: 0,
+    pose: { view: 0, steps: 0 },
+    swingAt: -1,
+    hasteUntil: 0,
+    haze: 0,
+    journey: undefined,
+    news: [],
+    changed: false,
+    ended: false,
+  })
+  attachNearlands(game, {
+    position: Position,
+    now: () => game.time * 1000,
+    // Few loads at a time, so that the worker always builds what is nearest now.
+    budget: { loads: 6 },
+    retry: { attempts: 8 },
+  })
+  if (save) loadState(game, save.world)
+  defineLand(game)
+  defineThings(game)
+  addObjects(
+    game,
+    survey.beacons.map((place, index) => ({
+      key: `beacon:${index}`,
+      kind: 'beacon',
+      ...place,
+      size: [60, 60, 600],
+      data: index,
+    })),
+  )
+
+  const hero = addEntity(game)
+  addComponent(game, hero, Position)
+  moveTo(hero, start)
+  addLook(game, hero, Sprite.hero)
+  addSpatialBounds(game, hero, { size: 4 })
+  game.hero = hero
+  game.viewer = addViewer(game, game.viewpoint)
+  game.detectors = {
+    land: addDetector(game, { follow: hero, radius: settings.radius, margin: 150, kinds: ['region', 'beacon'] }),
+    // Two numbers make a box along the ground, of any height.
+    things: addDetector(game, { follow: hero, size: [440, 440], kinds: NEAR_KINDS, lookAheadMs: 1000 }),
+    grass: addDetector(game, { follow: hero, radius: 110, kinds: ['meadow'] }),
+  }
+  setOut(game, start)
+  return game
+}

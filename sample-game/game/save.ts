@@ -1,0 +1,72 @@
+// The game's save: its own progress, around what nearlands stores.
+import { createWorld } from 'bitecs'
+import { attachNearlands, loadState, type SavedState, saveState, type Vector } from 'nearlands'
+import { FRAMES } from '../art/sprites.js'
+import { BEACON_COUNT } from '../land/survey.js'
+import { Position, placeOf } from './components.js'
+import type { Game, Progress } from './state.js'
+import type { TreeData } from './thing-kinds.js'
+
+const VERSION = 1
+
+export interface Save {
+  format: 'five-beacons'
+  version: number
+  seed: number
+  hero: Vector
+  progress: Progress
+  world: SavedState
+}
+
+export function writeSave(game: Game): string {
+  const { seed, progress, hero } = game
+  const save: Save = {
+    format: 'five-beacons',
+    version: VERSION,
+    seed,
+    hero: placeOf(hero),
+    progress,
+    world: saveState(game),
+  }
+  return JSON.stringify(save)
+}
+
+const isCount = (value: unknown): boolean => Number.isSafeInteger(value) && (value as number) >= 0
+
+function isProgress({ wood, felled, opened, met, seconds, lit }: Progress): boolean {
+  const flags = lit.length === BEACON_COUNT && lit.every((flag) => typeof flag === 'boolean')
+  return flags && [wood, felled, opened, met].every(isCount) && Number.isFinite(seconds)
+}
+
+/** nearlands checks the shape of its part. What the kinds put into it is the game's to check. */
+function fitsKinds({ saved, objects }: SavedState): boolean {
+  const savedFits = saved.every(([key, value]) => {
+    const { felled, hits } = value as { felled: unknown[]; hits: unknown }
+    return String(key).startsWith('region:') ? felled.every(isCount) : !String(key).startsWith('tree:') || isCount(hits)
+  })
+  const objectsFit = objects.every(({ kind, data }) => {
+    if (kind === 'animal') return ['sheep', 'deer', 'fox'].includes(data as string)
+    const { handle, sprite, scale } = data as TreeData
+    return kind === 'tree' && isCount(handle) && sprite in FRAMES && scale > 0
+  })
+  return savedFits && objectsFit
+}
+
+/** Throws with the cause if the text is no whole save. */
+export function readSave(text: string): Save {
+  let save: Save | undefined
+  let whole = false
+  try {
+    save = JSON.parse(text) as Save
+    const { format, version, seed, hero } = save
+    const placed = [hero.x, hero.y, hero.z].every((metres) => typeof metres === 'number' && Math.abs(metres) < 1e9)
+    whole = format === 'five-beacons' && version === VERSION && isCount(seed) && placed
+    whole &&= isProgress(save.progress) && fitsKinds(save.world)
+    // A trial on a world that is thrown away, so that a save is known to open before a game is built on it.
+    loadState(attachNearlands(createWorld(), { position: Position }), save.world)
+  } catch {
+    whole = false
+  }
+  if (save && whole) return save
+  throw new Error((save?.version ?? 0) > VERSION ? 'it is from a newer version of the game' : 'it is damaged')
+}

@@ -1,0 +1,93 @@
+// What the game's bitECS world carries beside its entities.
+import type { World } from 'bitecs'
+import type { Point, Vector, Viewpoint } from 'nearlands'
+import type { LandBuilder } from '../land/jobs.js'
+import type { Survey } from '../land/survey.js'
+import type { Camera } from './camera.js'
+
+export const BEACON_WOOD = 5
+export const HITS_TO_FELL = 3
+
+export interface Progress {
+  wood: number
+  /** By beacon. */
+  lit: boolean[]
+  felled: number
+  opened: number
+  met: number
+  seconds: number
+}
+
+/** What the player asks for. The controls write it, and the systems take it up. */
+export interface Intent {
+  /** From the keys, -1 to 1. */
+  east: number
+  north: number
+  /** From a click or a tap. */
+  goal: Point | undefined
+  act: boolean
+}
+
+/** The nearest thing to act on: an entity, or an instance in the woods of the region `eid`. */
+export interface Target extends Vector {
+  action: 'none' | 'chop' | 'open' | 'greet' | 'light'
+  eid: number
+  /** -1 for an entity. */
+  handle: number
+}
+
+export interface Journey {
+  to: Vector
+  detectors: number[]
+  /** From 0 to 1. */
+  loaded: number
+}
+
+/** The inspector's sliders and the adaptive quality write these. */
+export interface Settings {
+  /** How far the land is loaded, in metres. */
+  radius: number
+  cache: number
+  /** The share of the grass that grows, and of the far trees that are drawn. */
+  density: number
+  pixelError: number
+  flakyNetwork: boolean
+  /** The library keeps the last view while the camera moves on. */
+  frozen: boolean
+}
+
+export interface GameState {
+  builder: LandBuilder
+  seed: number
+  survey: Survey
+  settings: Settings
+  /** The size of cache that the library was last told. */
+  tunedCache: number
+  progress: Progress
+  intent: Intent
+  target: Target
+  camera: Camera
+  viewpoint: Viewpoint
+  viewer: number
+  hero: number
+  detectors: { land: number; things: number; grass: number }
+  /** Seconds: since the game began, and of this frame. */
+  time: number
+  delta: number
+  /** The hero's way of standing (front, back or side), and how many steps it has taken since it last stood. */
+  pose: { view: number; steps: number }
+  /** When the axe began its swing, or -1. */
+  swingAt: number
+  /** Until when a glowcap speeds the hero up. */
+  hasteUntil: number
+  /** How far from the hero all is hidden. */
+  haze: number
+  journey: Journey | undefined
+  /** Messages that the screen has not shown yet. */
+  news: string[]
+  /** Set by whatever should be saved at once. */
+  changed: boolean
+  ended: boolean
+}
+
+export type Game = World<GameState>

@@ -1,0 +1,117 @@
+// A panel that shows how the library works. It is loaded when it is first opened.
+import GUI from 'lil-gui'
+import type { Vector } from 'nearlands'
+import type { Camera } from '../game/camera.js'
+import type { Quality } from '../game/quality.js'
+import type { Game, Settings } from '../game/state.js'
+import type { Stage } from '../render/stage.js'
+import './inspector.css'
+import { createLines } from './lines.js'
+import { countsOf, explainAt, regrowGrass, scatterMillion } from './tools.js'
+import { drawFrustum, LEGEND, VIEWS } from './views.js'
+
+export interface Inspector {
+  /** The systems add their milliseconds here. */
+  timings: Record<string, number>
+  update(game: Game): void
+  /** Returns whether it took the click. */
+  explain(place: Vector): boolean
+  close(): undefined
+}
+
+type ViewName = keyof typeof VIEWS
+
+const LABELS: Record<ViewName, string> = {
+  tree: 'Tree nodes',
+  detectors: 'Detectors',
+  objects: 'Objects by flag',
+  clusters: 'Clusters by level',
+  terrain: 'Terrain by blend',
+}
+const REPORT_SECONDS = 0.5
+
+function append(parent: HTMLElement, tag: string, className: string, textContent = ''): HTMLElement {
+  return parent.appendChild(Object.assign(document.createElement(tag), { className, textContent }))
+}
+
+function addViewSwitches(folder: GUI, shown: Record<ViewName, boolean>): void {
+  for (const name of Object.keys(LABELS) as ViewName[]) {
+    const toggle = folder.add(shown, name).name(LABELS[name])
+    const legend = append(folder.$children, 'p', 'legend')
+    for (const [label, colour] of Object.entries(LEGEND[name]))
+      append(legend, 'span', '', label).style.borderColor = `rgb(${colour})`
+    legend.hidden = !shown[name]
+    toggle.onChange((on: boolean) => Object.assign(legend, { hidden: !on }))
+  }
+}
+
+const table = (rows: [string, string][]): string =>
+  rows.map(([name, value]) => name + value.padStart(30 - name.length)).join('\n')
+
+export function openInspector(stage: Stage, settings: Settings, quality: Quality): Inspector {
+  const gui = new GUI({ title: 'Inspector', container: append(document.body, 'div', 'inspector') })
+  const shown = { tree: true, detectors: true, objects: false, clusters: false, terrain: false }
+  const tools = { explains: false, scatter: () => current && scatterMillion(current) }
+  const timings: Record<string, number> = {}
+  let current: Game | undefined
+  let frozen: Camera | undefined
+  let report = { at: -Infinity, frames: 0 }
+  const focus = (): Vector => current?.camera.focus ?? { x: 0, y: 0, z: 0 }
+  const [wires, marks] = [createLines(stage, 'wires', focus), createLines(stage, 'marks', focus)]
+  const takeOver = (): unknown => Object.assign(quality, { adaptive: false })
+
+  addViewSwitches(gui, shown)
+  gui.add(settings, 'frozen').name('Freeze the camera').listen()
+  gui.add(tools, 'explains').name('Explain on a click')
+  const explanation = append(gui.$children, 'pre', 'explanation')
+  const tuning = gui.addFolder('Tuning')
+  tuning.add(settings, 'radius', 400, 4000, 50).name('Radius, m')
+  tuning.add(settings, 'cache', 0, 512, 1).name('Cache')
+  tuning
+    .add(settings, 'density', 0, 1, 0.01)
+    .name('Density')
+    .listen()
+    .onChange(takeOver)
+    .onFinishChange(() => current && regrowGrass(current))
+  tuning.add(settings, 'pixelError', 0.5, 16, 0.1).name('Pixel error').listen().onChange(takeOver)
+  tuning.add(quality, 'adaptive').name('Adapt to the frame time').listen()
+  tuning.add(settings, 'flakyNetwork').name('Slow, flaky network')
+  tuning.add(tools, 'scatter').name('Scatter 1,000,000 objects')
+  const counts = append(gui.addFolder('Counts').$children, 'pre', 'counts')
+  const times = append(gui.addFolder('Milliseconds a frame').$children, 'pre', 'times')
+
+  const writeReport = (game: Game): void => {
+    counts.textContent = table(
+      Object.entries(countsOf(game)).map(([name, count]) => [name, count.toLocaleString('en')]),
+    )
+    times.textContent = table(Object.entries(timings).map(([name, ms]) => [name, (ms / report.frames).toFixed(2)]))
+    for (const name in timings) timings[name] = 0
+    report = { at: game.time, frames: 0 }
+  }
+
+  return {
+    timings,
+    update(game) {
+      current = game
+      report.frames++
+      if (Math.abs(game.time - report.at) > REPORT_SECONDS) writeReport(game)
+      for (const name of Object.keys(VIEWS) as ViewName[])
+        if (shown[name]) VIEWS[name](game, name === 'terrain' ? wires : marks)
+      frozen = settings.frozen ? (frozen ?? structuredClone(game.camera)) : undefined
+      if (frozen) drawFrustum(marks, frozen)
+      wires.flush(game)
+      marks.flush(game)
+    },
+    explain(place) {
+      if (tools.explains && current) explanation.textContent = explainAt(current, place)
+      return tools.explains
+    },
+    close() {
+      settings.frozen = settings.flakyNetwork = false
+      gui.domElement.parentElement?.remove()
+      gui.destroy()
+      wires.destroy()
+      marks.destroy()
+    },
+  }
+}

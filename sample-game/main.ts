@@ -1,0 +1,98 @@
+// The page: it starts a game, runs the loop, and changes lands.
+import { createSettings } from './game/game.js'
+import { adaptQuality, applyQuality, createQuality } from './game/quality.js'
+import type { Inspector } from './inspector/inspector.js'
+import { createRenderer, type Renderer } from './render/renderer.js'
+import { stepGame } from './systems/index.js'
+import { listenToControls } from './ui/controls.js'
+import { announce, drawCurtain, element, messageOf } from './ui/dom.js'
+import { listenToMenu } from './ui/menu.js'
+import { beginPlay, type Play, type PlayOptions } from './ui/play.js'
+import { keepMapFile, keptMapFile } from './ui/storage.js'
+
+/** A longer frame slows the game down rather than making it leap. */
+const LONGEST_FRAME = 0.2
+
+// ?quality=0…1 fixes the quality. ?manual runs no loop, and lets a test step the frames.
+const address = new URLSearchParams(location.search)
+
+async function run(renderer: Renderer): Promise<void> {
+  const fixedLevel = Math.min(Math.max(Number.parseFloat(address.get('quality') ?? ''), 0), 1)
+  const adaptive = Number.isNaN(fixedLevel)
+  const quality = createQuality(adaptive ? (renderer.software ? 0 : 0.8) : fixedLevel, adaptive)
+  const settings = createSettings()
+  let play: Play | undefined
+  let inspector: Inspector | undefined
+  let resolution = 1
+
+  const fitQuality = (): void => {
+    resolution = applyQuality(quality, settings, innerWidth * innerHeight, devicePixelRatio)
+  }
+  const step = (seconds: number, drawn = true): void => {
+    if (!play) return
+    const { game } = play
+    game.camera.width = Math.max(innerWidth, 1)
+    game.camera.height = Math.max(innerHeight, 1)
+    stepGame(game, seconds, inspector?.timings)
+    play.update()
+    // Behind the curtain, drawing would only take time from loading.
+    if (!drawn || game.journey) return
+    inspector?.update(game)
+    renderer.draw(game, resolution)
+  }
+
+  // One change of land at a time, in the order in which they were asked for.
+  let changing = Promise.resolve()
+  const changeLand = (options: Omit<PlayOptions, 'settings'>): Promise<void> => {
+    changing = changing.then(async () => {
+      try {
+        settings.frozen = false
+        play = await beginPlay({ ...options, settings }, () => play?.end())
+        element('home').hidden = !options.file
+        await keepMapFile(options.file)
+      } catch (error) {
+        announce(`That land cannot be played: ${messageOf(error)}`)
+      }
+    })
+    return changing
+  }
+
+  listenToMenu(changeLand)
+  listenToControls({
+    game: () => play?.game,
+    clickedGround: (place) => inspector?.explain(place) ?? false,
+    async toggleInspector() {
+      const { openInspector } = await import('./inspector/inspector.js')
+      inspector = inspector ? inspector.close() : openInspector(renderer.stage, settings, quality)
+    },
+  })
+  addEventListener('resize', fitQuality)
+  addEventListener('pagehide', () => play?.save())
+  document.addEventListener('visibilitychange', () => play?.save())
+  element('view').addEventListener('webglcontextlost', () =>
+    announce('The graphics were lost. Waiting for the browser to bring them back…'),
+  )
+
+  fitQuality()
+  const file = await keptMapFile()
+  if (file) await changeLand({ file })
+  if (!play) await changeLand({})
+  if (!play) return drawCurtain('The game could not start. Reload the page to try again.')
+
+  if (address.has('manual')) {
+    const { expose } = await import('./ui/manual.js')
+    return expose({ step, game: () => play?.game, stage: renderer.stage, settled: () => changing })
+  }
+  let before = performance.now()
+  requestAnimationFrame(function frame(now) {
+    requestAnimationFrame(frame)
+    const elapsed = Math.max(now - before, 0)
+    before = now
+    if (!play?.game.journey && adaptQuality(quality, elapsed)) fitQuality()
+    step(Math.min(elapsed / 1000, LONGEST_FRAME))
+  })
+}
+
+void createRenderer(element<HTMLCanvasElement>('view')).then((renderer) =>
+  renderer ? run(renderer) : drawCurtain('This game needs WebGL2, which this browser lacks or has turned off.'),
+)

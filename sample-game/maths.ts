@@ -1,0 +1,29 @@
+export const clamp = (value: number, least: number, most: number): number => Math.min(Math.max(value, least), most)
+
+export const mix = (from: number, to: number, share: number): number => from + (to - from) * share
+
+/** 0 up to `from` and 1 from `to` on, with a soft curve between. */
+export function smoothstep(from: number, to: number, value: number): number {
+  const share = clamp((value - from) / (to - from), 0, 1)
+  return share * share * (3 - 2 * share)
+}
+
+/** Closes in on a target at the same pace at any frame rate. `rate` is in 1/s. */
+export const ease = (value: number, target: number, rate: number, seconds: number): number =>
+  mix(target, value, Math.exp(-rate * seconds))
+
+export type Random = () => number
+
+/** Numbers from 0 to 1, the same ones for the same whole numbers. */
+export function randomFrom(...seeds: number[]): Random {
+  const scramble = (value: number): number => {
+    const mixed = Math.imul(value ^ (value >>> 16), 0x85ebca6b)
+    const again = Math.imul(mixed ^ (mixed >>> 13), 0xc2b2ae35)
+    return again ^ (again >>> 16)
+  }
+  let counter = seeds.reduce((sum, seed) => scramble(sum + seed + 0x9e3779b9), 0)
+  return () => {
+    counter = (counter + 0x9e3779b9) | 0
+    return (scramble(counter) >>> 0) / 2 ** 32
+  }
+}

@@ -1,0 +1,68 @@
+import { hasComponent, query } from 'bitecs'
+import { IdList, queryNear, type Vector } from 'nearlands'
+import { isTree } from '../art/sprites.js'
+import { Animal, Beacon, Cell, Chest, distanceTo, Position, placeOf, Tree } from '../game/components.js'
+import { type Game, HITS_TO_FELL, type Target } from '../game/state.js'
+import { Plant } from '../land/plants.js'
+
+const hits = new IdList()
+const here: Vector = { x: 0, y: 0, z: 0 }
+let nearest = 0
+
+function actionOn(game: Game, eid: number): Target['action'] {
+  if (hasComponent(game, eid, Tree) && Tree.hits[eid] < HITS_TO_FELL) return 'chop'
+  if (hasComponent(game, eid, Chest) && !Chest.open[eid]) return 'open'
+  if (hasComponent(game, eid, Animal) && !Animal.met[eid]) return 'greet'
+  if (hasComponent(game, eid, Beacon) && !game.progress.lit[Beacon.index[eid]]) return 'light'
+  return 'none'
+}
+
+function offer(
+  game: Game,
+  action: Target['action'],
+  eid: number,
+  handle: number,
+  x: number,
+  y: number,
+  z: number,
+): void {
+  // A beacon is wide, and comes before the trees around it.
+  const distance = distanceTo(game.hero, x, y) - (action === 'light' ? 5 : 0)
+  if (action === 'none' || distance >= nearest) return
+  nearest = distance
+  Object.assign(game.target, { action, eid, handle, x, y, z })
+}
+
+/** Picks the nearest thing to act on: among the entities, and among the trees that are still mere instances. */
+export function findTarget(game: Game): void {
+  // A fast hero stops less exactly.
+  nearest = Math.min(3.2 + game.camera.distance * 0.02, 12)
+  const reach = nearest
+  game.target.action = 'none'
+  if (game.journey) return
+
+  queryNear(game, placeOf(game.hero, here), reach, hits)
+  for (let i = 0; i < hits.count; i++) {
+    const eid = hits.ids[i]
+    offer(game, actionOn(game, eid), eid, -1, Position.x[eid], Position.y[eid], Position.z[eid])
+  }
+  for (const region of query(game, [Cell])) {
+    const { woods } = Cell.region[region]
+    const { transforms, custom, origin } = woods
+    woods.queryNear(here, reach, hits)
+    for (let i = 0; i < hits.count; i++) {
+      const slot = woods.slots[hits.ids[i]]
+      if (!isTree(custom[slot * Plant.stride + Plant.sprite])) continue
+      const at = slot * woods.stride
+      offer(
+        game,
+        'chop',
+        region,
+        hits.ids[i],
+        origin.x + transforms[at],
+        origin.y + transforms[at + 1],
+        transforms[at + 2],
+      )
+    }
+  }
+}

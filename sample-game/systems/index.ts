@@ -1,0 +1,55 @@
+import {
+  clusterCull,
+  detectorRefresh,
+  frustumCull,
+  lodMorph,
+  markOutOfBounds,
+  spawnDespawn,
+  treeTrigger,
+} from 'nearlands'
+import type { Game } from '../game/state.js'
+import { aimCamera } from './aim-camera.js'
+import { animate } from './animate.js'
+import { applySettings } from './apply-settings.js'
+import { chop } from './chop.js'
+import { findTarget } from './find-target.js'
+import { interact } from './interact.js'
+import { rollHaze } from './roll-haze.js'
+import { moveSparks } from './sparks.js'
+import { travel } from './travel.js'
+import { walk } from './walk.js'
+import { wander } from './wander.js'
+
+/** In order. `updateNearlands` would run the library's seven in one call; they are listed so that each can be timed. */
+const SYSTEMS = Object.entries<(game: Game) => unknown>({
+  applySettings,
+  travel,
+  walk,
+  wander,
+  findTarget,
+  interact,
+  chop,
+  moveSparks,
+  aimCamera,
+  detectorRefresh,
+  treeTrigger,
+  markOutOfBounds,
+  spawnDespawn,
+  frustumCull,
+  clusterCull,
+  lodMorph,
+  animate,
+  rollHaze,
+})
+
+/** Runs one frame. With `timings`, it adds each system's milliseconds to the entry of its name. */
+export function stepGame(game: Game, seconds: number, timings?: Record<string, number>): void {
+  game.delta = seconds
+  game.time += seconds
+  game.progress.seconds += seconds
+  for (const [name, system] of SYSTEMS) {
+    const start = timings ? performance.now() : 0
+    system(game)
+    if (timings) timings[name] = (timings[name] ?? 0) + performance.now() - start
+  }
+}

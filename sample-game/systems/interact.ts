@@ -1,0 +1,60 @@
+import { hasComponent } from 'bitecs'
+import { destroyObject, IdList, objectOf, queryNear, type Vector } from 'nearlands'
+import { Sprite } from '../art/sprites.js'
+import { Animal, Beacon, Chest, Glowcap, Look, placeOf } from '../game/components.js'
+import { BEACON_WOOD, type Game, type Target } from '../game/state.js'
+import { beginChop } from './chop.js'
+import { addSparks } from './sparks.js'
+
+const CHEST_WOOD = 2
+const hits = new IdList()
+const here: Vector = { x: 0, y: 0, z: 0 }
+
+const ACTIONS: Record<Target['action'], (game: Game, eid: number) => void> = {
+  none() {},
+  chop: beginChop,
+  open(game, eid) {
+    Chest.open[eid] = true
+    Look.sprite[eid] = Sprite.chest + 1
+    game.progress.opened++
+    game.progress.wood += CHEST_WOOD
+    game.news.push(`Dry kindling: ${CHEST_WOOD} wood`)
+    addSparks(game, game.target, Sprite.log, CHEST_WOOD, 1)
+  },
+  greet(game, eid) {
+    Animal.met[eid] = true
+    Animal.loyal[eid] = game.time + 45
+    game.progress.met++
+    game.news.push(`The ${Animal.species[eid]} comes along for a while`)
+    addSparks(game, game.target, Sprite.heart, 4, 1.4, 3)
+  },
+  light(game, eid) {
+    const { progress, news } = game
+    if (progress.wood < BEACON_WOOD)
+      return void news.push(`You need ${BEACON_WOOD - progress.wood} more wood. Fell a tree`)
+    progress.wood -= BEACON_WOOD
+    progress.lit[Beacon.index[eid]] = true
+    news.push('The beacon burns! Its flame at the top left brings you back here')
+    addSparks(game, game.target, Sprite.glow, 18, 6, 3)
+  },
+}
+
+/** Does what the player asked for, and picks up the glowcap underfoot. */
+export function interact(game: Game): void {
+  if (game.intent.act && game.target.action !== 'none') {
+    ACTIONS[game.target.action](game, game.target.eid)
+    game.changed = true
+  }
+  game.intent.act = false
+
+  queryNear(game, placeOf(game.hero, here), 0, hits)
+  for (let i = 0; i < hits.count; i++) {
+    const key = hasComponent(game, hits.ids[i], Glowcap) ? objectOf(game, hits.ids[i])?.key : undefined
+    if (key === undefined) continue
+    destroyObject(game, key)
+    if (game.time > game.hasteUntil) game.news.push('A glowcap: your feet feel light')
+    game.hasteUntil = game.time + 8
+    game.changed = true
+    addSparks(game, here, Sprite.glow + 1, 6, 0.6, 3)
+  }
+}

@@ -1,0 +1,37 @@
+// A teleport without a void: detectors stand at the destination, and the hero follows when all around them is there.
+import { removeEntity } from 'bitecs'
+import { addDetector, progressOf, type Vector } from 'nearlands'
+import { moveTo } from '../game/components.js'
+import type { Game } from '../game/state.js'
+import { NEAR_KINDS } from '../game/thing-kinds.js'
+
+export function setOut(game: Game, to: Vector): void {
+  if (game.journey) return
+  const detectors = [
+    addDetector(game, { at: to, radius: 700, kinds: ['region', 'beacon'], priority: 2 }),
+    addDetector(game, { at: to, size: [120, 120], kinds: ['meadow', ...NEAR_KINDS], priority: 1 }),
+  ]
+  game.journey = { to, detectors, loaded: 0 }
+}
+
+export function travelToBeacon(game: Game, index: number): void {
+  const { x, y, z } = game.survey.beacons[index]
+  if (game.progress.lit[index]) setOut(game, { x, y: y - 4, z })
+}
+
+export function travel(game: Game): void {
+  const { journey } = game
+  if (!journey) return
+  const parts = journey.detectors.map((detector) => progressOf(game, detector))
+  const loaded = parts.reduce((sum, { spawned, wanted }) => sum + spawned / (wanted || 1), 0) / parts.length
+  // Regions bring more objects as they come, which must not push the bar back.
+  journey.loaded = Math.max(journey.loaded, loaded)
+  if (!parts.every(({ done }) => done)) return
+
+  moveTo(game.hero, journey.to)
+  Object.assign(game.camera.focus, journey.to)
+  for (const detector of journey.detectors) removeEntity(game, detector)
+  game.journey = game.intent.goal = undefined
+  game.haze = 500
+  game.changed = true
+}

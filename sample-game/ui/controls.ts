@@ -1,0 +1,82 @@
+// Keys, mouse and fingers, turned into the game's intent.
+import { raycastTerrain, type Vector } from 'nearlands'
+import { rayThrough } from '../game/camera.js'
+import type { Game } from '../game/state.js'
+import { element } from './dom.js'
+
+export interface Controlled {
+  game(): Game | undefined
+  toggleInspector(): void
+  /** Returns true to keep the hero from walking there. */
+  clickedGround(place: Vector): boolean
+}
+
+function listenToKeys({ game, toggleInspector }: Controlled): void {
+  const held = new Set<string>()
+  const isHeld = (...codes: string[]): number => +codes.some((code) => held.has(code))
+  const steer = (): void => {
+    const east = isHeld('KeyD', 'ArrowRight') - isHeld('KeyA', 'ArrowLeft')
+    Object.assign(game()?.intent ?? {}, { east, north: isHeld('KeyW', 'ArrowUp') - isHeld('KeyS', 'ArrowDown') })
+  }
+  addEventListener('keydown', ({ code, key, repeat, target, ctrlKey, metaKey }) => {
+    const now = game()
+    if (!now || ctrlKey || metaKey || (target as Element).closest?.('dialog, input[type=text], input[type=number]'))
+      return
+    held.add(code)
+    steer()
+    if (code === 'KeyE' || (code === 'Space' && target === document.body)) now.intent.act = true
+    if (code === 'KeyI' && !repeat) toggleInspector()
+    if ('+=-'.includes(key)) now.camera.zoom *= key === '-' ? 1.3 : 1 / 1.3
+  })
+  addEventListener('keyup', ({ code }) => held.delete(code) && steer())
+  addEventListener('blur', () => {
+    held.clear()
+    steer()
+  })
+}
+
+function listenToPointers({ game, clickedGround }: Controlled): void {
+  const canvas = element('view')
+  const pointers = new Map<number, PointerEvent>()
+  let pinching = false
+  const zoomBy = (factor: number): void => {
+    const camera = game()?.camera
+    if (camera && Number.isFinite(factor)) camera.zoom *= factor
+  }
+  const spread = (): number => {
+    const [first, second] = pointers.values()
+    return Math.hypot(first.x - second.x, first.y - second.y)
+  }
+  const walkTo = ({ x, y }: PointerEvent): void => {
+    const now = game()
+    const hit = now && raycastTerrain(now, now.camera.eye, rayThrough(now.camera, x, y))
+    if (hit && !clickedGround(hit)) now.intent.goal = { x: hit.x, y: hit.y }
+  }
+
+  canvas.addEventListener('pointerdown', (event) => {
+    canvas.setPointerCapture(event.pointerId)
+    pinching = pointers.set(event.pointerId, event).size > 1
+  })
+  canvas.addEventListener('pointermove', (event) => {
+    if (!pointers.has(event.pointerId)) return
+    const before = pointers.size > 1 ? spread() : 0
+    pointers.set(event.pointerId, event)
+    if (before > 0) zoomBy((before / spread()) ** 2)
+    else if (!pinching && event.pointerType === 'mouse') walkTo(event)
+  })
+  canvas.addEventListener('pointerup', (event) => pointers.delete(event.pointerId) && !pinching && walkTo(event))
+  canvas.addEventListener('pointercancel', (event) => pointers.delete(event.pointerId))
+  const turnWheel = (event: WheelEvent): void => {
+    event.preventDefault()
+    // A wheel counts in pixels or in lines, and a pinch on a touchpad comes as a wheel with the control key.
+    zoomBy(Math.exp(event.deltaY * (event.deltaMode ? 0.06 : event.ctrlKey ? 0.02 : 0.002)))
+  }
+  canvas.addEventListener('wheel', turnWheel, { passive: false })
+}
+
+export function listenToControls(controlled: Controlled): void {
+  listenToKeys(controlled)
+  listenToPointers(controlled)
+  element('act').onclick = () => Object.assign(controlled.game()?.intent ?? {}, { act: true })
+  element('inspect').onclick = controlled.toggleInspector
+}

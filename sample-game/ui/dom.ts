@@ -1,0 +1,23 @@
+export const element = <T extends HTMLElement = HTMLElement>(id: string): T => document.getElementById(id) as T
+
+/** Always as text: a message may hold the name of a file. */
+export function setText(id: string, text: string): void {
+  if (element(id).textContent !== text) element(id).textContent = text
+}
+
+export function announce(message: string): void {
+  const news = element('news')
+  const line = news.appendChild(Object.assign(document.createElement('p'), { textContent: message }))
+  if (news.children.length > 3) news.firstChild?.remove()
+  setTimeout(() => line.remove(), 1500 + message.length * 70)
+}
+
+/** Covers the game, with a bar unless `loaded` is left out. */
+export function drawCurtain(message: string, loaded?: number): void {
+  element('curtain').hidden = false
+  setText('waiting', message)
+  Object.assign(element('loaded'), { hidden: loaded === undefined, value: loaded ?? 0 })
+}
+
+export const messageOf = (error: unknown): string =>
+  (error instanceof Error ? error.message : String(error)).replace(/^nearlands: /, '')

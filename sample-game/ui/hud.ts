@@ -1,0 +1,77 @@
+import { distanceTo, Position } from '../game/components.js'
+import { BEACON_WOOD, type Game, type Target } from '../game/state.js'
+import { BEACON_COUNT } from '../land/survey.js'
+import { travelToBeacon } from '../systems/travel.js'
+import { announce, drawCurtain, element, setText } from './dom.js'
+import { createMinimap } from './minimap.js'
+
+const ACTIONS: Record<Target['action'], string> = {
+  none: '',
+  chop: 'Fell the tree',
+  open: 'Open the chest',
+  greet: 'Say hello',
+  light: `Light it with ${BEACON_WOOD} wood`,
+}
+
+/** The nearest beacon that is still dark, or -1. */
+function nextBeacon({ survey, progress, hero }: Game): number {
+  const distances = survey.beacons.map(({ x, y }, index) => (progress.lit[index] ? Infinity : distanceTo(hero, x, y)))
+  return progress.lit.includes(false) ? distances.indexOf(Math.min(...distances)) : -1
+}
+
+function showCompass({ survey, hero }: Game, index: number): void {
+  element('compass').style.visibility = index < 0 ? 'hidden' : ''
+  if (index < 0) return
+  const { x, y } = survey.beacons[index]
+  const metres = distanceTo(hero, x, y)
+  element('needle').style.rotate = `${Math.atan2(x - Position.x[hero], y - Position.y[hero]).toFixed(2)}rad`
+  setText('distance', metres < 995 ? `${Math.round(metres / 10) * 10} m` : `${(metres / 1000).toFixed(1)} km`)
+}
+
+function taskOf({ progress }: Game, next: number): string {
+  if (next < 0) return 'All five burn. The land is yours to wander.'
+  if (progress.wood >= BEACON_WOOD) return 'Follow the compass to a beacon. Zoom out to go faster.'
+  return `A beacon takes ${BEACON_WOOD} wood. Fell trees, or open chests.`
+}
+
+function showVictory({ progress: { seconds, felled, opened, met } }: Game): void {
+  const time = `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, '0')}`
+  setText('tally', `Time ${time} · trees felled ${felled} · chests opened ${opened} · animals met ${met}`)
+  element<HTMLDialogElement>('victory').showModal()
+}
+
+/** Sets the page up for one game, and returns the function that keeps it up to date. */
+export function createHud(game: Game): () => void {
+  const flames = Array.from({ length: BEACON_COUNT }, (_, index) => {
+    const title = `Travel to beacon ${index + 1}`
+    return Object.assign(document.createElement('button'), {
+      title,
+      ariaLabel: title,
+      onclick: () => travelToBeacon(game, index),
+    })
+  })
+  element('flames').replaceChildren(...flames)
+  const drawMinimap = createMinimap(game)
+  /** When to tell of the victory: a moment after the last beacon has caught fire. */
+  let victoryAt = game.progress.lit.includes(false) ? undefined : Infinity
+
+  return () => {
+    const { progress, target, journey } = game
+    const next = nextBeacon(game)
+    for (const message of game.news.splice(0)) announce(message)
+    for (const [index, flame] of flames.entries()) flame.disabled = !progress.lit[index]
+    setText('wood', String(progress.wood))
+    setText('task', taskOf(game, next))
+    setText('action', ACTIONS[target.action])
+    element('act').hidden = target.action === 'none'
+    showCompass(game, next)
+    drawMinimap()
+    if (journey) drawCurtain('Unrolling the land…', journey.loaded)
+    else element('curtain').hidden = true
+
+    if (next < 0) victoryAt ??= game.time + 2
+    if (victoryAt === undefined || game.time < victoryAt) return
+    victoryAt = Infinity
+    showVictory(game)
+  }
+}

@@ -1,0 +1,94 @@
+// One game on one land, from opening its save to closing it.
+import { detachNearlands } from 'nearlands'
+import { createGame } from '../game/game.js'
+import { readSave, type Save, writeSave } from '../game/save.js'
+import type { Game, Settings } from '../game/state.js'
+import { createLandBuilder } from '../land/builder.js'
+import type { LandSource } from '../land/land.js'
+import { announce, messageOf } from './dom.js'
+import { createHud } from './hud.js'
+import { type MapFile, type Slot, slotFor } from './storage.js'
+
+/** The land of a first visit. */
+const FIRST_SEED = 1
+const SAVE_SECONDS = 5
+
+export interface Play {
+  game: Game
+  /** Brings the page up to date, and saves when that is due. */
+  update(): void
+  save(): void
+  end(): void
+}
+
+export interface PlayOptions {
+  settings: Settings
+  /** Plays on this heightmap, not on the generated land. */
+  file?: MapFile
+  /** Starts anew on this seed, whatever is saved. */
+  newSeed?: number
+}
+
+/** FNV-1a, so that the same file finds its save again under any name. */
+const fingerprintOf = (bytes: Uint8Array): string =>
+  (bytes.reduce((hash, byte) => Math.imul(hash ^ byte, 0x01000193), 0x811c9dc5) >>> 0).toString(36)
+
+async function readMap({ name, bytes }: MapFile): Promise<LandSource['map']> {
+  const { readHeightmap } = await import('nearlands/formats')
+  const map = await readHeightmap(bytes, { name })
+  map.warnings.forEach(announce)
+  return map
+}
+
+function setAside(slot: Slot, cause: string): undefined {
+  const key = slot.setAside()
+  announce(
+    `Your save was not opened: ${cause}. It is kept${key ? ` in this browser as "${key}"` : ''}, and a new game begins.`,
+  )
+}
+
+function openSave(slot: Slot): Save | undefined {
+  const text = slot.read()
+  try {
+    return text === undefined ? undefined : readSave(text)
+  } catch (error) {
+    return setAside(slot, messageOf(error))
+  }
+}
+
+/** Rejects, with nothing changed, if the heightmap cannot be used. `makeRoom` ends the game before, once that is sure. */
+export async function beginPlay({ settings, file, newSeed }: PlayOptions, makeRoom: () => void): Promise<Play> {
+  const map = file && (await readMap(file))
+  const slot = slotFor(file ? fingerprintOf(file.bytes) : '')
+  const seed = newSeed ?? openSave(slot)?.seed ?? FIRST_SEED
+  const builder = createLandBuilder({ seed, map })
+  const survey = await builder.run('survey', undefined).catch((error) => {
+    builder.terminate()
+    throw error
+  })
+  makeRoom()
+
+  // Read only now, since the game before may have been on this very land.
+  const game = createGame({ builder, seed, survey, settings, save: newSeed === undefined ? openSave(slot) : undefined })
+  const updateHud = createHud(game)
+  let savedAt = 0
+  const save = (): void => {
+    slot.write(writeSave(game))
+    savedAt = game.time
+    game.changed = false
+  }
+  return {
+    game,
+    save,
+    update() {
+      updateHud()
+      if (game.changed || game.time > savedAt + SAVE_SECONDS) save()
+    },
+    end() {
+      save()
+      game.ended = true
+      detachNearlands(game)
+      builder.terminate()
+    },
+  }
+}

@@ -1,0 +1,71 @@
+// What outlasts the page: one save for each land in localStorage, and the dropped heightmap in IndexedDB.
+import { announce } from './dom.js'
+
+const PREFIX = 'five-beacons'
+
+export interface Slot {
+  read(): string | undefined
+  write(text: string): void
+  /** Moves what is there to a key of its own, and returns that key. If that fails, the slot is never written. */
+  setAside(): string | undefined
+}
+
+/** `land` is '' for the generated land. */
+export function slotFor(land: string): Slot {
+  const key = land ? `${PREFIX}:${land}` : PREFIX
+  let writable = true
+  let warned = false
+  const attempt = <T>(work: () => T): T | undefined => {
+    try {
+      return work()
+    } catch {
+      if (!warned) announce('This browser does not let the game save, or its storage is full.')
+      warned = true
+      return undefined
+    }
+  }
+  return {
+    read: () => attempt(() => localStorage.getItem(key) ?? undefined),
+    write: (text) => void (writable && attempt(() => localStorage.setItem(key, text))),
+    setAside() {
+      writable = false
+      return attempt(() => {
+        const aside = `${key}:set-aside:${Date.now()}`
+        localStorage.setItem(aside, localStorage.getItem(key) ?? '')
+        localStorage.removeItem(key)
+        writable = true
+        return aside
+      })
+    },
+  }
+}
+
+const resultOf = <T>(request: IDBRequest<T>): Promise<T> =>
+  new Promise((resolve, reject) => {
+    request.onsuccess = () => resolve(request.result)
+    request.onerror = () => reject(request.error)
+  })
+
+async function files(): Promise<IDBObjectStore> {
+  const opening = indexedDB.open(PREFIX)
+  opening.onupgradeneeded = () => opening.result.createObjectStore('files')
+  return (await resultOf(opening)).transaction('files', 'readwrite').objectStore('files')
+}
+
+export interface MapFile {
+  name: string
+  bytes: Uint8Array
+}
+
+export const keptMapFile = async (): Promise<MapFile | undefined> =>
+  files()
+    .then((store) => resultOf(store.get('heightmap')))
+    .catch(() => undefined)
+
+export async function keepMapFile(file: MapFile | undefined): Promise<void> {
+  try {
+    await resultOf((await files()).put(file, 'heightmap'))
+  } catch {
+    if (file) announce('This browser cannot keep the heightmap. After a reload, drop it again to go on.')
+  }
+}
