@@ -22,6 +22,8 @@ class View extends Stage {
 const backend: Backend<DisplayObject> = {
   expected: 'a DisplayObject of Pixi 7 (for Pixi 8, use nearlands/pixi)',
   isDisplay: (value) => value instanceof DisplayObject,
+  // Not one by one: a BitmapText's children go back to a pool, and must stay alive.
+  destroy: (display) => display.destroy({ children: true }),
   createScene(onDestroyed) {
     const view = new View()
     const holder = view.addChild(new Container())

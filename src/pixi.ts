@@ -8,9 +8,17 @@ export { syncDisplays } from './pixi/bindings.js'
 
 const byDepthThenAge = (a: Container, b: Container): number => a.zIndex - b.zIndex || a.uid - b.uid
 
+/** One by one, since with `{ children: true }` a Graphics keeps its geometry. */
+function destroy(display: Container): void {
+  const children = [...display.children]
+  display.destroy()
+  for (const child of children) if (!child.destroyed) destroy(child)
+}
+
 const backend: Backend<Container> = {
   expected: 'a Container of Pixi 8 (for Pixi 7, use nearlands/pixi-layers)',
   isDisplay: (value) => value instanceof Container,
+  destroy,
   createScene(onDestroyed) {
     const view = new Container()
     const holder = view.addChild(new Container())
@@ -21,7 +29,10 @@ const backend: Backend<Container> = {
       view,
       add(display, layer) {
         if (!display.parent) holder.addChild(display)
-        layers[LAYERS.indexOf(layer)].attach(display)
+        const join = (): unknown => layers[LAYERS.indexOf(layer)].attach(display)
+        join()
+        // Pixi takes a display out of its layer when it changes parents.
+        display.on('added', join)
       },
       setDepth(display, depth) {
         display.zIndex = depth

@@ -10,8 +10,6 @@ export interface Display {
   visible: boolean
   readonly destroyed: boolean
   readonly position: { set(x: number, y: number): unknown }
-  readonly children?: readonly unknown[]
-  destroy(): void
 }
 
 export interface Scene<D extends Display> {
@@ -32,6 +30,8 @@ export interface Backend<D extends Display> {
   /** Ends the error for a display object of the other Pixi. */
   readonly expected: string
   isDisplay(value: unknown): boolean
+  /** With all that is inside it. Textures may be shared, and stay. */
+  destroy(display: D): void
   createScene(onDestroyed: () => void): Scene<D>
   createPen(): Pen<D>
 }

@@ -57,20 +57,13 @@ function stageOf<D extends Display>(world: World): Stage<D> {
   throw new Error('nearlands: this world has no Pixi view. Call attachPixi(world) first.')
 }
 
-/** One by one, since with `{ children: true }` a Graphics of Pixi 8 keeps its geometry. Textures may be shared, and stay. */
-function destroyWithChildren(display: Display): void {
-  if (display.destroyed) return
-  for (const child of [...(display.children ?? [])]) destroyWithChildren(child as Display)
-  display.destroy()
-}
-
 function destroyDisplays(world: World, stage: Stage<Display>, eid: number): void {
   const displays = stage.byEntity.get(eid) ?? []
   stage.byEntity.delete(eid)
   for (const display of displays) {
     // This runs inside bitECS's removeEntity, which a throwing listener would leave half done.
     try {
-      destroyWithChildren(display)
+      if (!display.destroyed) stage.backend.destroy(display)
     } catch (error) {
       const state = states.get(world)
       if (state) report(state, error)
@@ -89,7 +82,7 @@ export function attach<D extends Display>(backend: Backend<D>, world: World, opt
     unobserve()
     stages.delete(world)
     for (const eid of [...stage.byEntity.keys()]) destroyDisplays(world, stage, eid)
-    if (stage.overlay) destroyWithChildren(stage.overlay.display)
+    if (stage.overlay && !stage.overlay.display.destroyed) backend.destroy(stage.overlay.display)
   })
   const stage: Stage<D> = {
     backend,
@@ -113,11 +106,13 @@ export function bind<D extends Display>(world: World, eid: number, display: D, o
   if (display.destroyed || stage.bound.has(display))
     throw new Error(`nearlands: the display for entity ${eid} is destroyed or bound already. Make a new one.`)
   const layer = checkChoice('layer', options.layer ?? 'actor', LAYERS)
+  const offset = options.offset ?? { x: 0, y: 0 }
+  if (offset.x === undefined && offset.y === undefined) refuse('offset', offset, 'an object with x and y')
   const binding: Binding<D> = {
     eid,
     display,
-    offsetX: checkFinite('offset.x', options.offset?.x ?? 0),
-    offsetY: checkFinite('offset.y', options.offset?.y ?? 0),
+    offsetX: checkFinite('offset.x', offset.x ?? 0),
+    offsetY: checkFinite('offset.y', offset.y ?? 0),
     fixedDepth: options.depth === undefined ? undefined : checkFinite('depth', options.depth),
   }
   stage.bound.add(display)
