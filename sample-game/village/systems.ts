@@ -26,8 +26,10 @@ export function walk(world: World, seconds: number): void {
     const [x, y] = [Position.x[eid], Position.y[eid]]
     const [dx, dy] = [Walker.goalX[eid] - x, Walker.goalY[eid] - y]
     const share = Math.min(1, (SPEED * seconds) / (Math.hypot(dx, dy) || 1))
-    if (isFree(world, x + dx * share, y)) Position.x[eid] += dx * share
-    if (isFree(world, Position.x[eid], y + dy * share)) Position.y[eid] += dy * share
+    // On a slow network, a house can arrive where somebody stands.
+    const trapped = !isFree(world, x, y)
+    if (trapped || isFree(world, x + dx * share, y)) Position.x[eid] += dx * share
+    if (trapped || isFree(world, Position.x[eid], y + dy * share)) Position.y[eid] += dy * share
     const moved = Math.hypot(Position.x[eid] - x, Position.y[eid] - y)
     if (Math.hypot(dx, dy) > 1) Walker.heading[eid] = Math.atan2(dy, dx)
     Walker.walked[eid] = moved > SPEED * seconds * 0.1 ? Walker.walked[eid] + moved : 0

@@ -1,0 +1,253 @@
+// The built village, played on both adapters with frames stepped by hand.
+import { readFileSync } from 'node:fs'
+import { readFile } from 'node:fs/promises'
+import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest'
+import { readTiled } from '../../src/formats.ts'
+import { inRepository, launch, openPage, screenshot, serveBuilt } from '../support/browser.ts'
+import { chromiumPath, testWithChromium } from '../support/needs.ts'
+
+const map = await readTiled(inRepository('sample-game/public/village/map/village.tmj'), { read: readFile })
+const [start, inn, oak] = ['start', 'inn', 'old oak'].map((name) => {
+  const { anchor, properties } = map.objects.find(({ data }) => data.name === name).data
+  return { ...anchor, ...properties }
+})
+const beside = ({ x, y }, across, down) => ({ x: x + across, y: y + down })
+/** Along the roads: over two bridges, past the farm, and back to the start. */
+// biome-ignore format: one route, not ten lines
+const LAP = [[1080, -10], [1080, -790], [-200, -790], [-300, -744], [-1030, -744], [-1030, 10], [-80, 20], [0, 0]]
+  .map(([across, down]) => beside(start, across, down))
+const CLOAK = [0xd8, 0x43, 0x2f]
+const DETECTOR = [0xe8, 0x79, 0xf9]
+
+/** Runs in the page. Drawing is slow in software, so only `pixels` draws. */
+function addHelpers() {
+  const { Position, Walker, player, view, app, update } = window.village
+  const position = () => ({ x: Position.x[player], y: Position.y[player] })
+  const inside = (display) => [display, ...display.children.flatMap(inside)]
+  const run = (frames, ms = 50) => {
+    for (let i = 0; i < frames; i++) update(ms)
+    return position()
+  }
+  const aim = ({ x, y }) => {
+    Walker.goalX[player] = x
+    Walker.goalY[player] = y
+  }
+  /** Rests past a refresh. Then game time stands still, so that a slow machine plays the same game. */
+  async function load() {
+    aim(position())
+    run(4)
+    do {
+      await new Promise((resolve) => setTimeout(resolve))
+      update(0)
+    } while (!village.isLoaded())
+  }
+  function pixels(left = 0, top = 0, width = app.renderer.gl.canvas.width, height = app.renderer.gl.canvas.height) {
+    const { gl } = app.renderer
+    const bytes = new Uint8Array(width * height * 4)
+    village.step(0)
+    gl.readPixels(left, gl.canvas.height - top - height, width, height, gl.RGBA, gl.UNSIGNED_BYTE, bytes)
+    return bytes
+  }
+  window.play = {
+    run,
+    load,
+    async jump(place) {
+      Position.x[player] = place.x
+      Position.y[player] = place.y
+      Walker.heading[player] = Math.PI / 2
+      await load()
+    },
+    count: (colour) => pixels().filter((_, i, all) => i % 4 === 0 && colour.every((c, k) => all[i + k] === c)).length,
+    brightnessAt(place) {
+      const { x, y } = view.toGlobal(place)
+      const [red, green, blue] = pixels(Math.round(x), Math.round(y), 1, 1)
+      return red + green + blue
+    },
+    showShadows(shown) {
+      for (const display of inside(view)) if (display.skew.x < -1) display.renderable = shown
+    },
+    /** Walks, then waits until the cache is empty. */
+    async follow(places) {
+      let cached = 0
+      for (const place of places) {
+        for (let legs = 0; legs < 10 && Math.hypot(position().x - place.x, position().y - place.y) > 1; legs++) {
+          aim(place)
+          run(80)
+          await load()
+          village.step(0)
+          cached = Math.max(cached, village.stats().cached)
+        }
+      }
+      run(110)
+      while (village.stats().cached > 0) run(1)
+      run(100, 0)
+      village.step(0)
+      return { ...position(), ...gpu, ...village.stats(), mostCached: cached, displays: inside(app.stage).length }
+    },
+  }
+}
+
+test('the map reads without a warning, and each of its pictures is there in the size that it says', () => {
+  expect(map.warnings).toEqual([])
+  const props = map.objects.filter(({ kind }) => kind === 'prop')
+  expect(props.length).toBeGreaterThan(500)
+  for (const { data } of props)
+    expect(readFileSync(data.tile.image, 'utf8')).toContain(`width="${data.width}" height="${data.height}" viewBox`)
+})
+
+let site
+let browser
+beforeAll(async () => {
+  if (chromiumPath) [site, browser] = await Promise.all([serveBuilt('sample-game', ['village/index.html']), launch()])
+})
+afterAll(async () => {
+  await browser?.close()
+  site?.close()
+})
+
+describe.each([
+  [7, '', 8],
+  [8, '&pixi=8', 7],
+])('the village on Pixi %i', (version, query, other) => {
+  let tab
+  const play = (verb, ...args) => tab.page.evaluate(([verb, args]) => window.play[verb](...args), [verb, args])
+
+  async function open(options) {
+    const opened = await openPage(browser, options)
+    await opened.page.goto(`${site.url}village/?manual${query}`)
+    await opened.page.waitForFunction('window.village')
+    await opened.page.evaluate(addHelpers)
+    await opened.page.evaluate('play.load()')
+    return opened
+  }
+
+  async function hold(key, frames) {
+    await tab.page.keyboard.down(key)
+    await play('run', frames)
+    await tab.page.keyboard.up(key)
+    return play('run', 5)
+  }
+
+  beforeAll(async () => {
+    if (chromiumPath) tab = await open()
+  })
+  afterEach(() => expect(tab?.errors.splice(0) ?? []).toEqual([]))
+  afterAll(() => tab?.page.close())
+
+  testWithChromium('it downloads one Pixi, loads a part of the map, and links on', async () => {
+    const { page } = tab
+    const scripts = await page.evaluate(() => performance.getEntriesByType('resource').map(({ name }) => name))
+    expect(scripts.flatMap((name) => /\/pixi(\d)-/.exec(name)?.[1] ?? [])).toEqual([`${version}`])
+    const { objects, spawned, failed } = await page.evaluate('village.step(), village.stats()')
+    expect([spawned > 100, spawned < objects / 2, failed]).toEqual([true, true, 0])
+    expect(await page.isVisible('#status')).toBe(false)
+    const links = await page.$$eval('a', (links) => links.map(({ href }) => href))
+    expect(links).toEqual([site.url, `${site.url}village/?pixi=${other}`])
+    await screenshot(page, `village-${version}`)
+  })
+
+  testWithChromium('each key walks its way while it is held', async () => {
+    await play('jump', start)
+    const ways = { d: [1, 0], s: [0, 1], a: [-1, 0], w: [0, -1] }
+    const arrows = { ArrowRight: ways.d, ArrowDown: ways.s, ArrowLeft: ways.a, ArrowUp: ways.w }
+    let from = start
+    for (const [key, [across, down]] of Object.entries({ ...ways, ...arrows })) {
+      const to = await hold(key, 4)
+      expect(to).toEqual(beside(from, across * 38, down * 38))
+      from = to
+    }
+  })
+
+  testWithChromium('a house, a tree and the pond stop the figure', async () => {
+    for (const obstacle of [inn, oak]) {
+      await play('jump', beside(obstacle, 0, 40))
+      const gap = (await hold('w', 30)).y - obstacle.y
+      expect([gap > 0, gap < 15]).toEqual([true, true])
+    }
+    await play('jump', beside(start, 380, 40))
+    expect((await hold('s', 40)).y).toBeLessThan(start.y + 130)
+  })
+
+  testWithChromium('a figure that a house arrived on can walk out', async () => {
+    await play('jump', beside(inn, 0, -40))
+    expect((await hold('s', 8)).y).toBeGreaterThan(inn.y)
+  })
+
+  testWithChromium('the figure is drawn before a house and a tree, and hidden behind them', async () => {
+    await play('jump', start)
+    const whole = await play('count', CLOAK)
+    expect(whole).toBeGreaterThan(100)
+    for (const obstacle of [inn, oak]) {
+      await play('jump', beside(obstacle, 0, 6))
+      expect(await play('count', CLOAK)).toBeGreaterThan(whole * 0.95)
+      await play('jump', beside(obstacle, 0, -Math.max(obstacle.footDepth + 6, 50)))
+      expect(await play('count', CLOAK)).toBe(0)
+    }
+  })
+
+  testWithChromium("a tree's shadow darkens the ground, but not a figure further back", async () => {
+    const look = async (shadows) => {
+      await play('showShadows', shadows)
+      return [await play('brightnessAt', beside(oak, 60, -24)), await play('count', CLOAK)]
+    }
+    await play('jump', beside(oak, 90, -8))
+    const [[lit, litCloak], [shaded, shadedCloak]] = [await look(false), await look(true)]
+    expect(shaded).toBeLessThan(lit * 0.9)
+    expect(litCloak).toBeGreaterThan(100)
+    expect(shadedCloak).toBe(litCloak)
+  })
+
+  testWithChromium('a key and a button turn the debug overlay on and off', async () => {
+    await play('jump', start)
+    await tab.page.keyboard.press('i')
+    await hold('d', 60)
+    expect(await play('count', DETECTOR)).toBeGreaterThan(200)
+    await screenshot(tab.page, `village-${version}-overlay`)
+    await tab.page.click('#inspect')
+    expect(await play('count', DETECTOR)).toBe(0)
+  })
+
+  testWithChromium('laps of the village stream out all that they stream in', async () => {
+    await play('jump', start)
+    const laps = []
+    for (let lap = 0; lap < 2; lap++) {
+      // The overlay makes new geometry in every frame, so it has the most to leak.
+      await tab.page.keyboard.press('i')
+      await play('follow', LAP.slice(0, 1))
+      await tab.page.keyboard.press('i')
+      laps.push(await play('follow', LAP))
+    }
+    const [first, second] = laps
+    expect(second).toMatchObject({ x: start.x, y: start.y, failed: 0, spawned: first.spawned })
+    expect(second.mostCached).toBeGreaterThan(50)
+    expect(second.spawned).toBeLessThan(second.objects / 2)
+    for (const count of ['displays', 'Buffer', 'Texture']) expect(second[count]).toBeLessThanOrEqual(first[count])
+  })
+
+  testWithChromium('on a phone the controls fit, and a tap walks to its place', async () => {
+    const { page, errors } = await open({ viewport: { width: 390, height: 800 }, hasTouch: true, isMobile: true })
+    const goal = beside(start, 130, 50)
+    const { x, y } = await page.evaluate((goal) => ({ ...village.view.toGlobal(goal) }), goal)
+    await page.touchscreen.tap(x, y)
+    const end = await page.evaluate('play.run(40)')
+    expect(Math.hypot(end.x - goal.x, end.y - goal.y)).toBeLessThan(3)
+    const boxes = await page.$$eval('nav > *', (all) => all.map((element) => element.getBoundingClientRect().toJSON()))
+    expect(boxes.map(({ top, right }) => top === boxes[0].top && right <= 390)).toEqual([true, true, true])
+    expect(await page.isVisible('text=Tap or drag to walk')).toBe(true)
+    await page.evaluate('village.step()')
+    await screenshot(page, `village-${version}-phone`)
+    expect(errors).toEqual([])
+    await page.close()
+  })
+})
+
+testWithChromium('without ?manual it runs by itself, and a map that cannot be read gets a message', async () => {
+  const { page, errors } = await openPage(browser)
+  await page.goto(`${site.url}village/`)
+  await page.waitForSelector('#status', { state: 'hidden' })
+  expect([await page.evaluate('typeof village'), errors]).toEqual(['undefined', []])
+  await page.route('**/village.tmj', (route) => route.fulfill({ status: 404 }))
+  await page.reload()
+  expect(await page.textContent('text=The village cannot start')).toMatch(/village\.tmj.*404/)
+  await page.close()
+})
