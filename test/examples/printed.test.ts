@@ -1,0 +1,72 @@
+// Each example runs as `npm run example` runs it: in its own process, on the built package.
+import { execFile } from 'node:child_process'
+import { promisify } from 'node:util'
+import { expect, test } from 'vitest'
+import { inRepository } from '../support/browser.ts'
+import { FORMATS, QUICK_START, TERRAIN } from './outputs.ts'
+
+async function linesOf(name) {
+  const tsx = [inRepository('node_modules/tsx/dist/cli.mjs'), '--tsconfig', 'bench/tsconfig.run.json']
+  const options = { cwd: inRepository('.'), timeout: 100_000 }
+  const { stdout, stderr } = await promisify(execFile)(process.execPath, [...tsx, `examples/${name}.ts`], options)
+  expect(stderr).not.toMatch(/nearlands|Error/)
+  return stdout.trimEnd().split('\n')
+}
+
+test('quick-start spawns the chests ahead and despawns those behind', async () => {
+  expect(await linesOf('quick-start')).toEqual(QUICK_START)
+})
+
+test('regions loads a far place before the player lands, with one load for all trees', async () => {
+  expect(await linesOf('regions')).toEqual([
+    expect.stringMatching(/^No object has this key/),
+    'load oak.glb',
+    'arrived with 36 of 36 spawned',
+    'It is in reach, and spawned.',
+  ])
+})
+
+test('saving keeps the taken gold, the destroyed rock and the dropped sword', async () => {
+  const lines = await linesOf('saving')
+  expect(lines.slice(0, 2)).toEqual(['rock-1: rock', 'chest-1: oak chest with 50 gold'])
+  expect(JSON.parse(lines[2])).toMatchObject({
+    destroyed: ['rock-1'],
+    saved: [['chest-1', { left: 20 }]],
+    objects: [{ key: 'drop-1' }],
+  })
+  expect(lines.slice(3)).toEqual(['drop-1: sword', 'chest-1: oak chest with 20 gold'])
+})
+
+test('culling tells of the houses that enter and leave the view', async () => {
+  const lines = await linesOf('culling')
+  expect(lines[0]).toBe('8 houses are visible')
+  expect(lines.slice(1, 5).sort()).toEqual([
+    'hide the house at 0, 0',
+    'hide the house at 0, 100',
+    'show the house at 400, 0',
+    'show the house at 400, 100',
+  ])
+  expect(lines[5]).toBe('the minimap shows 100')
+  expect(lines.at(-1)).toMatch(/^ +a node \d+ wide holds [1-9]/)
+})
+
+test('forest draws a small share at three levels, and a chopped tree leaves it', async () => {
+  const lines = await linesOf('forest')
+  const levels = lines.slice(0, 3).map((line) => line.match(/\d+/g).map(Number))
+  expect(levels.map(([, , , exact]) => exact)).toEqual([80, 1214, 16767])
+  const drawn = levels.reduce((sum, [, inRuns]) => sum + inRuns, 0)
+  expect(drawn).toBeGreaterThanOrEqual(80 + 1214 + 16767)
+  expect(drawn).toBeLessThan(25_000)
+  expect(lines.slice(3)).toEqual([
+    'the tree at 2500, 2450 is now an entity',
+    '249999 trees are left, exactly 79 at level 0',
+  ])
+})
+
+test('terrain builds its patches in a worker, and answers for the ground', async () => {
+  expect(await linesOf('terrain')).toEqual(TERRAIN)
+})
+
+test('formats reads a heightmap and a map, and opens only the near map of a world', async () => {
+  expect(await linesOf('formats')).toEqual(FORMATS)
+})
