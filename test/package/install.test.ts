@@ -1,0 +1,92 @@
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest'
+import { FORMATS, QUICK_START, TERRAIN, WORKER_JOBS } from '../examples/outputs.ts'
+import { bushesAndPlayer, PATIENTLY, visit } from '../examples/pages.ts'
+import { inRepository, serveFolder } from '../support/browser.ts'
+import { testWithChromium } from '../support/needs.ts'
+import { compile, copySources, createGame, FOR_NODE, FOR_VITE, pack, run, tool } from './games.ts'
+
+vi.setConfig({ testTimeout: 300_000 })
+
+const { devDependencies } = JSON.parse(readFileSync(inRepository('package.json'), 'utf8'))
+const wanted = (name) => `${name}@${devDependencies[name]}`
+const WITHOUT_GEOTIFF = ['3 × 3', expect.stringMatching(/map\.tif.*npm install geotiff/)]
+const SHARED = ['examples/terrain.ts', 'test/fixtures/games/without-geotiff.ts', 'test/fixtures/games/types.ts']
+
+let folder
+let tarball
+beforeAll(async () => {
+  folder = mkdtempSync(join(tmpdir(), 'nearlands-install-'))
+  tarball = await pack(join(folder, 'packed'))
+})
+afterAll(() => rmSync(folder, { recursive: true }))
+
+test('the tarball holds the build and the docs only, and passes publint and attw', async () => {
+  const files = (await run(folder, 'tar', '-tzf', tarball)).split('\n')
+  expect(files).toContain('package/dist/src/worker/worker-thread.js')
+  const expected = /^package\/(dist\/.*\.(js|d\.ts)|docs\/[\w-]+\.md|package\.json|README\.md|LICENSE)$/
+  expect(files.filter((file) => !expected.test(file))).toEqual([])
+  // Each of them exits with an error if it finds a problem.
+  expect(await run(folder, tool('publint'), 'run', tarball, '--strict')).toContain('All good')
+  expect(await run(folder, tool('attw'), tarball, '--profile', 'esm-only')).toMatch(/bundler: 🟢/)
+})
+
+async function playInNode(name, source) {
+  const files = [...SHARED, 'examples/quick-start.ts', 'examples/formats.ts', 'examples/maps']
+  const game = await createGame(join(folder, name), [source, wanted('@types/node')], files)
+  expect(['pixi.js', '@pixi', 'geotiff'].filter((name) => existsSync(join(game, 'node_modules', name)))).toEqual([])
+  const scripts = ['quick-start.ts', 'terrain.ts', 'formats.ts', 'without-geotiff.ts', 'types.ts']
+  expect(compile(game, scripts, FOR_NODE)).toEqual([])
+  const linesOf = async (script) => (await run(game, process.execPath, script)).split('\n')
+  expect(await linesOf('quick-start.js')).toEqual(QUICK_START)
+  expect(await linesOf('terrain.js')).toEqual(TERRAIN)
+  expect(await linesOf('formats.js')).toEqual(FORMATS)
+  expect(await linesOf('without-geotiff.js')).toEqual(WITHOUT_GEOTIFF)
+}
+
+test('from the tarball, a Node game streams, builds in a worker and reads files', () => playInNode('node', tarball))
+
+test('from a git URL, it does the same', async () => {
+  const repository = copySources(join(folder, 'repository'))
+  const git = (...args) => run(repository, 'git', '-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...args)
+  await git('init')
+  await git('add', '.')
+  await git('commit', '--no-gpg-sign', '-m', 'Copy the sources')
+  await playInNode('from-git', `git+${pathToFileURL(repository)}`)
+})
+
+const ADAPTERS = {
+  'Pixi 8': { script: 'examples/pixi.ts', packages: [wanted('pixi.js')] },
+  'Pixi 7': {
+    script: 'test/fixtures/games/pixi7.ts',
+    packages: [devDependencies.pixi7.replace('npm:', ''), wanted('@pixi/layers')],
+  },
+}
+
+for (const [name, { script, packages }] of Object.entries(ADAPTERS)) {
+  testWithChromium(
+    `from the tarball, a Vite game with no settings draws with ${name} and runs both workers`,
+    async () => {
+      const files = [...SHARED, script, 'examples/worker-jobs']
+      const game = await createGame(join(folder, name.replace(' ', '-')), [tarball, ...packages], files)
+      const scripts = [script.split('/').at(-1), 'terrain.ts', 'without-geotiff.ts', 'worker-jobs/main.ts']
+      expect(compile(game, [...scripts, 'types.ts'], FOR_VITE)).toEqual([])
+      const tags = scripts.map((path) => `<script type="module" src="./${path}"></script>`)
+      writeFileSync(join(game, 'index.html'), `<!doctype html><link rel="icon" href="data:,">${tags.join('')}`)
+      await run(game, tool('vite'), 'build', '--base', './')
+
+      const site = await serveFolder(join(game, 'dist'))
+      onTestFinished(site.close)
+      const { page, errors, logs } = await visit(site.url)
+      const printed = expect.arrayContaining([...TERRAIN, ...WITHOUT_GEOTIFF, ...WORKER_JOBS])
+      await expect.poll(() => (errors.length > 0 ? errors : logs), PATIENTLY).toEqual(printed)
+      await expect
+        .poll(async () => Math.min(...Object.values(await bushesAndPlayer(page))), PATIENTLY)
+        .toBeGreaterThan(200)
+      expect(errors).toEqual([])
+    },
+  )
+}
