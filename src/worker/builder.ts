@@ -1,7 +1,7 @@
 import type { InstanceData } from '../clusters/instance-build.js'
 import type { InstanceSetOptions } from '../clusters/instance-layout.js'
 import type { InstanceSet, Rebuilder } from '../clusters/instance-set.js'
-import { checkFunction, checkOptions, messageOf, refuse } from '../spatial/checks.js'
+import { checkFunction, checkLimit, checkOptions, messageOf, refuse } from '../spatial/checks.js'
 import type { Terrain } from '../terrain/terrain.js'
 import type { TerrainOptions } from '../terrain/terrain-data.js'
 import {
@@ -13,6 +13,7 @@ import {
   nodeThreads,
   REBUILD_INSTANCES,
   type Reply,
+  type Request,
   unpack,
 } from './messages.js'
 import type { Jobs } from './serve.js'
@@ -51,6 +52,11 @@ interface Pending {
   reject(error: unknown): void
 }
 
+export interface BuilderOptions {
+  /** How long a worker may take to call `serveJobs`, before it counts as dead. Default 30,000. */
+  startMs?: number
+}
+
 function startOwnWorker(): AnyWorker {
   const threads = typeof Worker === 'undefined' ? nodeThreads() : undefined
   // Bundlers look for exactly this form.
@@ -78,16 +84,30 @@ function listen(worker: AnyWorker, onReply: (reply: Reply) => void, onDeath: (ca
  * Builds off the main thread. The worker starts with the first job. If it dies, its jobs are rejected and the next job
  * starts another. Pass `startWorker` to use a script of your own, which calls `serveJobs`.
  */
-export function createBuilder<J extends Jobs = Jobs>(startWorker: () => AnyWorker = startOwnWorker): Builder<J> {
+export function createBuilder<J extends Jobs = Jobs>(
+  startWorker: () => AnyWorker = startOwnWorker,
+  builderOptions: BuilderOptions = {},
+): Builder<J> {
   checkFunction('startWorker', startWorker)
+  checkOptions('createBuilder', builderOptions, ['startMs'])
+  const startMs = checkLimit('startMs', builderOptions.startMs ?? 30_000)
   const pending = new Map<number, Pending>()
   let worker: AnyWorker | undefined
+  /** Requests that wait for the worker to listen: a browser drops what comes before. Undefined once it does. */
+  let held: unknown[] | undefined
+  let startTimer: ReturnType<typeof setTimeout> | undefined
   let nextId = 0
   let terminated = false
 
+  const send = (request: Request, transfer: ArrayBuffer[]): void => {
+    // Cloned now, so that the input is read, or handed over, during the call either way.
+    if (held) held.push(structuredClone({ ...MARK, ...request }, { transfer }))
+    else worker?.postMessage({ ...MARK, ...request }, transfer)
+  }
   const stop = (error: Error): void => {
+    clearTimeout(startTimer)
     void worker?.terminate()
-    worker = undefined
+    worker = held = undefined
     for (const job of [...pending.values()]) job.reject(error)
   }
   const start = (): AnyWorker => {
@@ -95,13 +115,23 @@ export function createBuilder<J extends Jobs = Jobs>(startWorker: () => AnyWorke
     const onDeath = (cause: string): void => {
       if (worker === started) stop(new Error(`nearlands: the worker died (${cause}). The next job starts a new one.`))
     }
+    const onReady = (lock: string | undefined): void => {
+      clearTimeout(startTimer)
+      for (const request of held ?? []) started.postMessage(request, [...buffersIn(request)])
+      held = undefined
+      if (lock) void navigator.locks.request(lock, () => onDeath('it was closed'))
+    }
     const onReply = (reply: Reply): void => {
-      if (!isOurs(reply)) return
-      if ('lock' in reply) void navigator.locks.request(reply.lock, () => onDeath('it was closed'))
+      if (!isOurs(reply) || worker !== started) return
+      if ('ready' in reply) onReady(reply.lock)
       else if ('error' in reply) pending.get(reply.id)?.reject(reply.error)
       else pending.get(reply.id)?.resolve(unpack(reply.result))
     }
     listen(started, onReply, onDeath)
+    held = []
+    // A browser tells no one of a worker that ends before it is ready.
+    if (startMs < 2 ** 31) startTimer = setTimeout(onDeath, startMs, `it had not called serveJobs after ${startMs} ms`)
+    startTimer?.unref?.()
     return started
   }
 
@@ -116,7 +146,7 @@ export function createBuilder<J extends Jobs = Jobs>(startWorker: () => AnyWorke
       signal?.throwIfAborted()
       const id = nextId++
       const abort = (): void => {
-        worker?.postMessage({ ...MARK, cancel: id }, [])
+        send({ cancel: id }, [])
         pending.get(id)?.reject(signal?.reason)
       }
       const settle = (finish: (value: never) => void) => (value: unknown) => {
@@ -131,7 +161,7 @@ export function createBuilder<J extends Jobs = Jobs>(startWorker: () => AnyWorke
       pending.set(id, { resolve: settle(resolve), reject: settle(reject) })
       signal?.addEventListener('abort', abort)
       try {
-        worker.postMessage({ ...MARK, id, job, input }, transfer ? [...buffersIn(input)] : [])
+        send({ id, job, input }, transfer ? [...buffersIn(input)] : [])
       } catch (error) {
         pending.get(id)?.reject(error)
       }

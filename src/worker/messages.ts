@@ -5,7 +5,7 @@ import { Terrain } from '../terrain/terrain.js'
 import type { TerrainData } from '../terrain/terrain-data.js'
 
 export type Request = { id: number; job: string; input: unknown } | { cancel: number }
-export type Reply = { id: number; result: unknown } | { id: number; error: unknown } | { lock: string }
+export type Reply = { id: number; result: unknown } | { id: number; error: unknown } | { ready: true; lock?: string }
 
 /** Goes into every request and reply. */
 export const MARK = { nearlands: true }

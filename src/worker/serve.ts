@@ -67,8 +67,9 @@ export function serveJobs(jobs: Jobs = {}): void {
   })
 
   // A browser tells no one when a worker is terminated or closes itself, but it does free the worker's locks.
-  if (nodeThreads()) return
+  const locks = nodeThreads() ? undefined : globalThis.navigator?.locks
   const lock = `nearlands-worker-${Math.random()}`
-  const hold = (): Promise<never> => new Promise(() => port.postMessage({ ...MARK, lock }, []))
-  globalThis.navigator?.locks?.request(lock, hold).catch(() => undefined)
+  const sayReady = (held?: string): void => port.postMessage({ ...MARK, ready: true, lock: held }, [])
+  if (locks) locks.request(lock, () => new Promise(() => sayReady(lock))).catch(() => sayReady())
+  else sayReady()
 }

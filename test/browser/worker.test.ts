@@ -83,8 +83,6 @@ for (const death of ['close', 'crash', 'terminate']) {
       const builder = createBuilder(() => (worker = workers.jobs()))
       const waiting = outcome(builder.run('forever'))
       await builder.run('count')
-      // The browser tells of a worker's end only by freeing its lock, and the worker names that lock once it has it.
-      while ((await navigator.locks.query()).pending.length === 0) await builder.run('count')
       if (death === 'terminate') worker.terminate()
       else await outcome(builder.run(death))
       return [await waiting, await builder.run('count')]
@@ -102,4 +100,26 @@ testWithChromium('a terminated builder rejects its jobs, now and later', async (
     return [await waiting, await outcome(builder.run('count'))]
   })
   expect(results).toEqual([expect.stringMatching(/terminated before/), expect.stringMatching(/Create another/)])
+})
+
+testWithChromium('a script that awaits before it serves gets its first jobs, as they were when given', async () => {
+  const { page } = await open()
+  const results = await page.evaluate(async () => {
+    const builder = createBuilder(workers.late)
+    const numbers = Uint8Array.of(1)
+    const jobs = [builder.run('first', numbers), builder.run('first', numbers.fill(2), { transfer: true })]
+    return [numbers.length, ...(await Promise.all(jobs))]
+  })
+  expect(results).toEqual([0, 1, 2])
+})
+
+testWithChromium('a worker that ends before it is ready rejects its jobs', async () => {
+  const { page } = await open()
+  const result = await page.evaluate(() => {
+    let worker
+    const job = outcome(createBuilder(() => (worker = workers.late()), { startMs: 200 }).run('first', [1]))
+    worker.terminate()
+    return job
+  })
+  expect(result).toMatch(/had not called serveJobs after 200 ms/)
 })
