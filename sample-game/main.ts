@@ -2,6 +2,7 @@
 import { createSettings } from './game/game.js'
 import { adaptQuality, applyQuality, createQuality } from './game/quality.js'
 import type { Inspector } from './inspector/inspector.js'
+import { clamp } from './maths.js'
 import { createRenderer, type Renderer } from './render/renderer.js'
 import { stepGame } from './systems/index.js'
 import { listenToControls } from './ui/controls.js'
@@ -17,7 +18,7 @@ const LONGEST_FRAME = 0.2
 const address = new URLSearchParams(location.search)
 
 async function run(renderer: Renderer): Promise<void> {
-  const fixedLevel = Math.min(Math.max(Number.parseFloat(address.get('quality') ?? ''), 0), 1)
+  const fixedLevel = clamp(Number.parseFloat(address.get('quality') ?? ''), 0, 1)
   const adaptive = Number.isNaN(fixedLevel)
   const quality = createQuality(adaptive ? (renderer.software ? 0 : 0.8) : fixedLevel, adaptive)
   const settings = createSettings()
@@ -81,7 +82,7 @@ async function run(renderer: Renderer): Promise<void> {
 
   if (address.has('manual')) {
     const { expose } = await import('./ui/manual.js')
-    return expose({ step, game: () => play?.game, stage: renderer.stage, settled: () => changing })
+    return expose({ step, game: () => play?.game, stage: renderer.stage, changeLand, settled: () => changing })
   }
   let before = performance.now()
   requestAnimationFrame(function frame(now) {

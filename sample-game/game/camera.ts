@@ -3,7 +3,7 @@ import type { Vector } from 'nearlands'
 
 export const NEAREST_ZOOM = 7
 export const FURTHEST_ZOOM = 2600
-const FIELD_OF_VIEW = 0.7
+const FIELD_OF_VIEW = 0.8
 
 export interface Camera {
   /** What it looks at. */

@@ -12,7 +12,7 @@ import type { Save } from './save.js'
 import type { Game, GameState, Settings } from './state.js'
 import { defineThings, NEAR_KINDS } from './thing-kinds.js'
 
-const FIRST_ZOOM = 34
+const FIRST_ZOOM = 40
 
 export const createSettings = (): Settings => ({
   radius: 2400,
@@ -21,6 +21,7 @@ export const createSettings = (): Settings => ({
   pixelError: 2,
   flakyNetwork: false,
   frozen: false,
+  fromAbove: false,
 })
 
 export interface GameOptions {
@@ -86,6 +87,8 @@ export function createGame({ builder, seed, survey, settings, save }: GameOption
     })),
   )
 
+  addObjects(game, survey.welcome)
+
   const hero = addEntity(game)
   addComponent(game, hero, Position)
   moveTo(hero, start)
@@ -97,7 +100,7 @@ export function createGame({ builder, seed, survey, settings, save }: GameOption
     land: addDetector(game, { follow: hero, radius: settings.radius, margin: 150, kinds: ['region', 'beacon'] }),
     // Two numbers make a box along the ground, of any height.
     things: addDetector(game, { follow: hero, size: [440, 440], kinds: NEAR_KINDS, lookAheadMs: 1000 }),
-    grass: addDetector(game, { follow: hero, radius: 110, kinds: ['meadow'] }),
+    grass: addDetector(game, { follow: hero, radius: 130, kinds: ['meadow'] }),
   }
   setOut(game, start)
   return game

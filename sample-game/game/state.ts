@@ -54,6 +54,7 @@ export interface Settings {
   flakyNetwork: boolean
   /** The library keeps the last view while the camera moves on. */
   frozen: boolean
+  fromAbove: boolean
 }
 
 export interface GameState {

@@ -46,7 +46,7 @@ function addViewSwitches(folder: GUI, shown: Record<ViewName, boolean>): void {
 }
 
 const table = (rows: [string, string][]): string =>
-  rows.map(([name, value]) => name + value.padStart(30 - name.length)).join('\n')
+  rows.map(([name, value]) => name + value.padStart(26 - name.length)).join('\n')
 
 export function openInspector(stage: Stage, settings: Settings, quality: Quality): Inspector {
   const gui = new GUI({ title: 'Inspector', container: append(document.body, 'div', 'inspector') })
@@ -60,7 +60,9 @@ export function openInspector(stage: Stage, settings: Settings, quality: Quality
   const [wires, marks] = [createLines(stage, 'wires', focus), createLines(stage, 'marks', focus)]
   const takeOver = (): unknown => Object.assign(quality, { adaptive: false })
 
+  settings.fromAbove = true
   addViewSwitches(gui, shown)
+  gui.add(settings, 'fromAbove').name('Look from above')
   gui.add(settings, 'frozen').name('Freeze the camera').listen()
   gui.add(tools, 'explains').name('Explain on a click')
   const explanation = append(gui.$children, 'pre', 'explanation')
@@ -77,8 +79,10 @@ export function openInspector(stage: Stage, settings: Settings, quality: Quality
   tuning.add(quality, 'adaptive').name('Adapt to the frame time').listen()
   tuning.add(settings, 'flakyNetwork').name('Slow, flaky network')
   tuning.add(tools, 'scatter').name('Scatter 1,000,000 objects')
-  const counts = append(gui.addFolder('Counts').$children, 'pre', 'counts')
-  const times = append(gui.addFolder('Milliseconds a frame').$children, 'pre', 'times')
+  const measures = gui.addFolder('Measures')
+  measures.domElement.classList.add('measures')
+  const counts = append(measures.addFolder('Counts').$children, 'pre', 'counts')
+  const times = append(measures.addFolder('Milliseconds a frame').$children, 'pre', 'times')
 
   const writeReport = (game: Game): void => {
     counts.textContent = table(
@@ -96,7 +100,9 @@ export function openInspector(stage: Stage, settings: Settings, quality: Quality
       report.frames++
       if (Math.abs(game.time - report.at) > REPORT_SECONDS) writeReport(game)
       for (const name of Object.keys(VIEWS) as ViewName[])
-        if (shown[name]) VIEWS[name](game, name === 'terrain' ? wires : marks)
+        if (shown[name]) VIEWS[name](game, name === 'terrain' || name === 'clusters' ? wires : marks)
+      // Thin lines need a dark ground.
+      stage.camera.uniforms.uBrightness = settings.frozen || Object.values(shown).includes(true) ? 0.55 : 1
       frozen = settings.frozen ? (frozen ?? structuredClone(game.camera)) : undefined
       if (frozen) drawFrustum(marks, frozen)
       wires.flush(game)
@@ -107,7 +113,8 @@ export function openInspector(stage: Stage, settings: Settings, quality: Quality
       return tools.explains
     },
     close() {
-      settings.frozen = settings.flakyNetwork = false
+      settings.frozen = settings.fromAbove = settings.flakyNetwork = false
+      stage.camera.uniforms.uBrightness = 1
       gui.domElement.parentElement?.remove()
       gui.destroy()
       wires.destroy()

@@ -11,6 +11,7 @@ import {
   objectOf,
   type Point,
   StreamState,
+  type TreeNode,
   type Vector,
   Visible,
 } from 'nearlands'
@@ -22,13 +23,13 @@ import type { Rgb } from '../palette.js'
 import type { Lines } from './lines.js'
 
 export const LEGEND: Record<string, Record<string, Rgb>> = {
-  tree: { occupied: [255, 236, 80], empty: [150, 60, 255] },
+  tree: { occupied: [255, 236, 80], empty: [200, 130, 255] },
   detectors: { shape: [255, 40, 200], margin: [255, 200, 245] },
   objects: {
-    dormant: [40, 48, 60],
+    dormant: [200, 200, 200],
     loading: [255, 220, 0],
     visible: [0, 255, 255],
-    culled: [40, 90, 255],
+    culled: [90, 130, 255],
     'out of bounds': [255, 40, 40],
   },
   clusters: {
@@ -40,7 +41,7 @@ export const LEGEND: Record<string, Record<string, Rgb>> = {
     5: [200, 80, 255],
     6: [255, 255, 255],
   },
-  terrain: { 'just split': [255, 30, 90], morphed: [20, 40, 90] },
+  terrain: { 'just split': [255, 30, 90], morphed: [170, 240, 255] },
 }
 
 const onGround = (game: Game, x: number, y: number): Vector => ({ x, y, z: heightAt(game, { x, y }) || 0 })
@@ -65,11 +66,11 @@ function tree(game: Game, lines: Lines): void {
   const { focus, distance } = game.camera
   const reach = Math.min(distance * 2, game.settings.radius)
   const within = [focus.x - reach, focus.y - reach, -1e6, focus.x + reach, focus.y + reach, 1e6]
-  const draw = ({ cell, count, depth }: { cell: number[]; count: number; depth: number }): void => {
+  const draw = ({ cell, count }: TreeNode): void => {
     const width = cell[3] - cell[0]
-    if (width > game.settings.radius * 2) return
+    if (width > 4096) return
     // Each a little inside its parent, so that both show.
-    const inset = Math.min(depth * distance * 0.0012, width * 0.08)
+    const inset = Math.min(Math.log2(8192 / width) * distance * 0.003, width * 0.1)
     lines.colour = count > 0 ? LEGEND.tree.occupied : LEGEND.tree.empty
     const steps = Math.min(Math.ceil((width / distance) * 16), 48)
     drape(game, lines, rectangle(cell[0] + inset, cell[1] + inset, cell[3] - inset, cell[4] - inset), steps)
@@ -163,7 +164,7 @@ export function drawFrustum(lines: Lines, camera: Camera): void {
     const ray = rayThrough(camera, x, y)
     return { x: eye.x + ray.x * distance, y: eye.y + ray.y * distance, z: eye.z + ray.z * distance }
   })
-  lines.colour = [35, 48, 58]
+  lines.colour = [255, 40, 200]
   lines.path([...corners, corners[0]])
   for (const corner of corners) lines.path([eye, corner])
 }

@@ -1,12 +1,12 @@
 // A real landscape as an island, shrunk so that its mountains fit in the view and can be crossed on foot.
 import { cutHeightmap } from 'nearlands'
 import type { Heightmap } from 'nearlands/formats'
-import { smoothstep } from '../maths.js'
+import { clamp, smoothstep } from '../maths.js'
 import type { Field } from './land.js'
 
 const PIECE = 32
-const LEAST_CELL = 14
-const LEAST_SIDE = 5000
+/** The island's longer side, in metres: by the map's size, within limits. */
+const sideFor = (cells: number): number => Math.max(clamp(cells * 12, 5000, 10_000), cells * 2)
 const MOST_RELIEF = 520
 /** How far beyond the map's edge the land has sunk into the sea. */
 const COAST = 500
@@ -27,16 +27,17 @@ const curve = (a: number, b: number, c: number, d: number, t: number): number =>
 export function heightsFromMap(map: Heightmap, noise: Field): Field {
   const { shore, relief } = rangeOf(map)
   const real = map.cellSize ?? { x: 1, y: 1 }
-  const cell = Math.max(LEAST_CELL, LEAST_SIDE / Math.max(map.width, map.height))
+  const cells = Math.max(map.width, map.height)
+  const cell = sideFor(cells) / cells
   const shrink = cell / Math.min(real.x, real.y)
-  const scale = relief > 0 ? Math.min(MOST_RELIEF / relief, map.cellSize ? shrink * 1.6 : Infinity) : 0
+  const scale = relief > 0 ? Math.min(MOST_RELIEF / relief, map.cellSize ? shrink * 2.4 : Infinity) : 0
   const spacing = { x: real.x * shrink, y: real.y * shrink }
   const cut = cutHeightmap(map, { samples: PIECE + 1, spacing, flipRows: true })
   const pieces: (ArrayLike<number> | undefined)[] = new Array(cut.columns * cut.rows)
 
   const sample = (u: number, v: number): number => {
-    const column = Math.min(Math.max(u, 0), cut.columns * PIECE - 1)
-    const row = Math.min(Math.max(v, 0), cut.rows * PIECE - 1)
+    const column = clamp(u, 0, cut.columns * PIECE - 1)
+    const row = clamp(v, 0, cut.rows * PIECE - 1)
     const [across, along] = [Math.floor(column / PIECE), Math.floor(row / PIECE)]
     const at = along * cut.columns + across
     pieces[at] ??= cut.patch(across, along)?.heights

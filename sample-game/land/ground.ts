@@ -56,7 +56,7 @@ export function buildGround(land: Land, x: number, y: number, size: number): Gro
   const sunAt = shadowsOver(land, x, y, size)
   const light = bed.map((_, at) => {
     const facing = normals[at * 3] * SUN.x + normals[at * 3 + 1] * SUN.y + normals[at * 3 + 2] * SUN.z
-    return clamp(facing * 1.5 - 0.2, 0, 1) * mix(0.12, 1, sunAt(at % samples, Math.floor(at / samples)))
+    return clamp(facing * 1.45 - 0.06, 0, 1) * mix(0.12, 1, sunAt(at % samples, Math.floor(at / samples)))
   })
   return { terrain, bed, light, normals }
 }

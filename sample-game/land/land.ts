@@ -8,8 +8,8 @@ export const REGION_SIZE = 512
 export const MEADOW_SIZE = 64
 /** Between the terrain's samples. */
 export const SPACING = 4
-export const TREE_LINE = 190
-export const SNOW_LINE = 250
+export const TREE_LINE = 180
+export const SNOW_LINE = 230
 
 /** All that the worker needs to make the same land again. */
 export interface LandSource {
@@ -21,6 +21,8 @@ export type Field = (x: number, y: number) => number
 
 export interface Land {
   seed: number
+  /** How far from the origin a game may begin. */
+  heart: number
   height: Field
   /** From 0 in the open to 1 in deep forest. */
   woods(x: number, y: number, height: number): number
@@ -32,10 +34,10 @@ function generatedHeights(noise: Field): Field {
   const peaks = (x: number, y: number): number => {
     let sum = 0
     // Each ridge roughens only the high parts of the one before, which leaves the valleys smooth.
-    for (let width = 1500, weight = 0.62; width > 40; width /= 2.15) {
+    for (let width = 1700, weight = 0.56; width > 24; width /= 2.15) {
       const ridge = (1 - Math.hypot(noise(x / width + width, y / width), 0.06)) ** 2
       sum += ridge * weight
-      weight *= 0.2 + ridge * 0.36
+      weight *= 0.33 + ridge * 0.22
     }
     return sum
   }
@@ -44,8 +46,8 @@ function generatedHeights(noise: Field): Field {
       0.3 + noise(x / 4300, y / 4300) * 0.62 + noise(x / 1300, y / 1300 + 9) * 0.3 + noise(x / 380, y / 380) * 0.07
     const hills = noise(x / 420 + 5, y / 420) * 17 + noise(x / 150, y / 150 + 5) * 4.5 + noise(x / 45, y / 45) * 0.7
     const low = inland * 52 + hills * (0.3 + smoothstep(0, 0.5, inland))
-    const range = smoothstep(0.42, 1.05, inland)
-    return range > 0 ? low + range * peaks(x, y) * 480 : low
+    const range = smoothstep(0.36, 1.05, inland)
+    return range > 0 ? low + range * peaks(x, y) * 520 : low
   }
 }
 
@@ -54,11 +56,13 @@ export function createLand({ seed, map }: LandSource): Land {
   return {
     seed,
     noise,
+    heart: map ? 2200 : 6000,
     height: map ? heightsFromMap(map, noise) : generatedHeights(noise),
     woods(x, y, height) {
-      const damp = noise(x / 620 + 40, y / 620) * 0.7 + noise(x / 170, y / 170 + 40) * 0.36
+      const damp =
+        noise(x / 620 + 40, y / 620) * 0.55 + noise(x / 170, y / 170 + 40) * 0.33 + noise(x / 55, y / 55) * 0.24
       const slopes = smoothstep(30, 110, height) * 0.25
-      const growing = smoothstep(2.5, 8, height) * smoothstep(TREE_LINE + 25, TREE_LINE - 45, height + damp * 20)
+      const growing = smoothstep(1.8, 4.5, height) * smoothstep(TREE_LINE + 25, TREE_LINE - 45, height + damp * 20)
       return smoothstep(0.02, 0.3, damp + slopes) * growing
     },
   }

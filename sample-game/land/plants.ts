@@ -29,7 +29,7 @@ function sow(
     const spot = spotOn(ground, u, v)
     const sprite = choose(spot, random)
     if (sprite === undefined) continue
-    transforms.push(u, v, spot.z, mix(0.72, 1.2, random()), 0)
+    transforms.push(u, v, spot.z, mix(0.8, 1.35, random()), 0)
     custom.push(sprite, spot.light * mix(0.78, 1.15, random()), random(), spot.slopeX, spot.slopeY)
   }
   return new InstanceSet({ ...options, layout: 'point', transforms, custom, customStride: Plant.stride, origin })
@@ -50,14 +50,15 @@ export function plantWoods(land: Land, ground: Ground, column: number, row: numb
     const chance = random()
     if (spot.bed < 0.4 || steepness(spot) > 1.05) return undefined
     if (chance < land.woods(spot.x, spot.y, spot.z) * 0.8) return chooseTree(land, spot, random)
-    if (chance > (spot.z > TREE_LINE ? 0.975 : 0.993)) return Sprite.boulder + Math.floor(random() * 2)
-    if (spot.z < 3 || spot.z > TREE_LINE) return undefined
-    if (chance > 0.984) return spot.z < 45 && random() < 0.45 ? Sprite.cherry : chooseTree(land, spot, random)
-    return chance > 0.955 ? Sprite.bush + Math.floor(random() * 2) : undefined
+    if (chance > (spot.z > TREE_LINE ? 0.975 : 0.99)) return Sprite.boulder + Math.floor(random() * 2)
+    if (spot.z < 2 || spot.z > TREE_LINE) return undefined
+    if (chance > 0.972) return spot.z < 45 && random() < 0.45 ? Sprite.cherry : chooseTree(land, spot, random)
+    return chance > 0.91 ? Sprite.bush + Math.floor(random() * 2) : undefined
   }
   return sow(ground, REGION_SIZE / 68, randomFrom(land.seed, column, row, 1), choose, {
+    // Wide and high enough for the largest tree, grown with distance, and for its shadow.
     box: [-6, -3, -1, 9, 7, 17],
-    lodDistances: [260, 420, 680, 1100, 1700, 2600, Infinity],
+    lodDistances: [180, 360, 620, 1000, 1600, 2500, Infinity],
   })
 }
 
@@ -67,7 +68,7 @@ export function plantMeadow(land: Land, column: number, row: number, density: nu
     const chance = random()
     const lush = land.noise(x / 13, y / 13) * 0.5 + 0.5
     if (bed < 0.15 || steepness(spot) > 0.75) return undefined
-    if (z < 2.2) return z < 0.7 && chance < smoothstep(0.7, 1, lush) * 0.5 ? Sprite.reed : undefined
+    if (z < 1.6) return z < 0.7 && chance < smoothstep(0.7, 1, lush) * 0.5 ? Sprite.reed : undefined
     if (chance > mix(0.25, 0.95, lush) * smoothstep(SNOW_LINE - 25, TREE_LINE - 40, z)) return undefined
     if (random() < land.woods(x, y, z)) return random() < 0.3 ? Sprite.fern : undefined
     const bloom = land.noise(x / 27 + 20, y / 27)
@@ -77,7 +78,7 @@ export function plantMeadow(land: Land, column: number, row: number, density: nu
   const ground = buildGround(land, column * MEADOW_SIZE, row * MEADOW_SIZE, MEADOW_SIZE)
   return sow(ground, 0.9, randomFrom(land.seed, column, row, 2), choose, {
     box: [-0.8, -0.5, 0, 0.8, 0.8, 1.6],
-    lodDistances: [30, 50, 80, 130],
+    lodDistances: [45, 70, 110, 175],
     density,
   })
 }

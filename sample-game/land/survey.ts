@@ -1,5 +1,5 @@
 // Where a game on this land begins, and where its beacons stand.
-import type { Vector } from 'nearlands'
+import type { ObjectInput, Vector } from 'nearlands'
 import { randomFrom } from '../maths.js'
 import type { Land } from './land.js'
 
@@ -8,6 +8,8 @@ export const BEACON_COUNT = 5
 export interface Survey {
   start: Vector
   beacons: Vector[]
+  /** A few things to find in the first seconds. */
+  welcome: ObjectInput[]
 }
 
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5))
@@ -41,23 +43,43 @@ function bestPlace(
 const snap = (metres: number): number => Math.round(metres / 4) * 4
 
 const tiltAt = (land: Land, { x, y, z }: Vector): number =>
-  Math.hypot(land.height(x + 8, y) - z, land.height(x, y + 8) - z) / 8
+  Math.max(...[-4, 4].map((step) => Math.hypot(land.height(x + step, y) - z, land.height(x, y + step) - z))) / 4
 
 /** A level meadow at the edge of a wood, with water near and mountains in the north, where the camera looks. */
 function charmOf(land: Land, place: Vector): number {
   const { x, y, z } = place
-  if (z < 3.5) return z - 100
+  if (z < 1.9) return z - 100
   const around = (radius: number, value: (x: number, y: number) => number): number[] =>
     Array.from({ length: 8 }, (_, i) => value(x + Math.cos(i * 0.785) * radius, y + Math.sin(i * 0.785) * radius))
   const woodsAt = (u: number, v: number): number => land.woods(u, v, land.height(u, v))
-  const water = +(Math.min(...around(50, land.height)) < 0) + +(Math.min(...around(300, land.height)) < -3)
+  const water = +(Math.min(...around(24, land.height).slice(0, 5)) < 0) + +(Math.min(...around(300, land.height)) < -3)
   const peak = Math.max(...[-400, 0, 400].map((side) => land.height(x + side, y + 1100)))
-  const woods = Math.max(...around(36, woodsAt)) - woodsAt(x, y) * 2 - woodsAt(x, y - 25)
-  return water * 0.7 + Math.min(peak / 130, 2.6) + woods - tiltAt(land, place) * 5 - z / 100
+  const woods = Math.max(...around(26, woodsAt)) - woodsAt(x, y) * 2 - woodsAt(x, y - 25)
+  return water + Math.min(peak / 130, 2.6) + woods - tiltAt(land, place) * 5 - z / 100
+}
+
+function welcomeAt(land: Land, start: Vector): ObjectInput[] {
+  return [['chest'], ['animal', 'sheep'], ['animal', 'sheep'], ['animal', 'fox'], ['glowcap']].map(
+    ([kind, data], i) => {
+      const [x, y] = [start.x + Math.cos(i * 1.2 + 0.3) * 12, start.y + Math.sin(i * 1.2 + 0.3) * 9]
+      const dry = bestPlace(
+        land,
+        x,
+        y,
+        16,
+        30,
+        (place) => Math.min(place.z, 2) * 20 - Math.hypot(place.x - x, place.y - y),
+      )
+      return { key: `welcome:${i}`, kind, ...dry, size: 4, data }
+    },
+  )
 }
 
 export function surveyLand(land: Land): Survey {
-  const start = bestPlace(land, 0, 0, 6000, 14_000, (place) => charmOf(land, place))
+  const charm = (place: Vector): number => charmOf(land, place)
+  const central = bestPlace(land, 0, 0, land.heart, 6000, charm)
+  const roughly = central.z > 0 ? central : bestPlace(land, 0, 0, land.heart * 4, 20_000, charm)
+  const start = bestPlace(land, roughly.x, roughly.y, 500, 4000, charm)
   const turn = randomFrom(land.seed, 4)()
   const beacons: Vector[] = []
   for (let i = 0; i < BEACON_COUNT; i++) {
@@ -71,7 +93,8 @@ export function surveyLand(land: Land): Survey {
       const clutter = land.woods(place.x, place.y, place.z) * 70 + tiltAt(land, place) * 60
       return (place.z < 3 ? -1e4 : place.z) - clutter - astray ** 2 / 1500 - Math.max(350 - apart, 0) * 9
     }
-    beacons.push(bestPlace(land, aim.x, aim.y, distance + 200, 2500, score))
+    const hill = bestPlace(land, aim.x, aim.y, distance + 200, 2500, score)
+    beacons.push(bestPlace(land, hill.x, hill.y, 70, 900, score))
   }
-  return { start, beacons }
+  return { start, beacons, welcome: welcomeAt(land, start) }
 }

@@ -6,12 +6,13 @@ import { Tall } from '../game/components.js'
 import type { Game } from '../game/state.js'
 import { Plant } from '../land/plants.js'
 import { indexBuffer, indexQuad, QUAD_FLOATS, quad, quadGeometry, vertexBuffer, writeQuad } from './quads.js'
+import { SHADOW_REACH } from './shaders.js'
 import { addMesh, type Drawn, destroyMeshes, type Stage, showMesh } from './stage.js'
 import { keepViews } from './views.js'
 
 /** Up to this distance every plant is drawn; for trees, at full density. */
-const ALL_TREES = 1000
-const ALL_GRASS = 45
+const ALL_TREES = 1400
+const ALL_GRASS = 60
 
 interface PlantsView {
   /** The plants, and for trees their shadows. Both read the same indices, nearest level first. */
@@ -49,7 +50,7 @@ function uploadPlants(stage: Stage, view: PlantsView, { transforms, custom, slot
   view.indices.data = new Uint32Array(Math.max(slotCount, 1) * 6)
 }
 
-/** Each detail level keeps only the plants that have not shrunk away before it begins. The first alone casts shadows. */
+/** Each detail level keeps only the plants that have not shrunk away before it begins. The near ones cast shadows. */
 function listPlants(game: Game, eid: number, view: PlantsView, { custom, lodDistances }: InstanceSet): void {
   const indices = view.indices.data as Uint32Array
   const tall = view.meshes.length > 1
@@ -62,7 +63,7 @@ function listPlants(game: Game, eid: number, view: PlantsView, { custom, lodDist
         if (fadeOf(custom[slot * Plant.stride + Plant.rank], tall) < lastFade) count = indexQuad(indices, count, slot)
       }
     }
-    if (level === 0) view.counts[1] = count
+    if (lastFade > 1 / SHADOW_REACH) view.counts[1] = count
   }
   view.counts[0] = count
   if (count > 0) view.indices.update(count * 4)
@@ -82,7 +83,8 @@ export function viewPlants(stage: Stage, game: Game): () => void {
     },
     update(eid, view) {
       const plants = Cluster.instances[eid]
-      const thinning = view.meshes.length > 1 ? ALL_TREES * Math.max(game.settings.density, 0.25) : ALL_GRASS
+      const share = Math.max(game.settings.density, 0.2)
+      const thinning = view.meshes.length > 1 ? ALL_TREES * share : ALL_GRASS * Math.sqrt(share)
       if (view.version !== Cluster.version[eid]) uploadPlants(stage, view, plants)
       const stale = view.drawVersion !== Cluster.drawVersion[eid] || view.thinning !== thinning
       view.version = Cluster.version[eid]

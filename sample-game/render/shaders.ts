@@ -8,6 +8,9 @@ export interface Source {
   fragment: string
 }
 
+/** Shadows end at this share of the distance at which plants begin to thin out. */
+export const SHADOW_REACH = 0.42
+
 const COLOURS = Object.entries(palette)
   .map(([name, colour]) => `const vec3 ${name.toUpperCase()} = vec3(${rgbOf(colour)}) / 255.0;`)
   .join('\n')
@@ -23,9 +26,10 @@ uniform vec2 uLean;
 uniform float uTime;
 uniform float uHaze;
 uniform float uZoom;
+uniform float uBrightness;
 
 vec3 skyAlong(vec3 direction) {
-  return mix(HAZE, SKY, smoothstep(0.0, 0.4, direction.z));
+  return mix(HAZE, SKY, smoothstep(0.0, 0.4, direction.z)) * uBrightness;
 }
 // Thick at the edge of what is loaded, and thin over all that lies beyond the hero.
 float hazeAt(vec3 place) {
@@ -33,7 +37,7 @@ float hazeAt(vec3 place) {
   return mix(clamp((length(place) - uZoom) / 4200.0, 0.0, 0.45), 1.0, edge);
 }
 vec3 lightOf(float sun) {
-  return mix(vec3(0.56, 0.64, 0.8), vec3(1.1, 1.06, 0.97), sun);
+  return mix(vec3(0.56, 0.64, 0.8), vec3(1.1, 1.06, 0.97), sun) * uBrightness;
 }
 `
 
@@ -96,13 +100,13 @@ void main() {
   } else {
     float mottle = beyond(0.0, 0.05, fine.g + broad.b * 0.7) * 0.2 + beyond(0.1, 0.05, fine.a * 0.6 + fine.r) * 0.12;
     ground = mix(GRASS, MEADOW, clamp(0.35 + broad.r * 1.1 + mottle, 0.0, 1.0));
-    ground = mix(ground, STRAW, beyond(${TREE_LINE}.0, 170.0, vLocal.z + broad.g * 110.0) * 0.8);
+    ground = mix(ground, STRAW, beyond(${TREE_LINE}.0, 170.0, vLocal.z + broad.g * 110.0) * 0.7 + beyond(0.2, 0.2, broad.g + fine.g * 0.3) * 0.25);
     ground = mix(ground, LEAF * (0.92 + mottle * 0.4), beyond(0.5, 0.8, paint.b + rough * 0.3) * 0.85);
     vec3 sand = SAND * (0.96 + mottle * 0.2 - beyond(-0.06, 0.04, -shore + fine.g * 0.04) * 0.08);
-    ground = mix(sand, ground, beyond(0.27, 0.014, shore + rough * 0.1 + fine.a * 0.02));
+    ground = mix(sand, ground, beyond(0.22, 0.014, shore + rough * 0.1 + fine.a * 0.02));
     vec3 rock = mix(STONE, SLATE, clamp(steep * 0.8 + rough * 0.7 - 0.15 + mottle * 0.5, 0.0, 1.0));
     ground = mix(ground, rock, beyond(0.6, 0.05, steep + rough * 0.16 + beyond(${TREE_LINE + 25}.0, 90.0, vLocal.z) * 0.52));
-    ground = mix(ground, SNOW, beyond(${SNOW_LINE}.0, 4.0, vLocal.z + rough * 40.0 - (steep - 0.4) * 130.0));
+    ground = mix(ground, mix(SNOW, HAZE, 0.15 + mottle * 1.6) * 0.96, beyond(${SNOW_LINE}.0, 4.0, vLocal.z + rough * 36.0 - (steep - 0.5) * 110.0));
     ground *= lightOf(paint.r);
   }
   float edge = smoothstep(uHaze * 0.62, uHaze, length(uOrigin.xy + vLocal.xy - uHero.xy));
@@ -122,7 +126,7 @@ out vec2 vUv;
 vec2 cornerAt(vec3 foot) {
   // Past uThinning, ever fewer plants are left, and those grow to fill in. None pops: each shrinks away.
   float far = length(foot - uViewer) / uThinning;
-  float size = smoothstep(1.0, 0.8, far * aLook.z) * (aLook.z > 0.0 ? clamp(sqrt(far), 1.0, 1.35) : 1.0);
+  float size = (1.0 - smoothstep(0.8, 1.0, far * aLook.z)) * (aLook.z > 0.0 ? clamp(sqrt(far), 1.0, 1.35) : 1.0);
   float phase = (aPosition.x + aPosition.y * 0.6) * 0.098;
   float wind = sin(uTime * 1.3 + phase) + sin(uTime * 2.9 + phase * 4.0 + aLook.z * 40.0) * 0.4;
   vUv = aCorner.zw;
@@ -137,7 +141,7 @@ vec4 project(vec3 place, float nearer) {
 const SPRITE_VERTEX = /* glsl */ `${QUAD}
 out vec3 vLight;
 out vec4 vHaze;
-out vec3 vPeep;
+out vec4 vPeep;
 void main() {
   vec3 foot = uOrigin + aPosition;
   vec2 corner = cornerAt(foot);
@@ -146,10 +150,14 @@ void main() {
   vHaze = vec4(skyAlong(normalize(place)), hazeAt(foot));
   gl_Position = project(place, 0.4);
 
-  // A tall plant in front of the hero gets a hole to see through.
-  vec4 hero = uMatrix * vec4(uHero + vec3(0.0, 0.0, 1.1), 1.0);
-  vec2 offset = (gl_Position.xy / gl_Position.w - hero.xy / hero.w) * vec2(1.0 / uMatrix[0].x, 1.0 / length(vec2(uMatrix[1].y, uMatrix[2].y)));
-  vPeep = vec3(offset * uZoom / (2.2 + uZoom * 0.03), aLook.z > 0.0 && uThinning > 200.0 && foot.y < uHero.y ? 0.8 : 0.0);
+  // A tree in front of the hero gets a hole to see through, and fades as the eye comes near it.
+  float inTheWay = aLook.z > 0.0 && uThinning > 200.0 && foot.y < uHero.y - 0.5 ? 1.0 : 0.0;
+  vec4 hero = uMatrix * vec4(uHero + vec3(0.0, 0.0, 1.2), 1.0);
+  vec2 focal = vec2(uMatrix[0].x, length(vec2(uMatrix[1].y, uMatrix[2].y)));
+  // Times w, which the fragment divides by again: that makes it run evenly across the screen.
+  vec2 offset = (gl_Position.xy - hero.xy / hero.w * gl_Position.w) / focal * uZoom / (2.6 + uZoom * 0.03);
+  vPeep = vec4(offset, inTheWay, inTheWay * (1.0 - smoothstep(17.0, 21.0, length(foot + vec3(0.0, 0.0, 6.0)))));
+  if (vPeep.w == 1.0) gl_Position = vec4(0.0);
 }`
 
 export const SPRITE: Source = {
@@ -159,12 +167,15 @@ uniform sampler2D uAtlas;
 in vec2 vUv;
 in vec3 vLight;
 in vec4 vHaze;
-in vec3 vPeep;
+in vec4 vPeep;
 out vec4 colour;
 void main() {
   vec4 texel = texture(uAtlas, vUv, -0.4);
-  if (texel.a < 0.35) discard;
-  float alpha = min(texel.a * 1.5 - 0.1, 1.0) * (1.0 - vPeep.z * clamp(2.5 - dot(vPeep.xy, vPeep.xy) * 2.5, 0.0, 1.0));
+  vec2 peep = vPeep.xy * gl_FragCoord.w;
+  float gone = max(vPeep.z * (3.0 - dot(peep, peep) * 3.0), vPeep.w);
+  // Fading leaves out a pattern of pixels, which, unlike blending, needs no sorting.
+  if (texel.a < 0.35 || gone > fract(dot(floor(gl_FragCoord.xy), vec2(0.7549, 0.5698))) + 0.001) discard;
+  float alpha = min(texel.a * 1.5 - 0.1, 1.0);
   colour = vec4(mix(texel.rgb / texel.a * vLight, vHaze.rgb, vHaze.a), 1.0) * alpha;
 }`,
 }
@@ -190,7 +201,7 @@ void main() {
   vec3 foot = uOrigin + aPosition;
   vec2 corner = cornerAt(foot);
   vec2 along = AWAY * corner.y * 0.8 + vec2(AWAY.y, -AWAY.x) * corner.x * 0.9;
-  vDepth = (0.1 + aLook.x * 0.27) * smoothstep(260.0, 170.0, length(foot - uViewer)) * (1.0 - hazeAt(foot));
+  vDepth = (0.1 + aLook.x * 0.27) * (1.0 - smoothstep(0.6, 1.0, length(foot - uViewer) / uThinning / ${SHADOW_REACH})) * (1.0 - hazeAt(foot));
   gl_Position = project(foot + vec3(along, dot(along, aSlope)), 0.6 + corner.y * 0.25);
 }`,
   fragment: /* glsl */ `${COMMON}

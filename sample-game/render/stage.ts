@@ -89,6 +89,7 @@ export function createStage(): Stage {
       uTime: { value: 0, type: 'f32' },
       uHaze: { value: 0, type: 'f32' },
       uZoom: { value: 0, type: 'f32' },
+      uBrightness: { value: 1, type: 'f32' },
     }),
     textures: {
       uAtlas: new CanvasSource({ resource: canvas, autoGenerateMipmaps: true, mipmapFilter: 'nearest' }),
@@ -129,7 +130,7 @@ export function addMesh(stage: Stage, pass: PassName, geometry: Geometry, textur
 }
 
 /** Places a mesh for this frame. Pixi takes a count of 0 to mean all, so an empty mesh is hidden. */
-export function showMesh(mesh: Drawn, game: Game, origin: Vector, indexCount: number, thinning = 1): void {
+export function showMesh(mesh: Drawn, game: Game, origin: Vector, indexCount: number, thinning = 1e4): void {
   mesh.visible = indexCount > 0
   if (!mesh.visible || !mesh.shader) return
   const { uniforms } = mesh.shader.resources.own

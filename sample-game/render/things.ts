@@ -107,7 +107,8 @@ export function viewThings(stage: Stage): (game: Game) => void {
     const { target, intent, hero } = game
     for (const batch of batches) batch.count = 0
     for (const eid of query(game, IN_VIEW)) addEntity(game, eid)
-    if (target.action !== 'none') addPointer(game, target, target.action === 'light' ? 7 : 2)
+    if (target.action !== 'none' && game.camera.distance < 150)
+      addPointer(game, target, target.action === 'light' ? 7 : 2)
     if (intent.goal) addPointer(game, Object.assign(place, intent.goal, { z: Position.z[hero] }), 0)
     for (const { mesh, vertices, count } of batches) {
       showMesh(mesh, game, game.camera.focus, count * 6)

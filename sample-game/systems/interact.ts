@@ -34,7 +34,7 @@ const ACTIONS: Record<Target['action'], (game: Game, eid: number) => void> = {
       return void news.push(`You need ${BEACON_WOOD - progress.wood} more wood. Fell a tree`)
     progress.wood -= BEACON_WOOD
     progress.lit[Beacon.index[eid]] = true
-    news.push('The beacon burns! Its flame at the top left brings you back here')
+    news.push('It burns! Its flame, top left, brings you back here')
     addSparks(game, game.target, Sprite.glow, 18, 6, 3)
   },
 }

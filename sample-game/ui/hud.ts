@@ -36,7 +36,7 @@ function taskOf({ progress }: Game, next: number): string {
 
 function showVictory({ progress: { seconds, felled, opened, met } }: Game): void {
   const time = `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, '0')}`
-  setText('tally', `Time ${time} · trees felled ${felled} · chests opened ${opened} · animals met ${met}`)
+  setText('tally', `Time: ${time}\nTrees felled: ${felled}\nChests opened: ${opened}\nAnimals met: ${met}`)
   element<HTMLDialogElement>('victory').showModal()
 }
 

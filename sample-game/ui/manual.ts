@@ -1,9 +1,10 @@
 // With ?manual in its address the page runs no loop. This hands the game to a test, or to the console, as `sample`.
 import { query } from 'bitecs'
 import { componentsOf, entityOf, explainObject, heightAt, objectOf, streamStats } from 'nearlands'
+import { Sprite } from '../art/sprites.js'
 import * as components from '../game/components.js'
 
 export function expose(handles: object): void {
   const library = { query, componentsOf, entityOf, explainObject, heightAt, objectOf, streamStats }
-  Object.assign(window, { sample: { ...handles, ...components, ...library } })
+  Object.assign(window, { sample: { ...handles, ...components, ...library, Sprite } })
 }

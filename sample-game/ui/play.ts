@@ -4,13 +4,12 @@ import { createGame } from '../game/game.js'
 import { readSave, type Save, writeSave } from '../game/save.js'
 import type { Game, Settings } from '../game/state.js'
 import { createLandBuilder } from '../land/builder.js'
-import type { LandSource } from '../land/land.js'
 import { announce, messageOf } from './dom.js'
 import { createHud } from './hud.js'
 import { type MapFile, type Slot, slotFor } from './storage.js'
 
 /** The land of a first visit. */
-const FIRST_SEED = 1
+const FIRST_SEED = 4
 const SAVE_SECONDS = 5
 
 export interface Play {
@@ -33,13 +32,6 @@ export interface PlayOptions {
 const fingerprintOf = (bytes: Uint8Array): string =>
   (bytes.reduce((hash, byte) => Math.imul(hash ^ byte, 0x01000193), 0x811c9dc5) >>> 0).toString(36)
 
-async function readMap({ name, bytes }: MapFile): Promise<LandSource['map']> {
-  const { readHeightmap } = await import('nearlands/formats')
-  const map = await readHeightmap(bytes, { name })
-  map.warnings.forEach(announce)
-  return map
-}
-
 function setAside(slot: Slot, cause: string): undefined {
   const key = slot.setAside()
   announce(
@@ -58,7 +50,7 @@ function openSave(slot: Slot): Save | undefined {
 
 /** Rejects, with nothing changed, if the heightmap cannot be used. `makeRoom` ends the game before, once that is sure. */
 export async function beginPlay({ settings, file, newSeed }: PlayOptions, makeRoom: () => void): Promise<Play> {
-  const map = file && (await readMap(file))
+  const map = file && (await import('./read-map.js').then(({ readMap }) => readMap(file)))
   const slot = slotFor(file ? fingerprintOf(file.bytes) : '')
   const seed = newSeed ?? openSave(slot)?.seed ?? FIRST_SEED
   const builder = createLandBuilder({ seed, map })

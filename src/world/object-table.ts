@@ -38,6 +38,7 @@ export function checkObject(object: ObjectInput, index: number): void {
   if (!isCoordinate(object.y)) bad('y', 'a finite number')
   if (object.z !== undefined && !isCoordinate(object.z)) bad('z', 'a finite number')
   if (object.size !== undefined && !isSize(object.size)) bad('size', SIZE_RULE)
+  if (typeof (object.persistent ?? false) !== 'boolean') bad('persistent', 'true or false')
   if (object.persistent && key === undefined) bad('key', 'given for a persistent object')
 }
 

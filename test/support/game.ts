@@ -1,5 +1,8 @@
 // Plays the sample game in a page, a frame at a time.
 
+import { afterAll, afterEach } from 'vitest'
+import { launch, openPage, serveBuilt } from './browser.ts'
+
 /** Runs in the page. Each frame is followed by a turn of the event loop, in which the worker's results come in. */
 function addDriver() {
   const turn = (ms = 0) => new Promise((resolve) => setTimeout(resolve, ms))
@@ -22,7 +25,9 @@ function addDriver() {
     async settle() {
       await sample.settled()
       await drive.frames(4)
-      await drive.until((game) => !game.journey && ['queued', 'loading'].every((name) => !sample.streamStats(game)[name]))
+      await drive.until(
+        (game) => !game.journey && ['queued', 'loading'].every((name) => !sample.streamStats(game)[name]),
+      )
       await drive.frames(12, 0.2)
     },
     async walkTo(x, y, options) {
@@ -30,6 +35,26 @@ function addDriver() {
       await drive.until((game) => !game.intent.goal, options)
     },
     hero: () => sample.placeOf(sample.game().hero),
+    /** The canvas's pixels for the present moment. */
+    pixels() {
+      const gl = document.querySelector('#view').getContext('webgl2')
+      const bytes = new Uint8Array(gl.drawingBufferWidth * gl.drawingBufferHeight * 4)
+      sample.step(0)
+      gl.readPixels(0, 0, gl.drawingBufferWidth, gl.drawingBufferHeight, gl.RGBA, gl.UNSIGNED_BYTE, bytes)
+      return new Uint32Array(bytes.buffer)
+    },
+    differences: (before, after) => before.filter((pixel, at) => pixel !== after[at]).length,
+    /** Where the nearest standing tree among the instances is. */
+    nearestTree() {
+      const hero = drive.hero()
+      const trees = Array.from(sample.query(sample.game(), [sample.Cell])).flatMap((eid) => {
+        const { slots, transforms, custom, origin } = sample.Cell.region[eid].woods
+        const standing = Array.from(slots).filter((slot) => slot >= 0 && custom[slot * 5] <= sample.Sprite.cherry)
+        return standing.map((slot) => ({ x: origin.x + transforms[slot * 5], y: origin.y + transforms[slot * 5 + 1] }))
+      })
+      const distance = ({ x, y }) => Math.hypot(x - hero.x, y - hero.y)
+      return trees.reduce((best, tree) => (distance(tree) < distance(best) ? tree : best))
+    },
     async zoom(metres) {
       sample.game().camera.zoom = metres
       await drive.frames(12, 0.2)
@@ -53,7 +78,23 @@ export async function dropFile(page, name, bytes) {
     const dataTransfer = new DataTransfer()
     dataTransfer.items.add(new File([Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0))], name))
     document.body.dispatchEvent(new DragEvent('drop', { dataTransfer, bubbles: true, cancelable: true }))
-    return new Promise((resolve) => setTimeout(resolve, 500)).then(drive.settle)
+    // The page has read the file, and asked for its land, before this second read of it ends.
+    return dataTransfer.files[0]
+      .arrayBuffer()
+      .then(() => drive.frames(5))
+      .then(drive.settle)
   }
   await page.evaluate(drop, [name, Buffer.from(bytes).toString('base64')])
+}
+
+/** For one test file: builds the site when it is first needed, and gives a function that opens a fresh page. */
+export function useGameSite() {
+  let started
+  afterEach(async () => Promise.all((await started)?.[1].contexts().map((context) => context.close()) ?? []))
+  afterAll(async () => Promise.all((await started)?.map((part) => part.close()) ?? []))
+  return async (options) => {
+    started ??= Promise.all([serveBuilt('sample-game', ['index.html', 'village/index.html']), launch()])
+    const [{ url }, browser] = await started
+    return { url, ...(await openPage(browser, options)) }
+  }
 }

@@ -1,0 +1,36 @@
+// The sample game's whole frame, without its drawing: the hero runs towards the mountains while the camera zooms.
+import { stepGame } from '../sample-game/systems/index.js'
+import { createHeadlessGame, settleGame } from '../test/support/headless-game.js'
+import { duration, median, type Row } from './measure.js'
+
+const FRAMES = 3000
+const WARM_UP = 600
+const SHOWN = 6
+
+export async function run(): Promise<Row[]> {
+  const game = createHeadlessGame({ seed: 4 }, 2400)
+  await settleGame(game)
+  game.intent.north = 1
+  const frames: Record<string, number>[] = []
+  for (let frame = 0; frame < WARM_UP + FRAMES; frame++) {
+    const timings: Record<string, number> = {}
+    game.camera.zoom = 140 * 14 ** Math.sin(frame / 95)
+    stepGame(game, 1 / 60, timings)
+    if (frame >= WARM_UP) frames.push(timings)
+    // The worker's jobs run here, untimed.
+    await new Promise((resolve) => setImmediate(resolve))
+  }
+  if (game.progress.seconds < 60 || game.haze < 2000) throw new Error('The land did not keep up with the hero.')
+
+  const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0)
+  const totals = frames.map((timings) => sum(Object.values(timings))).sort((a, b) => a - b)
+  const ofFrame = (work: string, ms: number): Row => ({ work, ours: duration(ms), value: ms * 6, unit: '% of 60 Hz' })
+  const systems = Object.keys(frames[0])
+    .map((name) => ({ name, ms: sum(frames.map((timings) => timings[name])) / FRAMES }))
+    .sort((a, b) => b.ms - a.ms)
+  return [
+    ofFrame("The sample's frame, median", median(totals)),
+    ofFrame("The sample's frame, 99th percentile", totals[Math.floor(FRAMES * 0.99)]),
+    ...systems.slice(0, SHOWN).map(({ name, ms }) => ofFrame(`Its ${name}, mean`, ms)),
+  ]
+}

@@ -1,0 +1,243 @@
+// The built game's page: files, saves, phones, the inspector, and graphics that fail.
+import { expect } from 'vitest'
+import { screenshot } from '../support/browser.ts'
+import { dropFile, startGame, useGameSite } from '../support/game.ts'
+import { readSample, testWithBoth, testWithChromium } from '../support/needs.ts'
+
+const open = useGameSite()
+const surveyOf = (page) => page.evaluate(() => sample.game().survey)
+
+async function openInspector(page) {
+  await page.keyboard.press('i')
+  await page.waitForSelector('.inspector')
+  await page.evaluate(() => drive.frames(1))
+  return (label) => page.getByText(label, { exact: true }).click()
+}
+
+testWithBoth('a dropped SRTM tile can be walked across, among a million objects', async () => {
+  const { page, errors, url } = await open()
+  await startGame(page, url)
+  const generated = await surveyOf(page)
+  await dropFile(page, 'N44W072.hgt', readSample('heightmaps/N44W072.hgt'))
+  const dropped = await surveyOf(page)
+  expect(dropped).not.toEqual(generated)
+  await (await openInspector(page))('Scatter 1,000,000 objects')
+  await page.keyboard.press('i')
+
+  const walk = await page.evaluate(async () => {
+    const game = sample.game()
+    const { TerrainPatch } = sample.componentsOf(game)
+    const look = () => ({
+      keys: Array.from(sample.query(game, [sample.Glowcap]), (eid) => sample.objectOf(game, eid).key),
+      meshes: Array.from(sample.query(game, [TerrainPatch]), (eid) => TerrainPatch.mesh[eid].indexCount).join(),
+    })
+    await drive.until(() => sample.streamStats(game).objects > 1_000_000)
+    await drive.zoom(500)
+    await drive.settle()
+    const looks = [look()]
+    // Mount Washington, the tile's highest sample, lies at 70% of its width and 73% of its height from the north-west.
+    await drive.walkTo(1970, -3200, { seconds: 0.2, drawEvery: 30 })
+    await drive.settle()
+    return { looks: [...looks, look()], height: drive.hero().z }
+  })
+  const [before, after] = walk.looks
+  expect(Math.min(before.keys.length, after.keys.length)).toBeGreaterThan(200)
+  expect(after.keys.filter((key) => before.keys.includes(key))).toEqual([])
+  expect(after.meshes).not.toBe(before.meshes)
+  expect(walk.height).toBeGreaterThan(380)
+  await screenshot(page, 'game-srtm')
+
+  await startGame(page, url)
+  expect(await surveyOf(page)).toEqual(dropped)
+  expect(await page.evaluate(() => drive.hero().z)).toBe(walk.height)
+  await page.click('#home')
+  await page.evaluate(() => drive.settle())
+  expect(await surveyOf(page)).toEqual(generated)
+  expect(errors).toEqual([])
+})
+
+testWithChromium('a bad file gets a message, as text, and the game goes on', async () => {
+  const { page, errors, url } = await open()
+  await startGame(page, url)
+  await page.evaluate(() => Object.assign(window, { first: sample.game() }) && 0)
+  const voids = 'ncols 2\nnrows 1\nxllcorner 0\nyllcorner 0\ncellsize 1\nNODATA_value -9\n-9 -9'
+  for (const [name, text, message] of [
+    ['<b>x.png', '<!doctype html>', /cannot be played.*<b>x\.png/],
+    ['voids.asc', voids, /cannot be played.*void/],
+  ]) {
+    const shown = page.getByText(message).waitFor()
+    await dropFile(page, name, Buffer.from(text))
+    await shown
+  }
+  expect(await page.evaluate(() => sample.game() === first && !first.ended)).toBe(true)
+  expect(errors).toEqual([])
+})
+
+testWithChromium('a damaged save is set aside, with a message', async () => {
+  const { page, errors, url } = await open()
+  const damaged = '{"format":"five-beacons","version":1,"se'
+  await page.addInitScript((text) => localStorage.setItem('five-beacons', text), damaged)
+  const shown = page.getByText(/it is damaged.*five-beacons:set-aside/).waitFor()
+  await startGame(page, url)
+  await shown
+  const stored = Object.entries(await page.evaluate(() => ({ ...localStorage }))).sort()
+  expect(stored).toEqual([
+    ['five-beacons', expect.stringContaining('"progress"')],
+    [expect.stringContaining('set-aside'), damaged],
+  ])
+  expect(errors).toEqual([])
+})
+
+testWithChromium('without WebGL2 the page says so', async () => {
+  const { page, errors, url } = await open()
+  await page.addInitScript(() => {
+    const { getContext } = HTMLCanvasElement.prototype
+    HTMLCanvasElement.prototype.getContext = function (type, options) {
+      return type === 'webgl2' ? null : getContext.call(this, type, options)
+    }
+  })
+  await page.goto(url)
+  await page.getByText('needs WebGL2').waitFor()
+  expect(errors).toEqual([])
+})
+
+testWithChromium('after a lost context the same picture comes back', async () => {
+  const { page, errors, url } = await open()
+  await startGame(page, url)
+  const { colours, changed } = await page.evaluate(async () => {
+    const canvas = document.querySelector('#view')
+    const extension = canvas.getContext('webgl2').getExtension('WEBGL_lose_context')
+    const after = (event, action) =>
+      new Promise((resolve) => action(canvas.addEventListener(event, () => setTimeout(resolve))))
+    const before = drive.pixels()
+    await after('webglcontextlost', () => extension.loseContext())
+    await drive.frames(2, 0)
+    await after('webglcontextrestored', () => extension.restoreContext())
+    return { colours: new Set(before).size, changed: drive.differences(before, drive.pixels()) }
+  })
+  expect(colours).toBeGreaterThan(3000)
+  expect(changed).toBe(0)
+  expect(errors).toEqual([])
+})
+
+testWithChromium('a mountain hides what is behind it, and its shadow', async () => {
+  const { page, url } = await open()
+  await startGame(page, url, { radius: 1700 })
+  const changed = await page.evaluate(async () => {
+    await drive.zoom(7)
+    const game = sample.game()
+    const { Position, Look } = sample
+    const summit = game.survey.beacons.reduce((best, beacon) => (beacon.z > best.z ? beacon : best))
+    const tower = sample.entityOf(game, `beacon:${game.survey.beacons.indexOf(summit)}`)
+    const pixelsOfTower = (north) => {
+      Position.y[tower] = summit.y + north
+      Look.scale[tower] = 0
+      const without = drive.pixels()
+      Look.scale[tower] = 6
+      return drive.differences(without, drive.pixels())
+    }
+    const behind = pixelsOfTower(200)
+    sample.stage.passes.things.container.visible = false
+    return { behind, shadowBefore: pixelsOfTower(-150) }
+  })
+  expect(changed.behind).toBe(0)
+  expect(changed.shadowBefore).toBeGreaterThan(5)
+})
+
+testWithChromium('on a phone everything fits, a tap walks and a pinch zooms', async () => {
+  const { page, errors, url } = await open({ viewport: { width: 360, height: 680 }, hasTouch: true, isMobile: true })
+  await startGame(page, url)
+  const boxes = await page.evaluate(() => {
+    document.querySelector('#act').hidden = false
+    return Array.from(document.querySelectorAll('#status, #finder, #act, #touches, nav > :not([hidden])'), (part) =>
+      part.getBoundingClientRect().toJSON(),
+    )
+  })
+  for (const [index, box] of boxes.entries()) {
+    expect(box.width > 0 && box.left >= 0 && box.top >= 0 && box.right <= 360 && box.bottom <= 680).toBe(true)
+    const overlaps = (other) =>
+      box.left < other.right && other.left < box.right && box.top < other.bottom && other.top < box.bottom
+    expect(boxes.slice(index + 1).filter(overlaps)).toEqual([])
+  }
+  await screenshot(page, 'game-phone')
+
+  const touches = await page.context().newCDPSession(page)
+  const fingers = (gap) => [180 - gap, 180 + gap].map((x, id) => ({ x, y: 300, id }))
+  for (const [type, touchPoints] of [
+    ['touchStart', fingers(90)],
+    ['touchMove', fingers(30)],
+    ['touchEnd', []],
+  ])
+    await touches.send('Input.dispatchTouchEvent', { type, touchPoints })
+  expect(await page.evaluate(() => [sample.game().camera.zoom > 100, sample.game().intent.goal])).toEqual([
+    true,
+    undefined,
+  ])
+  await page.touchscreen.tap(280, 400)
+  expect(await page.evaluate(() => sample.game().intent.goal.x - drive.hero().x)).toBeGreaterThan(2)
+
+  await page.click('nav a')
+  expect(page.url()).toBe(`${url}village/`)
+  await page.waitForSelector('canvas')
+  expect(errors).toEqual([])
+})
+
+testWithChromium("each of the inspector's views and tools does what it says", async () => {
+  const { page, errors, url } = await open({ viewport: { width: 960, height: 700 } })
+  await startGame(page, url)
+  const press = await openInspector(page)
+  await page.evaluate(() => drive.zoom(400))
+  for (const label of ['Tree nodes', 'Detectors']) await press(label)
+  const views = {
+    'Tree nodes': [
+      [255, 236, 80],
+      [200, 130, 255],
+    ],
+    Detectors: [
+      [255, 40, 200],
+      [255, 200, 245],
+    ],
+    'Objects by flag': [
+      [0, 255, 255],
+      [200, 200, 200],
+    ],
+    'Clusters by level': [[255, 240, 0]],
+    'Terrain by blend': [[170, 240, 255]],
+  }
+  for (const [label, colours] of Object.entries(views)) {
+    const count = (colours) => {
+      const pixels = drive.pixels()
+      return colours.map(
+        ([red, green, blue]) =>
+          pixels.filter((pixel) => (pixel & 0xffffff) === (red | (green << 8) | (blue << 16))).length,
+      )
+    }
+    expect(Math.max(...(await page.evaluate(count, colours))), label).toBeLessThan(5)
+    await press(label)
+    expect(Math.min(...(await page.evaluate(count, colours))), label).toBeGreaterThan(20)
+    await screenshot(page, `game-inspector-${label.split(' ')[0].toLowerCase()}`)
+    await press(label)
+  }
+  await page.evaluate(() => drive.frames(12))
+  expect(await page.textContent('.counts')).toMatch(/plants +[\d,]{5,}/)
+  expect(await page.textContent('.times')).toMatch(/treeTrigger +\d.*lodMorph +\d/s)
+
+  await press('Explain on a click')
+  await page.mouse.click(480, 380)
+  expect(await page.textContent('.explanation')).toMatch(/state: spawned\nreason: /)
+
+  await press('Freeze the camera')
+  const versions = await page.evaluate(async () => {
+    const before = sample.game().viewpoint.version
+    await drive.zoom(1500)
+    return [before, sample.game().viewpoint.version]
+  })
+  expect(versions[1]).toBe(versions[0])
+
+  await press('Slow, flaky network')
+  const regions = () => drive.settle().then(() => sample.query(sample.game(), [sample.Cell]).length)
+  const few = await page.evaluate(regions)
+  await page.getByRole('textbox', { name: 'Radius' }).fill('1000')
+  expect(await page.evaluate(regions)).toBeGreaterThan(few)
+  expect(errors).toEqual([])
+})
