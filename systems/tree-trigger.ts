@@ -1,7 +1,7 @@
 import type { World } from 'bitecs'
 import { StreamState } from '../components/stream-flag.js'
 import { nearestSquared } from '../src/spatial/box.js'
-import { IdList, push, reserve } from '../src/spatial/id-list.js'
+import { allBits, BATCH, IdList, lowestBit, push } from '../src/spatial/id-list.js'
 import { COUNT, NODE_STRIDE, START } from '../src/spatial/tree-store.js'
 import { leaveCache } from '../src/world/cache.js'
 import { withHooks } from '../src/world/calls.js'
@@ -12,11 +12,10 @@ import { kindOfRow, queueFor } from '../src/world/kinds.js'
 import { noteNode, syncNodeEntities } from '../src/world/node-entities.js'
 import { systemStateOf, type WorldState } from '../src/world/state.js'
 import { createTicket, LOADING, loosened, READY, TO_LOAD } from '../src/world/tickets.js'
-import { findNodes, IN_SHAPE, listReached, reachOf, takesKind, type Zone } from '../src/world/zone.js'
+import { findNodes, IN_SHAPE, reachedBits, reachOf, takesKind, type Zone } from '../src/world/zone.js'
 
 const { Old, New } = StreamState
 const nodes = new IdList()
-const slots = new IdList()
 
 /** In a refresh: flags or queues every object that a detector reaches, and keeps the `SpatialNode` entities in step. */
 export function treeTrigger<W extends World>(world: W): W {
@@ -27,8 +26,10 @@ export function treeTrigger<W extends World>(world: W): W {
 }
 
 function trigger(state: WorldState): void {
-  const { zones, pending } = state
+  const { zones, pending, refresh, flagged } = state
   for (let phase = TO_LOAD; phase < LOADING; phase++) loosened(state.tickets, phase)
+  // Sparse enough that few slots in reach share a hint.
+  if (refresh.hints.length < flagged.count * 8) refresh.hints = new Int32Array(8 << (32 - Math.clz32(flagged.count)))
   pending.count = 0
   for (let z = 0; z < zones.length; z++) {
     const zone = zones[z]
@@ -41,48 +42,49 @@ function trigger(state: WorldState): void {
     zone.refreshed = true
   }
   // The walk has ranked all that is queued.
-  if (state.tickets.lanes[READY].count === 0) state.refresh.ranksStale = false
+  if (state.tickets.lanes[READY].count === 0) refresh.ranksStale = false
   // Entities and tags change only after the walk, since the game's observers may edit the tree when they do.
-  for (let i = 0; i < pending.count; i++) if (inSet(state.flagged, pending.ids[i])) leaveCache(state, pending.ids[i])
+  for (let i = 0; i < pending.count; i++) if (inSet(flagged, pending.ids[i])) leaveCache(state, pending.ids[i])
   syncNodeEntities(state)
 }
 
 function flagNode(state: WorldState, zone: Zone, node: number, covered: boolean): void {
   const { nodes, ids, boxes } = state.tree
+  const { hints } = state.refresh
   const start = nodes[node * NODE_STRIDE + START]
   const end = start + nodes[node * NODE_STRIDE + COUNT]
-  const list = reserve(slots, end - start)
-  let count = covered ? 0 : listReached(zone, boxes, start, end, list)
-  if (covered) for (let slot = start; slot < end; slot++) list[count++] = slot
-  if (zone.kinds) count = keepTaken(state, zone, list, count)
-  count = flagOld(state, list, count)
-  for (let i = 0; i < count; i++) {
-    flagRow(state, zone, ids[list[i]], covered ? IN_SHAPE : reachOf(zone, boxes, list[i] * 6), boxes, list[i] * 6)
+  for (let first = start; first < end; first += BATCH) {
+    const length = Math.min(end - first, BATCH)
+    let reached = covered ? allBits(length) : reachedBits(zone, boxes, first, length)
+    for (let i = 0; zone.kinds && i < length; i++)
+      reached &= ~(+!takesKind(zone, state.rows.kinds[ids[first + i]]) << i)
+    for (let rest = flagOld(state, first, reached); rest !== 0; rest &= rest - 1) {
+      const slot = first + lowestBit(rest)
+      hints[slot & (hints.length - 1)] = state.tickets.eids[state.rows.tickets[ids[slot]]]
+      flagRow(state, zone, ids[slot], covered ? IN_SHAPE : reachOf(zone, boxes, slot * 6), boxes, slot * 6)
+    }
   }
-}
-
-function keepTaken({ tree, rows }: WorldState, zone: Zone, list: Uint32Array, count: number): number {
-  let kept = 0
-  for (let i = 0; i < count; i++) if (takesKind(zone, rows.kinds[tree.ids[list[i]]])) list[kept++] = list[i]
-  return kept
 }
 
 /**
  * Nearly all in reach were there at the last refresh too. They get a loop of their own, with no call in it, so that the
- * arrays stay in registers. The other slots are left in the list, and counted.
+ * arrays stay in registers. It takes a bit for each slot from `first` on, and returns those that it has not dealt with.
  */
-function flagOld(state: WorldState, list: Uint32Array, count: number): number {
+function flagOld(state: WorldState, first: number, reached: number): number {
   const { ids } = state.tree
-  const { tickets } = state.rows
-  const { eids } = state.tickets
+  const { hints } = state.refresh
+  const { rowsByEntity } = state.tickets
   const { state: flags, weight } = state.components.StreamFlag
+  const lastHint = hints.length - 1
   let left = 0
-  for (let i = 0; i < count; i++) {
-    const eid = eids[tickets[ids[list[i] | 0] | 0]]
-    if (eid !== 0 && flags[eid] === Old) {
+  for (let rest = reached; rest !== 0; rest &= rest - 1) {
+    const slot = (first + lowestBit(rest)) | 0
+    const eid = hints[slot & lastHint]
+    const known = rowsByEntity[eid] === (ids[slot] | 0)
+    if (known && flags[eid] === Old) {
       flags[eid] = New
       weight[eid] = (weight[eid] + 1) | 0
-    } else if (eid === 0 || flags[eid] !== New) list[left++] = list[i]
+    } else if (!known || flags[eid] !== New) left |= rest & -rest
   }
   return left
 }

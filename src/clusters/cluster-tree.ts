@@ -1,7 +1,7 @@
 import { BOX_RULE, isValidBox } from '../spatial/box.js'
 import { checkOptions, refuse } from '../spatial/checks.js'
 import { appendPassing } from '../spatial/frustum.js'
-import { type IdList, reserve } from '../spatial/id-list.js'
+import { copyIds, type IdList, reserve } from '../spatial/id-list.js'
 import { checkViewpoint, type Viewpoint } from '../spatial/viewpoint.js'
 import {
   buildTree,
@@ -64,15 +64,23 @@ export class ClusterTree {
     for (let i = 0; i < stopEnd; i += STOP_STRIDE) {
       const node = stops[i] | 0
       const start = slotStart[node]
-      const end = slotEnd[node]
+      const mask = stops[i + 1] | 0
+      let end = slotEnd[node]
+      const bulk = mask === 0 && end - start >= BULK_RUN
+      // Neighbouring leaves that need the same work share one loop.
+      while (!bulk && i + STOP_STRIDE < stopEnd && stops[i + STOP_STRIDE + 1] === mask) {
+        const next = stops[i + STOP_STRIDE] | 0
+        if (slotStart[next] !== end || slotEnd[next] - end >= BULK_RUN) break
+        end = slotEnd[next]
+        i += STOP_STRIDE
+      }
       const out = reserve(hits, count + end - start)
-      if (stops[i + 1] !== 0) {
-        const last = appendPassing(walk.frustum, boxes, start, end, stops[i + 1] | 0, out, count)
-        for (; count < last; count++) out[count] = order[out[count]]
-      } else if (end - start >= BULK_RUN) {
-        out.set(this.viewOf(node), count)
+      if (mask !== 0) count = appendPassing(walk.frustum, boxes, order, start, end, mask, out, count)
+      else {
+        if (bulk) out.set(this.viewOf(node), count)
+        else copyIds(order, start, end, out, count)
         count += end - start
-      } else for (let slot = start; slot < end; slot++) out[count++] = order[slot]
+      }
     }
     hits.count = count
     return hits

@@ -1,12 +1,10 @@
 // From a walk's stops to a list for each detail level, leaving out dead slots and adding the tail.
 import { nearestSquared } from '../spatial/box.js'
 import { refuse } from '../spatial/checks.js'
-import { appendPassing, classifyBox, OUTSIDE } from '../spatial/frustum.js'
-import { IdList, push, reserve } from '../spatial/id-list.js'
+import { classifyBox, OUTSIDE, passingBits } from '../spatial/frustum.js'
+import { appendBits, BATCH, IdList, push, reserve } from '../spatial/id-list.js'
 import { type InstanceStore, isAlive, sortedDead } from './instance-store.js'
-import { appendRun, levelOfBox, STOP_STRIDE, type Walk } from './tree-walk.js'
-
-const passing = new IdList()
+import { appendRun, STOP_STRIDE, type Walk, withinLevel } from './tree-walk.js'
 
 function emptyLists({ limits }: Walk, lists: IdList[]): void {
   if (!Array.isArray(lists)) refuse('lists', lists, 'an array, such as [], for the IdList of each detail level')
@@ -29,7 +27,8 @@ function listTail(
   for (let slot = tailStart; slot < store.slotCount; slot++) {
     const at = (slot - tailStart) * 6
     if (classifyBox(walk.frustum, store.tailBoxes, at, walk.frustum.mask) === OUTSIDE) continue
-    const level = levelOfBox(walk, store.tailBoxes, at, walk.finest, walk.coarsest)
+    let level = walk.finest
+    while (level < walk.coarsest && !withinLevel(walk, store.tailBoxes, slot - tailStart, 1, level)) level++
     if (level < walk.limits.length) append(lists[level], slot)
   }
 }
@@ -54,6 +53,40 @@ export function listRanges(store: InstanceStore, walk: Walk, lists: IdList[]): I
   return lists
 }
 
+function appendSlots(list: IdList, start: number, end: number): void {
+  const out = reserve(list, list.count + end - start)
+  let at = list.count
+  let slot = start
+  // Four at a time, since the loop costs more than the stores.
+  for (; ((slot + 4) | 0) <= end; slot = (slot + 4) | 0, at = (at + 4) | 0) {
+    out[at] = slot
+    out[(at + 1) | 0] = (slot + 1) | 0
+    out[(at + 2) | 0] = (slot + 2) | 0
+    out[(at + 3) | 0] = (slot + 3) | 0
+  }
+  while (slot < end) out[at++] = slot++
+  list.count = at
+}
+
+/** Hands the boxes of `bits` out to their levels: those within one level's limit, then the next's. */
+function listByLevel(
+  walk: Walk,
+  boxes: Float64Array,
+  first: number,
+  bits: number,
+  finest: number,
+  coarsest: number,
+  lists: IdList[],
+): void {
+  const length = 32 - Math.clz32(bits)
+  for (let level = finest, left = bits; left !== 0 && level < walk.limits.length; level++) {
+    const taken = level < coarsest ? left & withinLevel(walk, boxes, first, length, level) : left
+    const list = lists[level]
+    list.count = appendBits(taken, first, reserve(list, list.count + length), list.count)
+    left ^= taken
+  }
+}
+
 export function listSlots(store: InstanceStore, walk: Walk, lists: IdList[]): IdList[] {
   const { boxes } = store.tree
   const { slotStart, slotEnd } = store.tree.nodes
@@ -61,30 +94,19 @@ export function listSlots(store: InstanceStore, walk: Walk, lists: IdList[]): Id
   const anyDead = store.dead.count > 0
   emptyLists(walk, lists)
   for (let i = 0; i < count; i += STOP_STRIDE) {
-    const start = slotStart[stops[i]]
-    const end = slotEnd[stops[i]]
+    const start = slotStart[stops[i] | 0]
+    const end = slotEnd[stops[i] | 0]
     const mask = stops[i + 1] | 0
     const finest = stops[i + 2] | 0
     const coarsest = stops[i + 3] | 0
-    if (finest === coarsest && !anyDead) {
-      const list = lists[finest]
-      list.count = appendPassing(
-        walk.frustum,
-        boxes,
-        start,
-        end,
-        mask,
-        reserve(list, list.count + end - start),
-        list.count,
-      )
-      continue
-    }
-    const slots = reserve(passing, end - start)
-    const found = appendPassing(walk.frustum, boxes, start, end, mask, slots, 0)
-    for (let k = 0; k < found; k++) {
-      const slot = slots[k] | 0
-      const level = levelOfBox(walk, boxes, slot * 6, finest, coarsest)
-      if (level < walk.limits.length && (!anyDead || isAlive(store, slot))) push(lists[level], slot)
+    if (mask === 0 && finest === coarsest && !anyDead) appendSlots(lists[finest], start, end)
+    else {
+      for (let first = start; first < end; first += BATCH) {
+        const length = Math.min(end - first, BATCH)
+        let bits = passingBits(walk.frustum, boxes, first, length, mask, 0)
+        for (let k = 0; anyDead && k < length; k++) bits &= ~(+!isAlive(store, first + k) << k)
+        listByLevel(walk, boxes, first, bits, finest, coarsest, lists)
+      }
     }
   }
   listTail(store, walk, lists, push)

@@ -1,7 +1,7 @@
 // The descent that every cull shares. It lists the nodes at which it stopped; turning those into output is left to others.
 import { furthestSquared, nearestSquared } from '../spatial/box.js'
-import { classifyBoxes, createFrustum, type Frustum, OUTSIDE_BIT } from '../spatial/frustum.js'
-import { IdList, reserve } from '../spatial/id-list.js'
+import { classifyBoxes, createFrustum, type Frustum, OUTSIDE_BIT, passingBits } from '../spatial/frustum.js'
+import { BATCH, IdList, lowestBit, reserve } from '../spatial/id-list.js'
 import type { Viewpoint } from '../spatial/viewpoint.js'
 import type { ClusterNodes } from './tree-build.js'
 
@@ -43,21 +43,52 @@ export const createWalk = (lodDistances: readonly number[]): Walk => ({
   box: new Float64Array(6),
 })
 
-/** The detail level of one instance, by the centre of its box. It lies from `finest` to `coarsest`. */
-export function levelOfBox(
+/** One bit for each of up to BATCH instances from `first` on whose box has its centre within a level's limit. */
+export function withinLevel(
   { eye, limits }: Walk,
   boxes: Float64Array,
-  at: number,
-  finest: number,
-  coarsest: number,
+  first: number,
+  length: number,
+  level: number,
 ): number {
-  const x = (boxes[at] + boxes[at + 3]) * 0.5 - eye[0]
-  const y = (boxes[at + 1] + boxes[at + 4]) * 0.5 - eye[1]
-  const z = (boxes[at + 2] + boxes[at + 5]) * 0.5 - eye[2]
-  const squared = x * x + y * y + z * z
-  let level = finest
-  for (let i = finest; i < coarsest; i++) level += +(squared > limits[i])
-  return level
+  const eyeX = eye[0]
+  const eyeY = eye[1]
+  const eyeZ = eye[2]
+  const limit = limits[level]
+  let bits = 0
+  for (let i = 0, at = Math.imul(first, 6); i < length; i = (i + 1) | 0, at = (at + 6) | 0) {
+    const x = (boxes[at] + boxes[(at + 3) | 0]) * 0.5 - eyeX
+    const y = (boxes[(at + 1) | 0] + boxes[(at + 4) | 0]) * 0.5 - eyeY
+    const z = (boxes[(at + 2) | 0] + boxes[(at + 5) | 0]) * 0.5 - eyeZ
+    bits |= +(x * x + y * y + z * z <= limit) << i
+  }
+  return bits
+}
+
+function addStop({ stops }: Walk, node: number, mask: number, finest: number, coarsest: number): void {
+  const at = stops.count
+  const ids = reserve(stops, at + STOP_STRIDE)
+  ids[at] = node
+  ids[at + 1] = mask
+  ids[at + 2] = finest
+  ids[at + 3] = coarsest
+  stops.count = at + STOP_STRIDE
+}
+
+/** Most of a walk runs along one plane, within one level and below the occlusion layer. That needs no masks. */
+function descendAlong(nodes: ClusterNodes, walk: Walk, first: number, end: number, plane: number, level: number): void {
+  const { boxes, childStart, childEnd } = nodes
+  for (let batch = first; batch < end; batch += BATCH) {
+    const length = Math.min(end - batch, BATCH)
+    const inside = passingBits(walk.frustum, boxes, batch, length, plane, 3)
+    for (let rest = passingBits(walk.frustum, boxes, batch, length, plane, 0); rest !== 0; rest &= rest - 1) {
+      const child = lowestBit(rest)
+      const node = batch + child
+      const mask = plane & (((inside >> child) & 1) - 1)
+      if (childEnd[node] > 0 && mask !== 0) descendAlong(nodes, walk, childStart[node], childEnd[node], plane, level)
+      else addStop(walk, node, mask, level, level)
+    }
+  }
 }
 
 function descend(
@@ -70,7 +101,7 @@ function descend(
   to: number,
 ): void {
   const { boxes, childStart, childEnd } = nodes
-  const { frustum, limits, eye, stops, masks } = walk
+  const { frustum, limits, eye, masks } = walk
   const base = masks.count
   masks.count = base + end - first
   classifyBoxes(frustum, boxes, first, end, planes, reserve(masks, masks.count), base)
@@ -87,17 +118,10 @@ function descend(
       if (finest === limits.length) continue
     }
     if (node >= walk.layerStart && node < walk.layerEnd && isOccluded(walk, boxes, node)) continue
-    const settled = mask === 0 && finest === coarsest && node >= walk.layerStart
-    if (!settled && childEnd[node] > 0) descend(nodes, walk, childStart[node], childEnd[node], mask, finest, coarsest)
-    else {
-      const at = stops.count
-      const ids = reserve(stops, at + STOP_STRIDE)
-      ids[at] = node
-      ids[at + 1] = mask
-      ids[at + 2] = finest
-      ids[at + 3] = coarsest
-      stops.count = at + STOP_STRIDE
-    }
+    const simple = (mask & (mask - 1)) === 0 && finest === coarsest && node >= walk.layerStart
+    if (childEnd[node] === 0 || (simple && mask === 0)) addStop(walk, node, mask, finest, coarsest)
+    else if (simple) descendAlong(nodes, walk, childStart[node], childEnd[node], mask, finest)
+    else descend(nodes, walk, childStart[node], childEnd[node], mask, finest, coarsest)
   }
   masks.count = base
 }

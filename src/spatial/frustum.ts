@@ -1,3 +1,5 @@
+import { allBits, appendIdsAt, BATCH, lowestBit } from './id-list.js'
+
 /** Up to six planes, inside where a·x + b·y + c·z + d ≥ 0. They are not normalised, so that tests stay exact. */
 export interface Frustum {
   readonly planes: Float64Array
@@ -81,12 +83,41 @@ export function classifyBoxes(
 }
 
 /**
- * Appends to `out` those of the slots `start` to `end` whose boxes pass the planes of `mask`, and returns the new count.
- * It goes plane by plane, so that a plane's numbers stay in registers, and keeps or drops a slot without a branch.
+ * One bit for each of up to BATCH boxes from `first` on that passes the planes of `mask`. It goes plane by plane, so that
+ * a plane's numbers stay in registers. With `corner` 3 it tests the opposite corners: the boxes wholly inside.
  */
-export function appendPassing(
+export function passingBits(
   { planes, corners }: Frustum,
   boxes: Float64Array,
+  first: number,
+  length: number,
+  mask: number,
+  corner: number,
+): number {
+  let passing = allBits(length)
+  for (let rest = mask; rest !== 0; rest &= rest - 1) {
+    const plane = lowestBit(rest)
+    const a = planes[plane * 4]
+    const b = planes[plane * 4 + 1]
+    const c = planes[plane * 4 + 2]
+    const d = planes[plane * 4 + 3]
+    const k = plane * 6 + corner
+    const y = corners[k + 1] - corners[k]
+    const z = corners[k + 2] - corners[k]
+    let bits = 0
+    for (let i = 0, x = (Math.imul(first, 6) + corners[k]) | 0; i < length; i = (i + 1) | 0, x = (x + 6) | 0) {
+      bits |= +(a * boxes[x] + b * boxes[(x + y) | 0] + c * boxes[(x + z) | 0] + d >= 0) << i
+    }
+    passing &= bits
+  }
+  return passing
+}
+
+/** Appends to `out` the ids of those of the slots `start` to `end` that pass the planes of `mask`. Returns the new count. */
+export function appendPassing(
+  frustum: Frustum,
+  boxes: Float64Array,
+  ids: Uint32Array,
   start: number,
   end: number,
   mask: number,
@@ -94,26 +125,8 @@ export function appendPassing(
   count: number,
 ): number {
   let last = count
-  if (mask === 0) for (let slot = start; slot < end; slot++) out[last++] = slot
-  for (let rest = mask; rest !== 0; rest &= rest - 1) {
-    const plane = 31 - Math.clz32(rest & -rest)
-    const a = planes[plane * 4]
-    const b = planes[plane * 4 + 1]
-    const c = planes[plane * 4 + 2]
-    const d = planes[plane * 4 + 3]
-    const x = corners[plane * 6]
-    const y = corners[plane * 6 + 1]
-    const z = corners[plane * 6 + 2]
-    // The first plane reads the run itself, and each later one what the last has left.
-    const first = rest === mask
-    const length = first ? end - start : last - count
-    last = count
-    for (let i = 0; i < length; i++) {
-      const slot = (first ? start + i : out[count + i]) | 0
-      const at = Math.imul(slot, 6)
-      out[last] = slot
-      last += +(a * boxes[(at + x) | 0] + b * boxes[(at + y) | 0] + c * boxes[(at + z) | 0] + d >= 0)
-    }
+  for (let first = start; first < end; first += BATCH) {
+    last = appendIdsAt(passingBits(frustum, boxes, first, Math.min(end - first, BATCH), mask, 0), ids, first, out, last)
   }
   return last
 }

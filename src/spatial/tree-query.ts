@@ -1,6 +1,6 @@
 import { boxContains, boxesTouch, furthestSquared, nearestSquared } from './box.js'
 import { appendPassing, classifyBox, type Frustum, OUTSIDE } from './frustum.js'
-import { type IdList, reserve } from './id-list.js'
+import { allBits, appendIdsAt, BATCH, copyIds, type IdList, lowestBit, reserve } from './id-list.js'
 import { tighten } from './tree-edit.js'
 import { CHILD_COUNT, COUNT, NODE_STRIDE, ROOT, START, type TreeStore } from './tree-store.js'
 
@@ -16,8 +16,7 @@ function collectAll(store: TreeStore, node: number, hits: IdList): void {
   const start = nodes[node * NODE_STRIDE + START]
   const length = nodes[node * NODE_STRIDE + COUNT]
   const count = hits.count
-  const out = reserve(hits, count + length)
-  for (let i = 0; i < length; i++) out[count + i] = ids[start + i]
+  copyIds(ids, start, start + length, reserve(hits, count + length), count)
   hits.count = count + length
   if (!nodes[node * NODE_STRIDE + CHILD_COUNT]) return
   for (let c = node * fanout; c < (node + 1) * fanout; c++) if (children[c]) collectAll(store, children[c], hits)
@@ -36,16 +35,21 @@ function appendTouching(store: TreeStore, node: number, box: Float64Array, hits:
       (+(nodeBoxes[node * 6 + axis + 3] > box[axis + 3]) << axis) |
       (+(nodeBoxes[node * 6 + axis] < box[axis]) << (axis + 3))
   }
-  if (cuts !== 0 && (cuts & (cuts - 1)) === 0) {
-    // One face, as nearly always. Whether a box is kept is a coin toss, so the loop adds the outcome instead of branching.
-    const field = 31 - Math.clz32(cuts)
-    const sign = field < 3 ? 1 : -1
-    const limit = box[(field + 3) % 6] * sign
-    for (let slot = start, at = start * 6 + field; slot < end; slot++, at += 6) {
-      out[count] = ids[slot]
-      count += +(boxes[at] * sign <= limit)
+  for (let first = start; first < end; first += BATCH) {
+    const length = Math.min(end - first, BATCH)
+    let touching = allBits(length)
+    for (let rest = cuts; rest !== 0; rest &= rest - 1) {
+      const field = lowestBit(rest)
+      const sign = field < 3 ? 1 : -1
+      const limit = box[field + sign * 3] * sign
+      let bits = 0
+      for (let i = 0, at = Math.imul(first, 6) + field; i < length; i = (i + 1) | 0, at = (at + 6) | 0) {
+        bits |= +(boxes[at] * sign <= limit) << i
+      }
+      touching &= bits
     }
-  } else for (let slot = start; slot < end; slot++) if (boxesTouch(boxes, slot * 6, box)) out[count++] = ids[slot]
+    count = appendIdsAt(touching, ids, first, out, count)
+  }
   hits.count = count
 }
 
@@ -92,9 +96,7 @@ function collectInView(store: TreeStore, node: number, frustum: Frustum, planes:
   const start = nodes[node * NODE_STRIDE + START]
   const end = start + nodes[node * NODE_STRIDE + COUNT]
   const out = reserve(hits, hits.count + end - start)
-  const count = appendPassing(frustum, store.boxes, start, end, mask, out, hits.count)
-  for (let i = hits.count; i < count; i++) out[i] = ids[out[i]]
-  hits.count = count
+  hits.count = appendPassing(frustum, store.boxes, ids, start, end, mask, out, hits.count)
   for (let c = node * fanout; c < (node + 1) * fanout; c++) {
     if (children[c]) collectInView(store, children[c], frustum, mask, hits)
   }

@@ -100,6 +100,7 @@ function createState(world: World, settings: Settings, limits: Limits): WorldSta
       skipped: false,
       lastAt: -Infinity,
       ranksStale: false,
+      hints: new Int32Array(1),
     },
     kinds: createKinds(),
     rows: createRows(),

@@ -2,6 +2,7 @@
 import { addComponent, addEntity, removeEntity } from 'bitecs'
 import { growStore } from '../../components/store.js'
 import { StreamState } from '../../components/stream-flag.js'
+import { withRoom } from '../spatial/arrays.js'
 import { show } from '../spatial/checks.js'
 import { watch } from './entities.js'
 import { addToSet, removeFromSet } from './entity-set.js'
@@ -65,6 +66,8 @@ export function beginLive(state: WorldState, ticket: number, object: StreamObjec
   while (lives.length < eid) lives.push(undefined)
   lives[eid] = tickets.lives[ticket] = live
   tickets.eids[ticket] = eid
+  if (eid >= tickets.rowsByEntity.length) tickets.rowsByEntity = withRoom(tickets.rowsByEntity, eid + 1)
+  tickets.rowsByEntity[eid] = tickets.rows[ticket]
   moveTo(tickets, ticket, phase)
   addComponent(world, eid, state.components.StreamFlag)
   return live
@@ -152,7 +155,7 @@ function entityGone(state: WorldState, eid: number): void {
   followMover(state, live)
   const { ticket } = live
   state.lives[eid] = undefined
-  live.eid = tickets.eids[ticket] = 0
+  live.eid = tickets.eids[ticket] = tickets.rowsByEntity[eid] = 0
   if (live.ended) return
   // The game removed it. That stands for its despawn; the rest waits for spawnDespawn, where hooks may run.
   state.abandoned.push(live)

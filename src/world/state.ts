@@ -33,6 +33,11 @@ export interface Refresh {
   lastAt: number
   /** A detector moved since the queue was ranked. */
   ranksStale: boolean
+  /**
+   * By tree slot, modulo its length: the entity last found there. Slots in reach lie side by side and their rows do
+   * not, so checking a hint spares a cache miss for each object.
+   */
+  hints: Int32Array
 }
 
 /** All that nearlands keeps for one world. */

@@ -42,6 +42,8 @@ export interface Tickets {
   priorities: Float64Array
   ranks: Float64Array
   cachedAt: Float64Array
+  /** The row of each entity that a ticket holds, or 0, which is no row. */
+  rowsByEntity: Int32Array
   readonly lives: (Live | undefined)[]
   readonly errors: unknown[]
   /** The asset that a BLOCKED ticket waits for. */
@@ -61,6 +63,7 @@ export const createTickets = (): Tickets => ({
   priorities: new Float64Array(1),
   ranks: new Float64Array(1),
   cachedAt: new Float64Array(1),
+  rowsByEntity: new Int32Array(1),
   lives: [undefined],
   errors: [undefined],
   assetKeys: [undefined],
@@ -182,7 +185,7 @@ export function clearLive(tickets: Tickets, ticket: number): void {
   const live = tickets.lives[ticket]
   if (live) live.ticket = 0
   tickets.lives[ticket] = undefined
-  tickets.eids[ticket] = 0
+  tickets.eids[ticket] = tickets.rowsByEntity[tickets.eids[ticket]] = 0
 }
 
 export function freeTicket(tickets: Tickets, ticket: number): void {

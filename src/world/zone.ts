@@ -148,20 +148,15 @@ export function reachOf(zone: Zone, boxes: Float64Array, at: number): number {
   return classifyBox(zone.inner, boxes, at, zone.inner.mask) === OUTSIDE ? IN_MARGIN : IN_SHAPE
 }
 
-/** Writes to `out` those of the slots `start` to `end` that a zone or its margin reaches, and counts them. */
-export function listReached(zone: Zone, boxes: Float64Array, start: number, end: number, out: Uint32Array): number {
-  let count = 0
-  if (zone.shape !== DetectorShape.Sphere || zone.swept) {
-    for (let slot = start; slot < end; slot++) if (reachOf(zone, boxes, slot * 6) !== UNREACHED) out[count++] = slot
-    return count
-  }
+/** One bit for each of up to BATCH boxes from `first` on that a zone or its margin reaches. */
+export function reachedBits(zone: Zone, boxes: Float64Array, first: number, length: number): number {
   const { centre } = zone
-  const grown = zone.extent + zone.margin
-  for (let slot = start; slot < end; slot++) {
-    out[count] = slot
-    count += +(nearestSquared(boxes, slot * 6, centre) <= grown * grown)
-  }
-  return count
+  const limit = (zone.extent + zone.margin) * (zone.extent + zone.margin)
+  let bits = 0
+  if (zone.shape === DetectorShape.Sphere && !zone.swept) {
+    for (let i = 0; i < length; i++) bits |= +(nearestSquared(boxes, (first + i) * 6, centre) <= limit) << i
+  } else for (let i = 0; i < length; i++) bits |= +(reachOf(zone, boxes, (first + i) * 6) !== UNREACHED) << i
+  return bits
 }
 
 function covers(zone: Zone, boxes: Float64Array, at: number): boolean {
