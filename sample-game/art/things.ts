@@ -150,7 +150,7 @@ export const things = {
   },
   leaf: (brush) => brush.oval(mixColours(grass, meadow, 0.5), 0, 0.13, 0.14, 0.07, 0.7),
   pointer(brush) {
-    brush.blob(ink, 0, -0.12, 0.42, 0.66, 0, 0.6, -0.42, 0.66)
-    brush.blob(gold, 0, -0.02, 0.33, 0.6, 0, 0.55, -0.33, 0.6)
+    brush.shape(cream, 0, -0.02, 0.33, 0.62, 0, 0.47, -0.33, 0.62)
+    brush.shape(amber, 0, 0.11, 0.21, 0.51, 0, 0.41, -0.21, 0.51)
   },
 } satisfies Record<string, Painter>

@@ -18,7 +18,8 @@ export const createSettings = (): Settings => ({
   radius: 2400,
   cache: 64,
   density: 1,
-  pixelError: 2,
+  // The light comes from a texture of the full data, so a coarse mesh shows only in the skyline.
+  pixelError: 4,
   flakyNetwork: false,
   frozen: false,
   fromAbove: false,

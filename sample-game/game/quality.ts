@@ -44,7 +44,7 @@ export function adaptQuality(quality: Quality, frameMs: number): boolean {
 /** Writes the density and the pixel error, and returns the canvas's pixels for each CSS pixel. */
 export function applyQuality({ level }: Quality, settings: Settings, cssPixels: number, deviceRatio: number): number {
   settings.density = +mix(0.4, 1, level).toFixed(2)
-  settings.pixelError = +mix(6, 1.5, level).toFixed(1)
+  settings.pixelError = +mix(8, 4, level).toFixed(1)
   const best = Math.min(deviceRatio, 2)
   return mix(Math.min(Math.sqrt(400_000 / cssPixels), best), best, level)
 }

@@ -6,15 +6,15 @@ import type { TerrainData } from './terrain-data.js'
 
 /** A line in the patch's own space: samples along the ground and world units upward. */
 const line = { u: 0.5, v: 0.5, h: 0.5, du: 0.5, dv: 0.5, dh: 0.5, end: 0.5 }
-/** The part of it that `clip` last found, and that part's least and greatest height. */
-const part = { enter: 0.5, exit: 0.5, lowest: 0.5, highest: 0.5 }
+/** Where the part of it that `clip` last found begins, and that part's least and greatest height. */
+const part = { enter: 0.5, lowest: 0.5, highest: 0.5 }
 /** It keeps a ray from slipping between two triangles that round differently, or past an edge that has a height. */
 const OVERLAP = EDGE_TOLERANCE
 
 /** Finds the part of the line over a square, and says whether there is any. */
 function clip(column: number, row: number, size: number, overlap: number): boolean {
-  part.enter = 0
-  part.exit = line.end
+  let enter = 0
+  let exit = line.end
   for (let axis = 0; axis < 2; axis++) {
     const step = axis ? line.dv : line.du
     const low = (axis ? row - line.v : column - line.u) - overlap * OVERLAP
@@ -22,13 +22,17 @@ function clip(column: number, row: number, size: number, overlap: number): boole
     if (step === 0) {
       if (low > 0 || high < 0) return false
     } else {
-      part.enter = Math.max(part.enter, (step > 0 ? low : high) / step)
-      part.exit = Math.min(part.exit, (step > 0 ? high : low) / step)
+      const near = (step > 0 ? low : high) / step
+      const far = (step > 0 ? high : low) / step
+      if (near > enter) enter = near
+      if (far < exit) exit = far
     }
   }
-  part.lowest = line.h + (line.dh === 0 ? 0 : line.dh * (line.dh < 0 ? part.exit : part.enter))
-  part.highest = line.h + (line.dh === 0 ? 0 : line.dh * (line.dh < 0 ? part.enter : part.exit))
-  return part.enter <= part.exit
+  if (!(enter <= exit)) return false
+  part.enter = enter
+  part.lowest = line.h + (line.dh === 0 ? 0 : line.dh * (line.dh < 0 ? exit : enter))
+  part.highest = line.h + (line.dh === 0 ? 0 : line.dh * (line.dh < 0 ? enter : exit))
+  return true
 }
 
 /** Shortens the line to its first hit among the eight triangles around a sample. */
@@ -141,8 +145,7 @@ export function entersAbove(data: TerrainData, box: Box): boolean {
   top[4] = box[data.up === 'z' ? 2 : 1] - data.originH
   for (let corner = 0; corner < 4; corner++) {
     aimAtCorner(corner)
-    clip(0, 0, data.samples - 1, 0)
-    if (line.h <= highest || line.h + line.dh * part.enter <= highest) return false
+    if (!clip(0, 0, data.samples - 1, 0) || line.h <= highest || line.h + line.dh * part.enter <= highest) return false
   }
   return true
 }

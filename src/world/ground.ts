@@ -124,10 +124,13 @@ export function hiddenByTerrain(world: World, box: Box, viewpoint: Viewpoint): b
     area[axis] = Math.min(target[axis], eye[axis])
     area[axis + 3] = Math.max(target[axis + 3], eye[axis])
   }
+  const up = state.settings.up === 'z' ? 2 : 1
+  // No line from the eye to the box's top comes lower, so most patches need no closer look.
+  const lowest = Math.min(eye[up], target[up + 3])
   const { ids, count } = state.patches.tree.queryBox(area, between)
   for (let i = 0; i < count; i++) {
     const terrain = state.components.TerrainPatch.terrain[ids[i]]
-    if (!passesUnder(terrain.data, eye, target)) continue
+    if (terrain.box[up + 3] <= lowest || !passesUnder(terrain.data, eye, target)) continue
     if (entersAbove(terrain.data, target) && isBeside(eye, terrain)) return true
     if (groundLeadsTo(state, eye, terrain)) return true
   }

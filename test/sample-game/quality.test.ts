@@ -18,8 +18,8 @@ test('a slow machine gets less of everything, and a fast one all of it', () => {
     play(quality, () => ms)
     return { resolution: applyQuality(quality, settings, 1920 * 1080, 3), ...settings }
   })
-  expect(slow).toMatchObject({ resolution: expect.closeTo(0.44, 2), density: 0.4, pixelError: 6 })
-  expect(fast).toMatchObject({ resolution: expect.closeTo(2), density: 1, pixelError: 1.5 })
+  expect(slow).toMatchObject({ resolution: expect.closeTo(0.44, 2), density: 0.4, pixelError: 8 })
+  expect(fast).toMatchObject({ resolution: expect.closeTo(2), density: 1, pixelError: 4 })
 })
 
 test('at the edge of what a machine can do, the picture does not pump', () => {
