@@ -133,20 +133,15 @@ export function run(): Row[] {
   }
 
   // An orthographic view spreads the error evenly, as martini does.
-  for (const metres of [10, 25, 60]) {
+  // The measured error is one sample's, so the ratio jumps about from one setting to the next.
+  const ratios = [4, 7, 10, 15, 25, 40, 60, 100].map((metres) => {
     terrain.mesh(wholeMap, mesh, { pixelError: metres * wholeMap.pixelScale })
     const error = worstError(surfaceOf([partOf(terrain, mesh)]))
-    const theirs = tile.getMesh(settingFor(error, 0, error, martiniError)).triangles.length / 3
-    const work = `Triangles for a measured error of ${error.toFixed(0)} m`
-    rows.push({
-      work,
-      peer,
-      ours: `${mesh.indexCount / 3}`,
-      theirs: `${theirs}`,
-      value: mesh.indexCount / 3 / theirs,
-      unit: '×',
-      atMost: 1.5,
-    })
+    return mesh.indexCount / tile.getMesh(settingFor(error, 0, error, martiniError)).triangles.length
+  })
+  const mean = ratios.reduce((sum, ratio) => sum + ratio) / ratios.length
+  for (const [which, value] of Object.entries({ mean, worst: Math.max(...ratios) })) {
+    rows.push({ work: `Triangles at the same error, ${which} of 8`, peer, ours: '', value, unit: '×', atMost: 1.5 })
   }
 
   const cut = cutHeightmap({ width: N, height: N, heights }, { samples: 129, spacing: SPACING })
