@@ -52,6 +52,8 @@ interface Pending {
   reject(error: unknown): void
 }
 
+type Message = [request: Request, transfer: ArrayBuffer[]]
+
 export interface BuilderOptions {
   /** How long a worker may take to call `serveJobs`, before it counts as dead. Default 30,000. */
   startMs?: number
@@ -94,15 +96,17 @@ export function createBuilder<J extends Jobs = Jobs>(
   const pending = new Map<number, Pending>()
   let worker: AnyWorker | undefined
   /** Requests that wait for the worker to listen: a browser drops what comes before. Undefined once it does. */
-  let held: unknown[] | undefined
+  let held: Map<number, Message> | undefined
   let startTimer: ReturnType<typeof setTimeout> | undefined
   let nextId = 0
   let terminated = false
 
   const send = (request: Request, transfer: ArrayBuffer[]): void => {
+    const message: Message = [{ ...MARK, ...request }, transfer]
+    if (!held) worker?.postMessage(...message)
+    else if ('cancel' in request) held.delete(request.cancel)
     // Cloned now, so that the input is read, or handed over, during the call either way.
-    if (held) held.push(structuredClone({ ...MARK, ...request }, { transfer }))
-    else worker?.postMessage({ ...MARK, ...request }, transfer)
+    else held.set(request.id, structuredClone(message, { transfer }))
   }
   const stop = (error: Error): void => {
     clearTimeout(startTimer)
@@ -117,7 +121,7 @@ export function createBuilder<J extends Jobs = Jobs>(
     }
     const onReady = (lock: string | undefined): void => {
       clearTimeout(startTimer)
-      for (const request of held ?? []) started.postMessage(request, [...buffersIn(request)])
+      for (const message of held?.values() ?? []) started.postMessage(...message)
       held = undefined
       if (lock) void navigator.locks.request(lock, () => onDeath('it was closed'))
     }
@@ -128,7 +132,7 @@ export function createBuilder<J extends Jobs = Jobs>(
       else pending.get(reply.id)?.resolve(unpack(reply.result))
     }
     listen(started, onReply, onDeath)
-    held = []
+    held = new Map()
     // A browser tells no one of a worker that ends before it is ready.
     if (startMs < 2 ** 31) startTimer = setTimeout(onDeath, startMs, `it had not called serveJobs after ${startMs} ms`)
     startTimer?.unref?.()

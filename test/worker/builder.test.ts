@@ -1,7 +1,7 @@
 // These run on the built package, since Node starts a worker from a file of plain JavaScript.
 import { execFileSync } from 'node:child_process'
 import { Worker } from 'node:worker_threads'
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { InstanceSet, Terrain } from '../../dist/src/index.js'
 import { createBuilder } from '../../dist/src/worker.js'
 import { seeded } from '../support/random.ts'
@@ -64,6 +64,25 @@ test('an aborted job rejects at once, and never runs', async () => {
   Atomics.store(gate, 0, 1)
   Atomics.notify(gate, 0)
   expect(await builder.run('count')).toBe(1)
+})
+
+test('a job that is aborted before the worker is ready is never sent', async () => {
+  const worker = new Worker(new URL('../fixtures/jobs-worker.mjs', import.meta.url))
+  const sent = vi.spyOn(worker, 'postMessage')
+  const builder = builderOf(() => worker)
+  const controller = new AbortController()
+  const aborted = builder.run('exit', 0, { signal: controller.signal })
+  controller.abort()
+  await expect(aborted).rejects.toMatchObject({ name: 'AbortError' })
+  expect(await builder.run('count')).toBe(1)
+  expect(sent.mock.calls.map(([{ job }]) => job)).toEqual(['count'])
+})
+
+test('an input with a cycle is taken before the worker is ready, as it is afterwards', async () => {
+  const builder = withJobs()
+  const ring = { next: {} }
+  ring.next = ring
+  expect([await builder.run('count', ring), await builder.run('count', ring)]).toEqual([1, 2])
 })
 
 test.each(['exit', 'crash'])(
