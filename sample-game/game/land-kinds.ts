@@ -1,5 +1,5 @@
 // The endless land: two grids whose cells the worker builds.
-import { addComponent } from 'bitecs'
+import { addComponent, hasComponent, query } from 'bitecs'
 import {
   addCluster,
   addGrid,
@@ -9,16 +9,26 @@ import {
   type GridCell,
   hiddenByTerrain,
   type InstanceSet,
+  objectOf,
 } from 'nearlands'
 import { MEADOW_SIZE, REGION_SIZE } from '../land/land.js'
 import type { Region } from '../land/region.js'
-import { Cell, Paint, Tall } from './components.js'
+import { Cell, Paint, Position, Tall, Tree } from './components.js'
 import type { Game } from './state.js'
+import type { TreeData } from './thing-kinds.js'
 
 export const regionKeyAt = (x: number, y: number): string =>
   `region:${Math.floor(x / REGION_SIZE)},${Math.floor(y / REGION_SIZE)}`
 
 export const regionAt = (game: Game, x: number, y: number): number | undefined => entityOf(game, regionKeyAt(x, y))
+
+/** Takes the instance that a tree was out of its woods, once both the tree and its region have spawned. */
+export function uproot(game: Game, tree: number): void {
+  const region = regionAt(game, Position.x[tree], Position.y[tree])
+  const object = objectOf<TreeData>(game, tree)
+  if (!region || !object || !hasComponent(game, region, Cell)) return
+  if (Cell.region[region].woods.remove(object.data.handle)) Cell.felled[region].push(object.data.handle)
+}
 
 /** The inspector can make loads as slow and unreliable as a bad connection would. */
 async function overNetwork<T>({ settings }: Game, load: () => Promise<T>): Promise<T> {
@@ -39,6 +49,7 @@ export function defineLand(game: Game): void {
       Cell.region[eid] = region
       Cell.felled[eid] = saved?.felled ?? []
       for (const handle of Cell.felled[eid]) region.woods.remove(handle)
+      for (const tree of query(game, [Tree])) uproot(game, tree)
 
       // Both go when their owner does.
       Paint.texture[addTerrainPatch(game, region.terrain, { owner: eid, cull: true })] = region.texture

@@ -1,10 +1,10 @@
 // The objects that become entities when the hero is near.
-import { addComponent, hasComponent } from 'bitecs'
+import { addComponent } from 'bitecs'
 import { addSpatialBounds, defineKind, heightAt } from 'nearlands'
 import { Sprite } from '../art/sprites.js'
 import type { Species } from '../land/region.js'
-import { Animal, addLook, Beacon, Cell, Chest, Glowcap, Position, Tree } from './components.js'
-import { regionAt } from './land-kinds.js'
+import { Animal, addLook, Beacon, Chest, Glowcap, Position, Tree } from './components.js'
+import { uproot } from './land-kinds.js'
 import type { Game } from './state.js'
 
 export const NEAR_KINDS = ['chest', 'animal', 'glowcap', 'tree']
@@ -57,15 +57,13 @@ export function defineThings(game: Game): void {
   })
 
   defineKind<undefined, TreeData, { hits: number }>(game, 'tree', {
-    spawn(eid, { x, y, data }, _, saved) {
+    spawn(eid, { data }, _, saved) {
       addComponent(game, eid, Tree)
       Tree.hits[eid] = saved?.hits ?? 0
       Tree.struckAt[eid] = -Infinity
       addLook(game, eid, data.sprite, data.scale)
       // The instance goes in the very frame in which the entity comes.
-      const region = regionAt(game, x, y)
-      if (region && hasComponent(game, region, Cell) && Cell.region[region].woods.remove(data.handle))
-        Cell.felled[region].push(data.handle)
+      uproot(game, eid)
     },
     save: (eid) => ({ hits: Tree.hits[eid] }),
   })

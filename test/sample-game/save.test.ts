@@ -7,7 +7,8 @@ import { regionAt } from '../../sample-game/game/land-kinds.ts'
 import { readSave, writeSave } from '../../sample-game/game/save.ts'
 import { createLand } from '../../sample-game/land/land.ts'
 import { buildRegion } from '../../sample-game/land/region.ts'
-import { entityOf, explainObject, objectOf } from '../../src/index.ts'
+import { beginChop } from '../../sample-game/systems/chop.ts'
+import { entityOf, explainObject, IdList, objectOf } from '../../src/index.ts'
 import { createHeadlessGame, settleGame } from '../support/headless-game.ts'
 
 const text = readFileSync(new URL('../fixtures/game-save-v1.json', import.meta.url), 'utf8')
@@ -85,4 +86,20 @@ test('a save that is cut short, or has any part replaced, is refused', async () 
   // Only the value of a flag is free: that it is there says all.
   expect(opened.filter((path) => path[1] !== 'saved' || path[3] !== '1')).toEqual([])
   expect(() => readSave(text.replace('"version":1', '"version":2'))).toThrow('newer version')
+})
+
+test('a save from the moment between raising the axe and the tree spawning leaves one tree, not two', async () => {
+  const before = createHeadlessGame({ seed: 4 }, 400)
+  await settleGame(before)
+  const eid = regionAt(before, Position.x[before.hero], Position.y[before.hero])
+  const { woods } = Cell.region[eid]
+  const { x, y } = before.survey.start
+  const handle = woods.queryNear(before.survey.start, 30, new IdList()).ids[0]
+  Object.assign(before.target, { action: 'chop', eid, handle, x, y })
+  beginChop(before)
+
+  const game = createHeadlessGame({ seed: 4 }, 400, readSave(writeSave(before)))
+  await settleGame(game)
+  expect(query(game, [Tree])).toHaveLength(1)
+  expect(Cell.region[regionAt(game, x, y)].woods.has(handle)).toBe(false)
 })
