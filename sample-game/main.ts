@@ -1,6 +1,6 @@
 // The page: it starts a game, runs the loop, and changes lands.
 import { createSettings } from './game/game.js'
-import { adaptQuality, applyQuality, createQuality } from './game/quality.js'
+import { adaptQuality, applyQuality, createQuality, resolutionAt } from './game/quality.js'
 import type { Inspector } from './inspector/inspector.js'
 import { clamp } from './maths.js'
 import { createRenderer, type Renderer } from './render/renderer.js'
@@ -24,11 +24,7 @@ async function run(renderer: Renderer): Promise<void> {
   const settings = createSettings()
   let play: Play | undefined
   let inspector: Inspector | undefined
-  let resolution = 1
 
-  const fitQuality = (): void => {
-    resolution = applyQuality(quality, settings, innerWidth * innerHeight, devicePixelRatio)
-  }
   const step = (seconds: number, drawn = true): void => {
     if (!play) return
     const { game } = play
@@ -39,7 +35,7 @@ async function run(renderer: Renderer): Promise<void> {
     // Behind the curtain, drawing would only take time from loading.
     if (!drawn || game.journey) return
     inspector?.update(game)
-    renderer.draw(game, resolution)
+    renderer.draw(game, resolutionAt(quality, innerWidth * innerHeight, devicePixelRatio))
   }
 
   // One change of land at a time, in the order in which they were asked for.
@@ -58,7 +54,7 @@ async function run(renderer: Renderer): Promise<void> {
     return changing
   }
 
-  listenToMenu(changeLand)
+  listenToMenu(changeLand, () => play?.file)
   listenToControls({
     game: () => play?.game,
     clickedGround: (place) => inspector?.explain(place) ?? false,
@@ -67,14 +63,17 @@ async function run(renderer: Renderer): Promise<void> {
       inspector = inspector ? inspector.close() : openInspector(renderer.stage, settings, quality)
     },
   })
-  addEventListener('resize', fitQuality)
-  addEventListener('pagehide', () => play?.save())
-  document.addEventListener('visibilitychange', () => play?.save())
+  // A hidden tab has saved already, and another may have played on since.
+  addEventListener('pagehide', () => document.hidden || play?.save())
+  document.addEventListener('visibilitychange', () => {
+    if (document.hidden) play?.save()
+    else if (play?.giveWay()) void changeLand({ file: play.file })
+  })
   element('view').addEventListener('webglcontextlost', () =>
     announce('The graphics were lost. Waiting for the browser to bring them back…'),
   )
 
-  fitQuality()
+  applyQuality(quality, settings)
   const file = await keptMapFile()
   if (file) await changeLand({ file })
   if (!play) await changeLand({})
@@ -89,7 +88,7 @@ async function run(renderer: Renderer): Promise<void> {
     requestAnimationFrame(frame)
     const elapsed = Math.max(now - before, 0)
     before = now
-    if (!play?.game.journey && adaptQuality(quality, elapsed)) fitQuality()
+    if (!play?.game.journey && adaptQuality(quality, elapsed)) applyQuality(quality, settings)
     step(Math.min(elapsed / 1000, LONGEST_FRAME))
   })
 }

@@ -41,10 +41,13 @@ export function adaptQuality(quality: Quality, frameMs: number): boolean {
   return quality.level !== level
 }
 
-/** Writes the density and the pixel error, and returns the canvas's pixels for each CSS pixel. */
-export function applyQuality({ level }: Quality, settings: Settings, cssPixels: number, deviceRatio: number): number {
+export function applyQuality({ level }: Quality, settings: Settings): void {
   settings.density = +mix(0.4, 1, level).toFixed(2)
   settings.pixelError = +mix(8, 4, level).toFixed(1)
+}
+
+/** The canvas's pixels for each CSS pixel. */
+export function resolutionAt({ level }: Quality, cssPixels: number, deviceRatio: number): number {
   const best = Math.min(deviceRatio, 2)
   return mix(Math.min(Math.sqrt(400_000 / cssPixels), best), best, level)
 }

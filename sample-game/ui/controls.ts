@@ -18,7 +18,7 @@ function listenToKeys({ game, toggleInspector }: Controlled): void {
     const east = isHeld('KeyD', 'ArrowRight') - isHeld('KeyA', 'ArrowLeft')
     Object.assign(game()?.intent ?? {}, { east, north: isHeld('KeyW', 'ArrowUp') - isHeld('KeyS', 'ArrowDown') })
   }
-  addEventListener('keydown', ({ code, key, repeat, target, ctrlKey, metaKey }) => {
+  const press = ({ code, key, repeat, target, ctrlKey, metaKey }: KeyboardEvent): void => {
     const now = game()
     if (!now || ctrlKey || metaKey || (target as Element).closest?.('dialog, input[type=text], input[type=number]'))
       return
@@ -27,8 +27,12 @@ function listenToKeys({ game, toggleInspector }: Controlled): void {
     if (code === 'KeyE' || (code === 'Space' && target === document.body)) now.intent.act = true
     if (code === 'KeyI' && !repeat) toggleInspector()
     if ('+=-'.includes(key)) now.camera.zoom *= key === '-' ? 1.3 : 1 / 1.3
-  })
-  addEventListener('keyup', ({ code }) => held.delete(code) && steer())
+  }
+  // On the way down, since the inspector's panel lets no key bubble out of it.
+  addEventListener('keydown', press, { capture: true })
+  addEventListener('keyup', ({ code }) => held.delete(code) && steer(), { capture: true })
+  // A clicked button would keep the focus, and the space bar would press it again.
+  addEventListener('mousedown', (event) => (event.target as Element).closest?.('button') && event.preventDefault())
   addEventListener('blur', () => {
     held.clear()
     steer()
@@ -54,6 +58,8 @@ function listenToPointers({ game, clickedGround }: Controlled): void {
   }
 
   canvas.addEventListener('pointerdown', (event) => {
+    // The context menu swallows the right button's release, which would leave the hero chasing the mouse.
+    if (event.button !== 0) return
     canvas.setPointerCapture(event.pointerId)
     pinching = pointers.set(event.pointerId, event).size > 1
   })

@@ -1,11 +1,15 @@
 // The ways to another land: a new game, a heightmap that is dropped or chosen, and back home.
 import { announce, element, messageOf } from './dom.js'
 import type { PlayOptions } from './play.js'
+import type { MapFile } from './storage.js'
 
 /** `readHeightmap`'s own limit, checked before the file is read into memory. */
 const MOST_BYTES = 256 * 2 ** 20
 
-export function listenToMenu(changeLand: (options: Omit<PlayOptions, 'settings'>) => void): void {
+export function listenToMenu(
+  changeLand: (options: Omit<PlayOptions, 'settings'>) => void,
+  currentFile: () => MapFile | undefined,
+): void {
   const playOn = async (file: File | undefined): Promise<void> => {
     if (!file) return
     try {
@@ -31,7 +35,8 @@ export function listenToMenu(changeLand: (options: Omit<PlayOptions, 'settings'>
   element('restart').onclick = () => element<HTMLDialogElement>('sure').showModal()
   for (const dialog of document.querySelectorAll('dialog')) {
     dialog.onclose = () => {
-      if (dialog.returnValue === 'restart') changeLand({ newSeed: Math.floor(Math.random() * 2 ** 31) })
+      if (dialog.returnValue === 'restart')
+        changeLand({ file: currentFile(), newSeed: Math.floor(Math.random() * 2 ** 31) })
       dialog.returnValue = ''
     }
   }

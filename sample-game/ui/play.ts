@@ -14,9 +14,13 @@ const SAVE_SECONDS = 5
 
 export interface Play {
   game: Game
+  /** The heightmap that it is played on, if any. */
+  file: MapFile | undefined
   /** Brings the page up to date, and saves when that is due. */
   update(): void
   save(): void
+  /** If another tab has played on meanwhile, stops saving and returns true. */
+  giveWay(): boolean
   end(): void
 }
 
@@ -64,14 +68,17 @@ export async function beginPlay({ settings, file, newSeed }: PlayOptions, makeRo
   const game = createGame({ builder, seed, survey, settings, save: newSeed === undefined ? openSave(slot) : undefined })
   const updateHud = createHud(game)
   let savedAt = 0
+  let outdated = false
   const save = (): void => {
-    slot.write(writeSave(game))
+    if (!outdated) slot.write(writeSave(game))
     savedAt = game.time
     game.changed = false
   }
   return {
     game,
+    file,
     save,
+    giveWay: () => (outdated ||= slot.changedElsewhere()),
     update() {
       updateHud()
       if (game.changed || game.time > savedAt + SAVE_SECONDS) save()

@@ -6,6 +6,8 @@ const PREFIX = 'five-beacons'
 export interface Slot {
   read(): string | undefined
   write(text: string): void
+  /** Whether another tab has written since this one last read or wrote. */
+  changedElsewhere(): boolean
   /** Moves what is there to a key of its own, and returns that key. If that fails, the slot is never written. */
   setAside(): string | undefined
 }
@@ -15,6 +17,7 @@ export function slotFor(land: string): Slot {
   const key = land ? `${PREFIX}:${land}` : PREFIX
   let writable = true
   let warned = false
+  let known: string | undefined
   const attempt = <T>(work: () => T): T | undefined => {
     try {
       return work()
@@ -24,9 +27,14 @@ export function slotFor(land: string): Slot {
       return undefined
     }
   }
+  const stored = (): string | undefined => attempt(() => localStorage.getItem(key) ?? undefined)
   return {
-    read: () => attempt(() => localStorage.getItem(key) ?? undefined),
-    write: (text) => void (writable && attempt(() => localStorage.setItem(key, text))),
+    read: () => (known = stored()),
+    write(text) {
+      if (writable) attempt(() => localStorage.setItem(key, text))
+      known = stored()
+    },
+    changedElsewhere: () => stored() !== known,
     setAside() {
       writable = false
       return attempt(() => {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { createSettings } from '../../sample-game/game/game.ts'
-import { adaptQuality, applyQuality, createQuality } from '../../sample-game/game/quality.ts'
+import { adaptQuality, applyQuality, createQuality, resolutionAt } from '../../sample-game/game/quality.ts'
 
 /** The levels of a minute on a machine whose frames take `cost(level)` milliseconds. */
 function play(quality, cost) {
@@ -16,7 +16,8 @@ test('a slow machine gets less of everything, and a fast one all of it', () => {
     const quality = createQuality(0.5, true)
     const settings = createSettings()
     play(quality, () => ms)
-    return { resolution: applyQuality(quality, settings, 1920 * 1080, 3), ...settings }
+    applyQuality(quality, settings)
+    return { resolution: resolutionAt(quality, 1920 * 1080, 3), ...settings }
   })
   expect(slow).toMatchObject({ resolution: expect.closeTo(0.44, 2), density: 0.4, pixelError: 8 })
   expect(fast).toMatchObject({ resolution: expect.closeTo(2), density: 1, pixelError: 4 })
