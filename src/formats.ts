@@ -1,4 +1,11 @@
 export type { Heightmap, HeightmapOptions } from './formats/heightmap/heightmap.js'
 export { readHeightmap } from './formats/heightmap/read-heightmap.js'
 export { readTiled } from './formats/tiled/read-tiled.js'
-export type { TiledChunkData, TiledMap, TiledObjectData, TiledOptions, TiledRegionData } from './formats/tiled/types.js'
+export type {
+  TiledChunkData,
+  TiledMap,
+  TiledObjectData,
+  TiledOptions,
+  TiledRegionData,
+  TiledTileset,
+} from './formats/tiled/types.js'

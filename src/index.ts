@@ -33,7 +33,7 @@ export { heightAt, hiddenByTerrain, normalAt, raycastTerrain } from './world/gro
 export { explainObject, progressOf, streamStats } from './world/inspect.js'
 export { defineKind } from './world/kinds.js'
 export { addObjects, destroyObject, entityOf, objectOf, removeObject } from './world/objects.js'
-export type { NearlandsOptions } from './world/options.js'
+export type { NearlandsOptions, PositionStore } from './world/options.js'
 export { addTerrainPatch } from './world/patches.js'
 export { entitiesSeenBy, forEachTreeNode, queryNear } from './world/queries.js'
 export { loadState, type SavedState, saveState } from './world/save.js'

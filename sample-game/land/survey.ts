@@ -61,14 +61,14 @@ function charmOf(land: Land, place: Vector): number {
 function welcomeAt(land: Land, start: Vector): ObjectInput[] {
   return [['chest'], ['animal', 'sheep'], ['animal', 'sheep'], ['animal', 'fox'], ['glowcap']].map(
     ([kind, data], i) => {
-      const [x, y] = [start.x + Math.cos(i * 1.2 + 0.3) * 12, start.y + Math.sin(i * 1.2 + 0.3) * 9]
+      const [x, y] = [start.x + Math.cos(i * 0.7 + 0.9) * 12, start.y + Math.sin(i * 0.7 + 0.9) * 9]
       const dry = bestPlace(
         land,
         x,
         y,
         16,
         30,
-        (place) => Math.min(place.z, 2) * 20 - Math.hypot(place.x - x, place.y - y),
+        (place) => Math.min(place.z, 0.9) * 40 - Math.hypot(place.x - x, place.y - y),
       )
       return { key: `welcome:${i}`, kind, ...dry, size: 4, data }
     },

@@ -1,7 +1,7 @@
 import { BOX_RULE, isValidBox } from '../spatial/box.js'
 import { checkOptions, refuse } from '../spatial/checks.js'
 import { appendPassing } from '../spatial/frustum.js'
-import { copyIds, type IdList, reserve } from '../spatial/id-list.js'
+import { checkList, copyIds, IdList, reserve } from '../spatial/id-list.js'
 import { checkViewpoint, type Viewpoint } from '../spatial/viewpoint.js'
 import {
   buildTree,
@@ -55,7 +55,8 @@ export class ClusterTree {
   }
 
   /** Exactly the kept instances whose boxes pass all of the view's planes. */
-  cull(viewpoint: Viewpoint, hits: IdList): IdList {
+  cull(viewpoint: Viewpoint, hits: IdList = new IdList()): IdList {
+    checkList(hits)
     const { order, boxes } = this
     const { slotStart, slotEnd } = this.nodes
     walkTree(this.nodes, walk, checkViewpoint(viewpoint), viewpoint)
@@ -87,7 +88,8 @@ export class ClusterTree {
   }
 
   /** Start, end, start, end…: ascending, merged, half-open runs of slots that hold all in view, and a few more. */
-  cullRanges(viewpoint: Viewpoint, hits: IdList): IdList {
+  cullRanges(viewpoint: Viewpoint, hits: IdList = new IdList()): IdList {
+    checkList(hits)
     const { slotStart, slotEnd } = this.nodes
     walkTree(this.nodes, walk, checkViewpoint(viewpoint), viewpoint)
     const { ids: stops, count } = walk.stops

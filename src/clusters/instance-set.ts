@@ -1,7 +1,7 @@
 import { withRoom } from '../spatial/arrays.js'
 import { type Point, readSphere, type Vector } from '../spatial/box.js'
 import { refuse, show } from '../spatial/checks.js'
-import type { IdList } from '../spatial/id-list.js'
+import { checkList, IdList } from '../spatial/id-list.js'
 import { checkViewpoint, type Viewpoint } from '../spatial/viewpoint.js'
 import type { ClusterTree } from './cluster-tree.js'
 import { buildInstances, type InstanceData, type InstanceSource, sourceOf } from './instance-build.js'
@@ -176,8 +176,8 @@ export class InstanceSet {
   }
 
   /** The handles of the instances whose boxes touch a sphere in world coordinates. */
-  queryNear(point: Point, radius: number, hits: IdList): IdList {
-    return listNear(this.store, readSphere(point, radius, scratch), hits)
+  queryNear(point: Point, radius: number, hits: IdList = new IdList()): IdList {
+    return listNear(this.store, readSphere(point, radius, scratch), checkList(hits))
   }
 
   private readInstance(handle: number, transform: ArrayLike<number>, custom: ArrayLike<number> | undefined): void {

@@ -4,6 +4,7 @@ export function show(value: unknown): string {
   if (typeof value === 'function') return 'a function'
   if (typeof value === 'bigint') return `${value}n`
   if (typeof value !== 'object' || value === null) return String(value)
+  if (value instanceof Promise) return 'a promise (only load may be async)'
   if (!Array.isArray(value) && !ArrayBuffer.isView(value)) return 'an object'
   const items = value as ArrayLike<unknown>
   if (!(items.length <= 6)) return `an array of ${items.length}`

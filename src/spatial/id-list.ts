@@ -1,9 +1,14 @@
 import { withRoom } from './arrays.js'
+import { refuse } from './checks.js'
 
 /** A reusable result. A query overwrites it and may replace `ids`; only the first `count` entries mean anything. */
 export class IdList {
   ids: Uint32Array = new Uint32Array(16)
   count = 0
+}
+
+export function checkList(hits: IdList): IdList {
+  return hits?.ids instanceof Uint32Array ? hits : refuse('hits', hits, 'an IdList, or be left out')
 }
 
 /** Makes room for `length` ids in all, keeping those already there. */

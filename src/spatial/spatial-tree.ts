@@ -1,6 +1,6 @@
 import { type Box, type Point, readBox, readSphere, UP_AXES, type UpAxis } from './box.js'
 import { checkChoice, checkInteger, checkOptions, checkPositive, refuse } from './checks.js'
-import type { IdList } from './id-list.js'
+import { checkList, IdList } from './id-list.js'
 import { insertBox, moveBox, nudgeBox, removeBox } from './tree-edit.js'
 import { type TreeNode, visitNodes } from './tree-picture.js'
 import { findInBox, findInSphere, findInView } from './tree-query.js'
@@ -75,16 +75,16 @@ export class SpatialTree {
     visitNodes(this.store, visit)
   }
 
-  queryBox(box: Box, hits: IdList): IdList {
-    return findInBox(this.store, readBox('box', box, scratch), hits)
+  queryBox(box: Box, hits: IdList = new IdList()): IdList {
+    return findInBox(this.store, readBox('box', box, scratch), checkList(hits))
   }
 
-  querySphere(point: Point, radius: number, hits: IdList): IdList {
-    return findInSphere(this.store, readSphere(point, radius, scratch), hits)
+  querySphere(point: Point, radius: number, hits: IdList = new IdList()): IdList {
+    return findInSphere(this.store, readSphere(point, radius, scratch), checkList(hits))
   }
 
   /** The boxes that pass all of the view's planes. */
-  queryView(viewpoint: Viewpoint, hits: IdList): IdList {
-    return findInView(this.store, checkViewpoint(viewpoint).frustum, hits)
+  queryView(viewpoint: Viewpoint, hits: IdList = new IdList()): IdList {
+    return findInView(this.store, checkViewpoint(viewpoint).frustum, checkList(hits))
   }
 }

@@ -3,7 +3,7 @@ import { updateNearlands } from '../../systems/index.js'
 import type { Point } from '../spatial/box.js'
 import { attachNearlands } from '../world/attach.js'
 import { streamStats } from '../world/inspect.js'
-import type { NearlandsOptions } from '../world/options.js'
+import type { NearlandsOptions, PositionStore } from '../world/options.js'
 import { stateOf } from '../world/state.js'
 import { EVICTED } from '../world/tickets.js'
 import { type Clock, createClock } from './clock.js'
@@ -11,6 +11,8 @@ import { type Clock, createClock } from './clock.js'
 export interface TestWorldOptions extends Omit<NearlandsOptions, 'position' | 'now'> {
   /** Gives the world a position without z. */
   flat?: boolean
+  /** The game's own component, so that its systems can run in the test. Default: a new one. */
+  position?: PositionStore
 }
 
 export interface TestWorld {
@@ -42,7 +44,8 @@ function isSettled(world: World): boolean {
 /** A bare, attached world with a hand-driven clock. Its budget has no limit in real time, so every run is the same. */
 export function createTestWorld({ flat = false, ...options }: TestWorldOptions = {}): TestWorld {
   const world = createWorld()
-  const Position = (flat ? { x: [], y: [] } : { x: [], y: [], z: [] }) as TestWorld['Position']
+  if ('now' in options) throw new Error('nearlands: a test world has its own time. Leave out now, and use its clock.')
+  const Position = (options.position ?? (flat ? { x: [], y: [] } : { x: [], y: [], z: [] })) as TestWorld['Position']
   const clock = createClock()
   const errors: unknown[] = []
   attachNearlands(world, {
@@ -58,7 +61,7 @@ export function createTestWorld({ flat = false, ...options }: TestWorldOptions =
   const moveTo = (eid: number, { x, y, z = 0 }: Point): void => {
     Position.x[eid] = x
     Position.y[eid] = y
-    if (!flat) Position.z[eid] = z
+    if (Position.z) Position.z[eid] = z
   }
   const step = async (ms?: number): Promise<void> => {
     const { refreshMs } = stateOf(world).limits
@@ -85,7 +88,7 @@ export function createTestWorld({ flat = false, ...options }: TestWorldOptions =
         if (steps >= maxSteps) {
           const stats = JSON.stringify(streamStats(world))
           throw new Error(
-            `nearlands: the world has not settled in ${maxSteps} steps: ${stats}. Is a load waiting for you?`,
+            `nearlands: the world has not settled in ${maxSteps} steps: ${stats}. Is a load waiting for you, or for real time?`,
           )
         }
         await step()

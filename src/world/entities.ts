@@ -1,5 +1,5 @@
 import { $internal, type InternalWorld, observe, onAdd, onRemove } from 'bitecs'
-import { show } from '../spatial/checks.js'
+import { refuse, show } from '../spatial/checks.js'
 import type { WorldState } from './state.js'
 
 type Observer = (eid: number) => void
@@ -33,5 +33,6 @@ export function removeRecord<T extends { eid: number }>(list: T[], eid: number):
 }
 
 export function refuseEntity(name: string, eid: number, verbs: string): never {
+  if (typeof eid !== 'number') refuse(name, eid, `an entity from ${verbs}`)
   throw new Error(`nearlands: entity ${show(eid)} is no ${name} of this world. Pass a live id from ${verbs}.`)
 }

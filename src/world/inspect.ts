@@ -154,7 +154,7 @@ const REASONS: Record<ObjectState, string> = {
   spawned: 'It is in reach, and spawned.',
   cached: 'It is out of reach, and stays spawned in the cache.',
   evicted: 'It has left the cache, and waits for the budget to despawn.',
-  failed: 'It failed, and is not tried again until it has left reach and come back.',
+  failed: 'It failed, and is not tried again until it has left reach and come back, or its missing kind is defined.',
   removed: 'The game removed its entity. It stays away until it has left reach and come back.',
 }
 

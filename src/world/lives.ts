@@ -10,7 +10,7 @@ import { toJson } from './json.js'
 import { type Load, leaveLoad } from './loads.js'
 import { followMover } from './movers.js'
 import { dropRow, makeDormant } from './object-table.js'
-import { report, type WorldState } from './state.js'
+import { report, reportRejection, type WorldState } from './state.js'
 import { CACHED, clearLive, FAILED, moveTo, REMOVED } from './tickets.js'
 import type { Kind, StreamObject } from './types.js'
 
@@ -130,7 +130,7 @@ export function endLive(state: WorldState, live: Live, failure?: { error: unknow
   const owed = live.spawned
   live.spawned = false
   try {
-    if (owed && live.eid) live.kind.despawn?.(live.eid, live.object)
+    if (owed && live.eid) reportRejection(state, live.kind.despawn?.(live.eid, live.object), live.object)
   } catch (error) {
     report(state, error, live.object)
   }

@@ -3,7 +3,7 @@
 import type { KindRecord } from './kinds.js'
 import { endLive, type Live } from './lives.js'
 import { rankTicket } from './queue.js'
-import { report, type WorldState } from './state.js'
+import { report, reportRejection, type WorldState } from './state.js'
 import { moveTo, READY } from './tickets.js'
 import type { Key, Kind, StreamObject } from './types.js'
 
@@ -172,7 +172,7 @@ export function retryNext(state: WorldState, now: number): boolean {
 
 function release(state: WorldState, load: Load): void {
   try {
-    load.kind.release?.(load.asset, load.object)
+    reportRejection(state, load.kind.release?.(load.asset, load.object), load.object)
   } catch (error) {
     report(state, error, load.object)
   }

@@ -55,7 +55,8 @@ function checkBatch(state: WorldState, objects: readonly ObjectInput[], home: nu
     if (object.key === undefined) continue
     const row = findRow(rows.keys, object.key)
     if (seen.has(object.key) || (row && !(rows.flags[row] & expected))) {
-      throw new Error(`nearlands: object ${i} has the key ${show(object.key)}, which is taken. Give each its own key.`)
+      const fix = home ? "Keys are unique across regions: put the region's own in them" : 'Give each its own key'
+      throw new Error(`nearlands: object ${i} has the key ${show(object.key)}, which is taken. ${fix}.`)
     }
     seen.add(object.key)
     if (object.persistent || kind.definition?.moves) toJson(`the data of object ${show(object.key)}`, object.data)

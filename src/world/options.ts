@@ -32,7 +32,7 @@ export interface NearlandsOptions extends Tuning {
   up?: UpAxis
   /** Default 'quadtree'. */
   tree?: 'quadtree' | 'octree'
-  /** Game time in milliseconds. Default `performance.now`. */
+  /** Game time in milliseconds. Default `() => performance.now()`. */
   now?: () => number
   /** Default `console.error`. `object` is undefined where the error is about no streamed object. */
   onError?: (error: unknown, object: StreamObject | undefined) => void

@@ -1,7 +1,7 @@
 import type { World } from 'bitecs'
 import { type Box, type Point, readBox, readSphere } from '../spatial/box.js'
 import { checkChoice, checkOptions } from '../spatial/checks.js'
-import { copyList, IdList, push } from '../spatial/id-list.js'
+import { checkList, copyList, IdList, push } from '../spatial/id-list.js'
 import { type TreeNode, visitNodes } from '../spatial/tree-picture.js'
 import { findInSphere } from '../spatial/tree-query.js'
 import { COUNT, NODE_STRIDE, START } from '../spatial/tree-store.js'
@@ -18,12 +18,13 @@ export function queryNear(world: World, point: Point, radius: number, hits: IdLi
   const { bounds, settings } = stateOf(world)
   readSphere(point, radius, sphere)
   if (settings.flat) sphere[2] = 0
-  return findInSphere(bounds.tree, sphere, hits)
+  return findInSphere(bounds.tree, sphere, checkList(hits))
 }
 
 /** The entities with `SpatialBounds` that a viewer sees, or that touch a detector's shape (without its margin). */
 export function entitiesSeenBy(world: World, viewerOrDetector: number, hits: IdList = new IdList()): IdList {
   const state = stateOf(world)
+  checkList(hits)
   const viewer = recordOf(state.viewers, viewerOrDetector)
   if (viewer) return copyList(seenBy(state, viewer), hits)
   const zone =

@@ -58,8 +58,9 @@ function refuseSave(cause: string): never {
 
 function checkHeader(input: unknown): SavedState {
   if (typeof input === 'string') refuseSave('it is a string; pass it through JSON.parse first')
+  if (input === null || input === undefined) refuseSave(`it is ${input}; without a save, leave the call out`)
   const save = input as SavedState
-  if (save?.format !== 'nearlands') refuseSave('it lacks "format": "nearlands", so it did not come from saveState')
+  if (save.format !== 'nearlands') refuseSave('it lacks "format": "nearlands", so it did not come from saveState')
   if (!Number.isInteger(save.version) || save.version < 1)
     refuseSave(`it is damaged (its version is ${show(save.version)})`)
   if (save.version > VERSION) refuseSave(`its version is ${save.version}, newer than ${VERSION}; upgrade nearlands`)

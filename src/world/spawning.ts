@@ -10,7 +10,7 @@ import { followMover } from './movers.js'
 import { addBatch, makeDormant } from './object-table.js'
 import { isHeldBack } from './queue.js'
 import { objectOfRow } from './rows.js'
-import { report, type WorldState } from './state.js'
+import { report, reportRejection, type WorldState } from './state.js'
 import { EVICTED, firstIn, firstOfBoth, moveTo, READY, SPAWNED, TO_LOAD, TO_SPAWN } from './tickets.js'
 
 /** Spawns the first object that can spawn. Returns whether there was one. */
@@ -76,7 +76,8 @@ function spawn(state: WorldState, live: Live): void {
     if (isWhole(live)) place(state, live)
     if (isWhole(live)) {
       const saved = object.key !== undefined && state.saved.size > 0 ? state.saved.get(object.key) : undefined
-      kind.spawn(live.eid, object, live.load?.asset, saved === undefined ? undefined : JSON.parse(saved))
+      const result = kind.spawn(live.eid, object, live.load?.asset, saved === undefined ? undefined : JSON.parse(saved))
+      reportRejection(state, result, object)
       live.spawned = true
     }
     if (isWhole(live) && kind.contents) openRegion(state, live)

@@ -121,3 +121,8 @@ export function report(state: WorldState, error: unknown, object?: StreamObject)
     console.error(error, second)
   }
 }
+
+/** Nothing waits for a hook but `load`. Still, the error of an async one belongs to `onError`. */
+export function reportRejection(state: WorldState, result: unknown, object: StreamObject): void {
+  if (result instanceof Promise) result.catch((error) => report(state, error, object))
+}

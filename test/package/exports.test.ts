@@ -16,11 +16,12 @@ const ENTRIES = {
       addCluster drawRanges drawSlots ClusterTree InstanceSet
       addTerrainPatch cutHeightmap heightAt hiddenByTerrain normalAt raycastTerrain Terrain TerrainMesh`,
     types: `Box Components DetectorOptions GridCell HeightmapCut InstanceSetOptions Key Kind NearlandsOptions
-      ObjectInput Point SavedState StreamObject TerrainOptions TreeNode Vector`,
+      ObjectInput Point PositionStore SavedState StreamObject TerrainOptions TreeNode Vector`,
   },
   './formats': {
     values: 'readHeightmap readTiled',
-    types: 'Heightmap HeightmapOptions TiledChunkData TiledMap TiledObjectData TiledOptions TiledRegionData',
+    types:
+      'Heightmap HeightmapOptions TiledChunkData TiledMap TiledObjectData TiledOptions TiledRegionData TiledTileset',
   },
   './pixi': PIXI,
   './pixi-layers': PIXI,

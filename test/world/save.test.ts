@@ -66,7 +66,7 @@ test.each(['before', 'after'])('the version 1 fixture opens whole, %s the object
 })
 
 test.each([
-  [null, /did not come from saveState/],
+  [null, /it is null/],
   [{ level: 3 }, /did not come from saveState/],
   ['{}', /JSON.parse/],
   [{ ...fixture(), version: 2 }, /version is 2, newer than 1/],
