@@ -36,7 +36,7 @@ export const createCamera = (focus: Vector, zoom: number): Camera => ({
 })
 
 /** Screen heights for each unit of rise over distance, doubled. A tall screen gets a wider angle. */
-export const focalOf = ({ width, height }: Camera): number =>
+const focalOf = ({ width, height }: Camera): number =>
   Math.min(Math.sqrt(width / height), 1) / Math.tan(FIELD_OF_VIEW / 2)
 
 /** Projection × view, column-major, for positions that are measured so that the eye is at `eye`. */

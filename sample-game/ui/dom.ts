@@ -7,6 +7,7 @@ export function setText(id: string, text: string): void {
 
 export function announce(message: string): void {
   const news = element('news')
+  if (news.lastChild?.textContent === message) news.lastChild.remove()
   const line = news.appendChild(Object.assign(document.createElement('p'), { textContent: message }))
   if (news.children.length > 3) news.firstChild?.remove()
   setTimeout(() => line.remove(), 1500 + message.length * 70)

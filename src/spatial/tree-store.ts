@@ -114,7 +114,7 @@ function classFor(count: number): number {
 }
 
 /** Gives a node's block back to the pool. */
-export function freeBlock(store: TreeStore, node: number): void {
+function freeBlock(store: TreeStore, node: number): void {
   const at = node * NODE_STRIDE
   if (store.nodes[at + CAPACITY] === 0) return
   const sizeClass = classFor(store.nodes[at + CAPACITY])

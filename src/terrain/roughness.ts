@@ -11,7 +11,7 @@ export const LOW = 1
 export const HIGH = 2
 /** Nodes only: the lowest height under the node itself. */
 export const FLOOR = 3
-export const STRIDE = 4
+const STRIDE = 4
 
 /** Levels lie one after the other, each row by row. */
 export const nodeAt = (level: number, i: number, j: number): number =>

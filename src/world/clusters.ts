@@ -59,7 +59,7 @@ export interface Clusters {
 
 const NOTHING = new IdList()
 
-export function clustersOf(state: WorldState): Clusters {
+function clustersOf(state: WorldState): Clusters {
   if (state.clusters) return state.clusters
   const { Cluster } = state.components
   const clusters: Clusters = { list: [], byEntity: new Map() }

@@ -15,7 +15,7 @@ import { BLOCKED, firstIn, firstOfBoth, LOADING, loosened, moveTo, READY, TO_LOA
 import type { Key, Kind, StreamObject } from './types.js'
 import type { Zone } from './zone.js'
 
-export const WAITING_PHASES = [TO_LOAD, BLOCKED, TO_SPAWN, READY]
+const WAITING_PHASES = [TO_LOAD, BLOCKED, TO_SPAWN, READY]
 const box = new Float64Array(6)
 
 function rankBy(state: WorldState, ticket: number, zone: Zone): void {
