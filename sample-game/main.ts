@@ -81,7 +81,7 @@ async function run(renderer: Renderer): Promise<void> {
 
   if (address.has('manual')) {
     const { expose } = await import('./ui/manual.js')
-    return expose({ step, game: () => play?.game, stage: renderer.stage, changeLand, settled: () => changing })
+    return expose({ step, game: () => play?.game, stage: renderer.stage, settled: () => changing })
   }
   let before = performance.now()
   requestAnimationFrame(function frame(now) {

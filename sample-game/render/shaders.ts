@@ -31,10 +31,15 @@ uniform float uBrightness;
 vec3 skyAlong(vec3 direction) {
   return mix(HAZE, SKY, smoothstep(0.0, 0.4, direction.z)) * uBrightness;
 }
-// Thick at the edge of what is loaded, and thin over all that lies beyond the hero.
+// Thin over all that lies beyond the hero, and thick at the edge of what is loaded.
+float thinHaze(vec3 place) {
+  return clamp((length(place) - uZoom) / 4200.0, 0.0, 0.45);
+}
+float edgeHaze(vec2 place) {
+  return smoothstep(uHaze * 0.62, uHaze, length(place - uHero.xy));
+}
 float hazeAt(vec3 place) {
-  float edge = smoothstep(uHaze * 0.62, uHaze, length(place.xy - uHero.xy));
-  return mix(clamp((length(place) - uZoom) / 4200.0, 0.0, 0.45), 1.0, edge);
+  return mix(thinHaze(place), 1.0, edgeHaze(place.xy));
 }
 vec3 lightOf(float sun) {
   return mix(vec3(0.56, 0.64, 0.8), vec3(1.1, 1.06, 0.97), sun) * uBrightness;
@@ -65,7 +70,7 @@ out vec4 vHaze;
 void main() {
   vec3 place = uOrigin + aPosition;
   vLocal = aPosition;
-  vHaze = vec4(skyAlong(normalize(place)), clamp((length(place) - uZoom) / 4200.0, 0.0, 0.45));
+  vHaze = vec4(skyAlong(normalize(place)), thinHaze(place));
   gl_Position = uMatrix * vec4(place, 1.0);
 }`,
   fragment: /* glsl */ `${COMMON}
@@ -109,7 +114,7 @@ void main() {
     ground = mix(ground, mix(SNOW, HAZE, 0.15 + mottle * 1.6) * 0.96, beyond(${SNOW_LINE}.0, 4.0, vLocal.z + rough * 36.0 - (steep - 0.5) * 110.0));
     ground *= lightOf(paint.r);
   }
-  float edge = smoothstep(uHaze * 0.62, uHaze, length(uOrigin.xy + vLocal.xy - uHero.xy));
+  float edge = edgeHaze(uOrigin.xy + vLocal.xy);
   colour = vec4(mix(ground, vHaze.rgb, mix(vHaze.a, 1.0, edge)), 1.0);
 }`,
 }

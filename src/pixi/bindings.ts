@@ -1,5 +1,5 @@
 // Display objects that follow entities. Both adapters run this code, each with its own backend.
-import { addComponent, hasComponent, observe, onRemove, type World } from 'bitecs'
+import { addComponent, observe, onRemove, type World } from 'bitecs'
 import { StreamState } from '../../components/stream-flag.js'
 import type { Vector } from '../spatial/box.js'
 import { checkChoice, checkFinite, checkFunction, checkOptions, refuse } from '../spatial/checks.js'
@@ -118,7 +118,7 @@ export function bind<D extends Display>(world: World, eid: number, display: D, o
   stage.bound.add(display)
   stage.bindings.push(binding)
   stage.byEntity.set(eid, [...(stage.byEntity.get(eid) ?? []).filter((other) => !other.destroyed), display])
-  if (!hasComponent(world, eid, Displayed)) addComponent(world, eid, Displayed)
+  addComponent(world, eid, Displayed)
   stage.scene.add(display, layer)
   place(state, stage, binding)
 }

@@ -3,7 +3,7 @@ import { hasComponent } from 'bitecs'
 import { DetectorShape } from '../../components/detector.js'
 import { StreamState } from '../../components/stream-flag.js'
 import { Spawned } from '../../components/tags.js'
-import type { Box } from '../spatial/box.js'
+import { acrossAxis, type Box } from '../spatial/box.js'
 import { visitNodes } from '../spatial/tree-picture.js'
 import { boxOfRow } from '../world/rows.js'
 import type { WorldState } from '../world/state.js'
@@ -48,7 +48,7 @@ function outlineOf(zone: Zone, across: number, grow: number): number[] {
 
 export function drawOverlay(state: WorldState, pen: Pen<Display>, project: Projection): void {
   const { settings, components, viewers } = state
-  const across = settings.up === 'z' ? 1 : 2
+  const across = acrossAxis(settings.up)
   const segments = new Map<string, number[]>(Object.keys(STYLES).map((style) => [style, []]))
   const outline = (style: Style, corners: number[]): void => {
     if (!corners.every(Number.isFinite)) return

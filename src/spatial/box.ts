@@ -15,6 +15,8 @@ export interface Vector {
 }
 
 export const UP_AXES: readonly UpAxis[] = ['z', 'y']
+/** The ground's second axis, beside x. The up axis is 3 less this. */
+export const acrossAxis = (up: UpAxis): number => (up === 'z' ? 1 : 2)
 export const BOX_RULE = 'six finite numbers (minX, minY, minZ, maxX, maxY, maxZ), no min above its max'
 
 export function isValidBox(boxes: Box, at: number): boolean {

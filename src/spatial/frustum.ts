@@ -33,8 +33,7 @@ export function chooseCorners({ planes, corners }: Frustum): void {
 export function classifyBox({ planes, corners }: Frustum, boxes: Float64Array, at: number, mask: number): number {
   let undecided = mask
   for (let rest = mask; rest !== 0; rest &= rest - 1) {
-    const bit = rest & -rest
-    const plane = 31 - Math.clz32(bit)
+    const plane = lowestBit(rest)
     const a = planes[plane * 4]
     const b = planes[plane * 4 + 1]
     const c = planes[plane * 4 + 2]
@@ -44,7 +43,7 @@ export function classifyBox({ planes, corners }: Frustum, boxes: Float64Array, a
       return OUTSIDE
     }
     if (a * boxes[at + corners[k + 3]] + b * boxes[at + corners[k + 4]] + c * boxes[at + corners[k + 5]] + d >= 0) {
-      undecided ^= bit
+      undecided ^= 1 << plane
     }
   }
   return undecided
@@ -65,7 +64,7 @@ export function classifyBoxes(
 ): void {
   for (let i = start; i < end; i++) out[outAt + i - start] = 0
   for (let rest = mask; rest !== 0; rest &= rest - 1) {
-    const plane = 31 - Math.clz32(rest & -rest)
+    const plane = lowestBit(rest)
     const a = planes[plane * 4]
     const b = planes[plane * 4 + 1]
     const c = planes[plane * 4 + 2]

@@ -202,6 +202,5 @@ export function holds(store: TreeStore, id: number): boolean {
 
 /** log₂ of the width of a node's cell. */
 export function levelOf(store: TreeStore, node: number): number {
-  const half = store.cells[node * 4 + 3]
-  return half >= 1 && half < 2 ** 31 ? 32 - Math.clz32(half) : Math.round(Math.log2(half)) + 1
+  return Math.round(Math.log2(store.cells[node * 4 + 3])) + 1
 }

@@ -1,5 +1,6 @@
 // Which nodes a view splits, and how far each has morphed. These are pure functions of the view and the node.
 // Floats go in and out through the lens: one passed to or from a call that is not inlined would be boxed as garbage.
+import { acrossAxis } from '../spatial/box.js'
 import type { Viewpoint } from '../spatial/viewpoint.js'
 import { HIGH, LOW, nodeAt, ROUGHNESS, segmentAt } from './roughness.js'
 import type { TerrainData } from './terrain-data.js'
@@ -38,7 +39,7 @@ export const createLens = (): Lens => ({
 
 export function aimLens(lens: Lens, data: TerrainData, viewpoint: Viewpoint): void {
   const { eye, orthographic, pixelScale, viewportHeight } = viewpoint
-  const eyeV = eye[data.up === 'z' ? 1 : 2]
+  const eyeV = eye[acrossAxis(data.up)]
   lens.u = eye[0] - data.originU
   lens.v = eyeV - data.originV
   lens.h = eye[data.up === 'z' ? 2 : 1] - data.originH

@@ -1,5 +1,5 @@
 // Lines against a patch's full data: ray casts, and the occlusion test.
-import type { Box, Point } from '../spatial/box.js'
+import { acrossAxis, type Box, type Point } from '../spatial/box.js'
 import { FLOOR, HIGH, nodeAt, segmentAt } from './roughness.js'
 import { EDGE_TOLERANCE } from './surface.js'
 import type { TerrainData } from './terrain-data.js'
@@ -121,7 +121,7 @@ function shades(data: TerrainData, level: number, i: number, j: number): boolean
 
 /** Whether the lines from the eye to all of a box pass under this patch's surface. */
 export function passesUnder(data: TerrainData, eye: Float64Array, box: Box): boolean {
-  const across = data.up === 'z' ? 1 : 2
+  const across = acrossAxis(data.up)
   line.u = (eye[0] - data.originU) / data.spacing
   line.v = (eye[across] - data.originV) / data.spacing
   line.h = eye[3 - across] - data.originH

@@ -1,5 +1,5 @@
 // The triangle under a point: of the full data, or of the morphed mesh.
-import { checkPoint, type Point, type Vector } from '../spatial/box.js'
+import { acrossAxis, checkPoint, type Point, type Vector } from '../spatial/box.js'
 import { blendBeyond, type Lens, morph, nodeBlend } from './blend.js'
 import type { TerrainData } from './terrain-data.js'
 
@@ -100,7 +100,7 @@ export function readPlace(point: Point): Float64Array {
 export function probeAt(data: TerrainData, point: Float64Array, lens?: Lens): boolean {
   const last = data.samples - 1
   const column = (point[0] - data.originU) / data.spacing
-  const row = (point[data.up === 'z' ? 1 : 2] - data.originV) / data.spacing
+  const row = (point[acrossAxis(data.up)] - data.originV) / data.spacing
   if (Math.min(column, row) < -EDGE_TOLERANCE || Math.max(column, row) > last + EDGE_TOLERANCE) return false
   probe.column = Math.min(Math.max(column, 0), last)
   probe.row = Math.min(Math.max(row, 0), last)
@@ -131,7 +131,7 @@ export function sampleNormals({ heights, rim, samples, spacing, up }: TerrainDat
       const v = beside(at, -samples, row === 0, column) - beside(at, samples, row === last, samples + column)
       const length = Math.sqrt(u * u + v * v + 4 * spacing * spacing)
       normals[at * 3] = u / length
-      normals[at * 3 + (up === 'z' ? 1 : 2)] = v / length
+      normals[at * 3 + acrossAxis(up)] = v / length
       normals[at * 3 + (up === 'z' ? 2 : 1)] = (2 * spacing) / length
     }
   }

@@ -1,5 +1,7 @@
 // Endless grids of regions. A cell is worked out from its column and row, and has a row only while it is in reach.
+
 import type { World } from 'bitecs'
+import { acrossAxis } from '../spatial/box.js'
 import { checkOptions, checkPositive, show } from '../spatial/checks.js'
 import { findRow } from './key-index.js'
 import { kindIndex } from './kinds.js'
@@ -40,7 +42,6 @@ export function addGrid(world: World, options: { kind: string; cellSize: number 
   state.refresh.dirty = true
 }
 
-const acrossAxis = (state: WorldState): number => (state.settings.up === 'z' ? 1 : 2)
 const cellKey = (grid: Grid, column: number, row: number): string => `${grid.name}:${column},${row}`
 
 export const rowOfCell = (grid: Grid, column: number, row: number): number => grid.cells.get(column)?.get(row) ?? 0
@@ -54,7 +55,7 @@ export function cellIsFree(state: WorldState, grid: Grid, column: number, row: n
 export function createCell(state: WorldState, grid: Grid, column: number, row: number): number {
   const { cellSize } = grid
   const centre = [(column + 0.5) * cellSize, 0, 0]
-  centre[acrossAxis(state)] = (row + 0.5) * cellSize
+  centre[acrossAxis(state.settings.up)] = (row + 0.5) * cellSize
   const [x, y, z] = centre
   const cell = {
     key: cellKey(grid, column, row),
@@ -75,13 +76,13 @@ export function forgetCell(state: WorldState, objectRow: number): void {
   for (const { kind, cells, cellSize } of state.grids) {
     if (kind !== kinds[objectRow]) continue
     const column = Math.floor(places[objectRow * 4] / cellSize)
-    cells.get(column)?.delete(Math.floor(places[objectRow * 4 + acrossAxis(state)] / cellSize))
+    cells.get(column)?.delete(Math.floor(places[objectRow * 4 + acrossAxis(state.settings.up)] / cellSize))
     if (cells.get(column)?.size === 0) cells.delete(column)
   }
 }
 
 export function boxOfCell(state: WorldState, grid: Grid, column: number, row: number): Float64Array {
-  const across = acrossAxis(state)
+  const across = acrossAxis(state.settings.up)
   box[0] = column * grid.cellSize
   box[3] = (column + 1) * grid.cellSize
   box[across] = row * grid.cellSize
@@ -117,7 +118,7 @@ function spansFewCells(across: number, cellSize: number): boolean {
 
 /** Visits each cell that a zone reaches, in the grids whose kind it takes. */
 export function forEachCell(state: WorldState, zone: Zone, visit: CellVisitor): void {
-  const across = acrossAxis(state)
+  const across = acrossAxis(state.settings.up)
   for (let g = 0; g < state.grids.length; g++) {
     const grid = state.grids[g]
     const { cellSize } = grid

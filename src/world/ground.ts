@@ -1,6 +1,6 @@
 // Questions about the ground, across all loaded patches.
 import type { World } from 'bitecs'
-import { type Box, type Point, readBox, type Vector } from '../spatial/box.js'
+import { acrossAxis, type Box, type Point, readBox, type Vector } from '../spatial/box.js'
 import { checkChoice } from '../spatial/checks.js'
 import { IdList } from '../spatial/id-list.js'
 import { checkViewpoint, type Viewpoint } from '../spatial/viewpoint.js'
@@ -91,7 +91,7 @@ export function raycastTerrain(
 
 /** Whether the eye is above ground, and that ground is loaded without a gap all the way to `terrain`. */
 function groundLeadsTo(state: WorldState, eye: Float64Array, { data }: Terrain): boolean {
-  const across = data.up === 'z' ? 1 : 2
+  const across = acrossAxis(data.up)
   const size = (data.samples - 1) * data.spacing
   const columns = Math.floor((eye[0] - data.originU) / size)
   const rows = Math.floor((eye[across] - data.originV) / size)
@@ -138,6 +138,6 @@ export function hiddenByTerrain(world: World, box: Box, viewpoint: Viewpoint): b
 }
 
 function isBeside(eye: Float64Array, { box, up }: Terrain): boolean {
-  const across = up === 'z' ? 1 : 2
+  const across = acrossAxis(up)
   return eye[0] < box[0] || eye[0] > box[3] || eye[across] < box[across] || eye[across] > box[across + 3]
 }

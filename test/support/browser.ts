@@ -56,8 +56,7 @@ export async function serveBuilt(root, pages) {
   }
 }
 
-export const launch = (flags = []) =>
-  chromium.launch({ executablePath: chromiumPath, args: ['--enable-unsafe-swiftshader', ...flags] })
+export const launch = () => chromium.launch({ executablePath: chromiumPath, args: ['--enable-unsafe-swiftshader'] })
 
 /** Runs in the page: counts the WebGL buffers and textures that exist, in `window.gpu`. */
 function countGpuObjects() {

@@ -1,9 +1,8 @@
-import { refuse } from '../../spatial/checks.js'
 import { resolveReference } from './addresses.js'
 import { inFile, type Library, optionalDocument } from './documents.js'
 import { classOf, type Fields, isFields, isOn, listOf, numberOf, partOf, propertiesOf, textOf } from './fields.js'
 import { entryAround, type Layer, type MapContext, type Pair, project } from './layer.js'
-import { GID_BITS, readTilesets, type Tile, type Tileset, tilesetOf } from './tilesets.js'
+import { checkGid, GID_BITS, readTilesets, type Tile, type Tileset, tilesetOf } from './tilesets.js'
 import type { Entry, Properties, TiledObjectData } from './types.js'
 
 /** An object with its template filled in. */
@@ -105,9 +104,7 @@ export function objectEntry(
   { fields, kind, properties, tilesets }: Described,
   index: number,
 ): Entry<TiledObjectData> {
-  const flagged = numberOf(fields, 'gid', 0)
-  // Some writers give a flipped gid as a signed number.
-  if (flagged >>> 0 !== flagged && (flagged | 0) !== flagged) refuse('gid', flagged, 'a whole number of 32 bits')
+  const flagged = checkGid('gid', numberOf(fields, 'gid', 0))
   const gid = flagged & GID_BITS
   const tileset = gid ? tilesetOf(tilesets, gid) : undefined
   const tileId = gid - (tileset?.info.firstGid ?? 0)

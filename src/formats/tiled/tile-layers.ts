@@ -1,9 +1,9 @@
-import { checkChoice, refuse } from '../../spatial/checks.js'
+import { checkChoice } from '../../spatial/checks.js'
 import { checkGridSize, joined, viewOf } from '../files.js'
 import { type Compression, inflate } from '../inflate.js'
 import { type Fields, listOf, numberOf, textOf, toNumber } from './fields.js'
 import { entryAround, type Layer, type MapContext, type Pair, project } from './layer.js'
-import { GID_BITS, tilesetOf } from './tilesets.js'
+import { checkGid, GID_BITS, tilesetOf } from './tilesets.js'
 import type { Entry, TiledChunkData } from './types.js'
 
 type Piece = Pick<TiledChunkData, 'column' | 'row' | 'width' | 'height' | 'gids'>
@@ -13,10 +13,7 @@ function checkCount(found: number, count: number): void {
     throw new Error(`it has ${found} tiles where its size declares ${count}, so it is cut short or damaged`)
 }
 
-function toGid(value: unknown): number {
-  const gid = toNumber('a tile', value)
-  return gid >>> 0 === gid || (gid | 0) === gid ? gid : refuse('a tile', value, 'a whole number of 32 bits')
-}
+const toGid = (value: unknown): number => checkGid('a tile', toNumber('a tile', value), value)
 
 function fromBase64(text: string, compression: string, count: number): Uint32Array {
   let letters: string

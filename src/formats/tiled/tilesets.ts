@@ -1,4 +1,4 @@
-import { checkChoice } from '../../spatial/checks.js'
+import { checkChoice, refuse } from '../../spatial/checks.js'
 import { resolveReference } from './addresses.js'
 import { inFile, type Library, optionalDocument } from './documents.js'
 import { classOf, type Fields, isFields, listOf, numberOf, partOf, propertiesOf, textOf } from './fields.js'
@@ -20,6 +20,10 @@ export interface Tileset {
 
 /** A gid without the four bits that flip or turn the tile. */
 export const GID_BITS = 0x0fffffff
+/** Some writers give a flipped gid as a signed number. */
+export const checkGid = (name: string, gid: number, written: unknown = gid): number =>
+  gid >>> 0 === gid || (gid | 0) === gid ? gid : refuse(name, written, 'a whole number of 32 bits')
+
 const ALIGNMENTS = ['topleft', 'top', 'topright', 'left', 'center', 'right', 'bottomleft', 'bottom', 'bottomright']
 
 function describe(fields: Fields, url: string, firstGid: number): Tileset {
