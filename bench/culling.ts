@@ -1,5 +1,5 @@
-import { addEntity, createWorld, query } from 'bitecs'
-import { addSpatialBounds, addViewer, attachNearlands, frustumCull, Viewpoint, Visible } from 'nearlands'
+import { addEntity, createWorld, query, setComponent } from 'bitecs'
+import { addSpatialBounds, addViewer, attachNearlands, componentsOf, frustumCull, Viewpoint, Visible } from 'nearlands'
 import { Box3, Frustum } from 'three'
 import { checkSame, duration, interleave, type Row, race } from './measure.js'
 import { clumpedBoxes, viewFrom } from './workloads.js'
@@ -15,7 +15,7 @@ export function run(): Row[] {
     const box = new Box3().setFromArray(boxes.subarray(i * 6, i * 6 + 6))
     const eid = addEntity(world)
     for (const axis of ['x', 'y', 'z'] as const) Position[axis][eid] = (box.min[axis] + box.max[axis]) / 2
-    addSpatialBounds(world, eid, { size: box.max.clone().sub(box.min).toArray() })
+    addSpatialBounds(world, eid, { size: box.max.clone().sub(box.min).toArray(), moves: false })
     return { eid, box }
   })
   const viewpoint = new Viewpoint()
@@ -26,31 +26,35 @@ export function run(): Row[] {
   )
   const frustum = new Frustum()
   const seen: number[] = []
-  const panning = race({
-    work: 'frustumCull of 100,000, camera moving',
-    peer: "a loop over three's Frustum",
-    per: FRAMES,
-    ours(round) {
-      for (const matrix of views.slice(round * FRAMES, (round + 1) * FRAMES)) {
-        viewpoint.set(matrix.elements, 1080)
-        frustumCull(world)
-      }
-    },
-    theirs(round) {
-      for (const matrix of views.slice(round * FRAMES, (round + 1) * FRAMES)) {
-        frustum.setFromProjectionMatrix(matrix)
-        seen.length = 0
-        for (const { eid, box } of entities) if (frustum.intersectsBox(box)) seen.push(eid)
-      }
-    },
-    check: () => checkSame('frustumCull', query(world, [Visible]), seen),
-  })
+  const panning = (work: string): Row =>
+    race({
+      work,
+      peer: "a loop over three's Frustum",
+      per: FRAMES,
+      ours(round) {
+        for (const matrix of views.slice(round * FRAMES, (round + 1) * FRAMES)) {
+          viewpoint.set(matrix.elements, 1080)
+          frustumCull(world)
+        }
+      },
+      theirs(round) {
+        for (const matrix of views.slice(round * FRAMES, (round + 1) * FRAMES)) {
+          frustum.setFromProjectionMatrix(matrix)
+          seen.length = 0
+          for (const { eid, box } of entities) if (frustum.intersectsBox(box)) seen.push(eid)
+        }
+      },
+      check: () => checkSame('frustumCull', query(world, [Visible]), seen),
+    })
   const stillFrames = (): void => {
     for (let i = 0; i < 10_000; i++) frustumCull(world)
   }
+  const fixed = panning('frustumCull of 100,000, camera moving')
   const still = interleave([stillFrames], 20)[0] / 10_000
+  for (const { eid } of entities) setComponent(world, eid, componentsOf(world).SpatialBounds, { moves: 1 })
   return [
-    panning,
+    fixed,
     { work: 'frustumCull of 100,000, nothing moved', ours: duration(still), value: still * 1000, unit: ' µs' },
+    panning('frustumCull of 100,000 that may all move, camera moving'),
   ]
 }

@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib'
 import { createWorld } from 'bitecs'
 import { addObjects, attachNearlands, type ObjectInput, streamStats } from 'nearlands'
-import { bundleOf, STREAMING_EXPORTS } from '../test/support/bundle.js'
+import { bundleOf, QUICK_START_EXPORTS } from '../test/support/bundle.js'
 import { collectGarbage, type Row } from './measure.js'
 import { scatterObjects } from './streamers.js'
 
@@ -25,16 +25,10 @@ async function dormantRow(work: string, objects: ObjectInput[], batch: number): 
 
 export async function run(): Promise<Row[]> {
   const objects = scatterObjects(COUNT)
-  const kilobytes = gzipSync(await bundleOf(STREAMING_EXPORTS, true)).length / 1000
+  const kilobytes = gzipSync(await bundleOf(QUICK_START_EXPORTS, true)).length / 1000
   return [
     await dormantRow('Dormant object, added in one batch', objects, COUNT),
     await dormantRow('Dormant object, added in thousands', objects, 1000),
-    {
-      work: 'Streaming bundle, gzipped',
-      ours: `${kilobytes.toFixed(1)} kB`,
-      value: kilobytes,
-      unit: ' kB',
-      atMost: 15,
-    },
+    { work: 'The quick start, gzipped', ours: `${kilobytes.toFixed(1)} kB`, value: kilobytes, unit: ' kB', atMost: 20 },
   ]
 }

@@ -3,7 +3,18 @@ import { execFileSync } from 'node:child_process'
 import { cpus } from 'node:os'
 import type { Row } from './measure.js'
 
-const SUITES = ['tree', 'streaming', 'footprint', 'culling', 'clusters', 'terrain', 'formats', 'frame']
+const SUITES = [
+  'tree',
+  'streaming',
+  'server',
+  'budget',
+  'footprint',
+  'culling',
+  'clusters',
+  'terrain',
+  'formats',
+  'frame',
+]
 const [, script, ...names] = process.argv
 
 function lineOf({ work, peer = '', ours, theirs = '', value, unit, atLeast, atMost }: Row): string[] {

@@ -35,8 +35,8 @@ export function scatterObjects(count: number): ObjectInput[] {
   }))
 }
 
-function createGame() {
-  const keys = new Int32Array(40_000).fill(-1)
+export function createGame(capacity = 40_000) {
+  const keys = new Int32Array(capacity).fill(-1)
   const Position = { x: new Float64Array(keys.length), y: new Float64Array(keys.length) }
   return { world: createWorld(), Position, keys, Rock: {}, spawned: () => Array.from(keys).filter((key) => key >= 0) }
 }
@@ -66,8 +66,8 @@ export function nearlandsStreamer(objects: ObjectInput[], options: Omit<Nearland
   }
 }
 
-function createBaseline(objects: ObjectInput[]) {
-  const { world, Position, keys, Rock, spawned } = createGame()
+export function createBaseline(objects: ObjectInput[], radius = RADIUS, capacity?: number) {
+  const { world, Position, keys, Rock, spawned } = createGame(capacity)
   const [StreamFlag, SpatialBounds, Spawned] = [{}, {}, {}]
   const places = Float64Array.from(objects.flatMap(({ x, y }) => [x, y]))
   const bush = new Flatbush(objects.length)
@@ -76,10 +76,10 @@ function createBaseline(objects: ObjectInput[]) {
   return {
     spawned,
     near: (x: number, y: number): number[] =>
-      bush.search(x - RADIUS, y - RADIUS, x + RADIUS, y + RADIUS, (_id, minX, minY, maxX, maxY) => {
+      bush.search(x - radius, y - radius, x + radius, y + radius, (_id, minX, minY, maxX, maxY) => {
         const dx = Math.max(minX - x, 0, x - maxX)
         const dy = Math.max(minY - y, 0, y - maxY)
-        return dx * dx + dy * dy <= RADIUS * RADIUS
+        return dx * dx + dy * dy <= radius * radius
       }),
     spawn(key: number): number {
       const eid = addEntity(world)
@@ -136,6 +136,23 @@ export function stampStreamer(objects: ObjectInput[]): Streamer {
       }
       for (const key of wanted) entities[key] ||= spawn(key)
       last = wanted
+    },
+  }
+}
+
+/** The floor: only the bitECS calls for as many objects as come and go in a frame of the walk. */
+export function floorStreamer(objects: ObjectInput[]): Streamer {
+  const { spawn, despawn, spawned } = createBaseline(objects.slice(0, IN_REACH))
+  const entities = Array.from({ length: IN_REACH }, (_, key) => spawn(key))
+  const turnover = Math.round((IN_REACH * 0.02) / Math.PI)
+  let next = 0
+  return {
+    spawned,
+    frame() {
+      for (let i = 0; i < turnover; i++, next = (next + 1) % IN_REACH) {
+        despawn(entities[next])
+        entities[next] = spawn(next)
+      }
     },
   }
 }

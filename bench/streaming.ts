@@ -1,5 +1,13 @@
 import { checkSame, duration, garbageOf, interleave, median, type Row, ratioRow, time } from './measure.js'
-import { nearlandsStreamer, RADIUS, type Streamer, scatterObjects, setStreamer, stampStreamer } from './streamers.js'
+import {
+  floorStreamer,
+  nearlandsStreamer,
+  RADIUS,
+  type Streamer,
+  scatterObjects,
+  setStreamer,
+  stampStreamer,
+} from './streamers.js'
 
 const UNLIMITED = { refreshMs: 0, budget: { loads: Infinity, spawns: Infinity, ms: Infinity }, cache: { max: 0 } }
 const FRAMES = 50
@@ -23,7 +31,9 @@ export function run(): Row[] {
   const objects = scatterObjects(1_000_000)
   const [large, plain, stamped] = [nearlandsStreamer(objects, UNLIMITED), setStreamer(objects), stampStreamer(objects)]
   const small = nearlandsStreamer(scatterObjects(100_000), UNLIMITED)
-  const times = interleave([large, plain, stamped, small].map(walk), 80).map((ms) => ms / FRAMES)
+  const times = interleave([large, plain, stamped, small, floorStreamer(objects)].map(walk), 80).map(
+    (ms) => ms / FRAMES,
+  )
   for (const baseline of [plain, stamped]) checkSame('walking', large.spawned(), baseline.spawned())
 
   const budgeted = nearlandsStreamer(objects, {})
@@ -43,8 +53,16 @@ export function run(): Row[] {
   const idleMs = interleave([idleFrames], 20)[0] / 20_000
   const garbage = garbageOf(idle, 20_000)
   return [
-    ratioRow('Walk, 5,000 of 1,000,000 in reach', 'flatbush, Set, Map', times[0], times[1], 2),
-    ratioRow('Walk, 5,000 of 1,000,000 in reach', 'flatbush, stamps', times[0], times[2]),
+    ratioRow('Walk, 5,000 of 1,000,000 in reach', 'flatbush, Set, Map', times[0], times[1], 5),
+    ratioRow('Walk, 5,000 of 1,000,000 in reach', 'flatbush, stamps', times[0], times[2], 1.5),
+    {
+      work: 'That walk against its floor',
+      peer: 'the bitECS calls alone',
+      ours: duration(times[0]),
+      theirs: duration(times[4]),
+      value: times[0] / times[4],
+      unit: '× the time',
+    },
     {
       work: 'Cost of that walk against 100,000',
       ours: duration(times[0]),
@@ -53,7 +71,7 @@ export function run(): Row[] {
       unit: '×',
       atMost: 1.4,
     },
-    ratioRow('Worst frame after a teleport', 'flatbush, Set, Map', ourWorst, plainWorst, 2),
+    ratioRow('Worst frame after a teleport', 'flatbush, Set, Map', ourWorst, plainWorst, 6),
     ratioRow('Worst frame after a teleport', 'flatbush, stamps', ourWorst, stampedWorst),
     { work: 'Frame in which nothing changed', ours: duration(idleMs), value: idleMs * 1000, unit: ' µs', atMost: 1 },
     { work: 'Garbage in that frame', ours: `${garbage} B`, value: garbage, unit: ' B', atMost: 0 },

@@ -2,13 +2,19 @@ import Flatbush from 'flatbush'
 import { IdList, SpatialTree } from 'nearlands'
 import { seeded } from '../test/support/random.js'
 import { checkSame, median, type Row, race, ratioRow, settingFor, time } from './measure.js'
-import { clumpedBoxes } from './workloads.js'
+import { clumpedBoxes, mixedBoxes } from './workloads.js'
 
 const COUNT = 100_000
 
 export function run(): Row[] {
+  const rows = raceTrees(Float64Array.from(clumpedBoxes(COUNT)))
+  const [mixed] = raceTrees(mixedBoxes(COUNT), 'Box query, boxes of mixed size on rolling ground')
+  return [rows[0], mixed, ...rows.slice(1)]
+}
+
+/** With a name for it, only the box query is raced. */
+function raceTrees(boxes: Float64Array, queryOnly?: string): Row[] {
   const random = seeded(1)
-  const boxes = Float64Array.from(clumpedBoxes(COUNT))
   const box = new Float64Array(6)
   const boxOf = (id: number): Float64Array => {
     for (let i = 0; i < 6; i++) box[i] = boxes[id * 6 + i]
@@ -31,7 +37,7 @@ export function run(): Row[] {
   const search = (query: Float64Array): number[] => bush.search(query[0], query[1], query[3], query[4])
   const queries = Array.from({ length: 200 }, () => {
     const [x, y] = boxOf(random.int(COUNT))
-    const around = (half: number): Float64Array => Float64Array.of(x - half, y - half, -100, x + half, y + half, 100)
+    const around = (half: number): Float64Array => Float64Array.of(x - half, y - half, -1000, x + half, y + half, 1000)
     return around(settingFor(1000, 0, 4000, (half) => search(around(half)).length))
   })
   const check = (): void => {
@@ -79,21 +85,31 @@ export function run(): Row[] {
     return ratioRow(work, 'flatbush rebuild', median(times[0]), median(times[1]), atLeast)
   }
   const peer = 'flatbush'
+  const querying = race({
+    work: queryOnly ?? 'Box query, 1,000 hits in 100,000',
+    peer,
+    atLeast: queryOnly ? 1.5 : 1.2,
+    per: queries.length,
+    rounds: 100,
+    check,
+    ours: () => queries.reduce((sum, query) => sum + tree.queryBox(query, hits).count, 0),
+    theirs: () => queries.reduce((sum, query) => sum + search(query).length, 0),
+  })
+  if (queryOnly) return [querying]
   return [
-    race({
-      work: 'Box query, 1,000 hits in 100,000',
-      peer,
-      atLeast: 1.2,
-      per: queries.length,
-      rounds: 100,
-      check,
-      ours: () => queries.reduce((sum, query) => sum + tree.queryBox(query, hits).count, 0),
-      theirs: () => queries.reduce((sum, query) => sum + search(query).length, 0),
-    }),
+    querying,
     moveRow('Move a tenth of 100,000, frame after frame', 20, 7),
     moveRow('The same with a cold cache', 1),
     race({
-      work: 'Fill a tree with 100,000',
+      work: 'Fill a tree with 100,000, in bulk',
+      peer,
+      atLeast: 0.8,
+      check,
+      ours: () => (tree = SpatialTree.from(boxes)),
+      theirs: () => (bush = buildBush()),
+    }),
+    race({
+      work: 'Fill a tree with 100,000, one by one',
       peer,
       check,
       ours: () => (tree = buildTree()),

@@ -22,6 +22,19 @@ export function clumpedBoxes(count: number): Float32Array {
   return boxes
 }
 
+/** The same clumps on hills 200 high. Most boxes are 1 to 4 wide, one in a hundred over 40, and a few up to 400. */
+export function mixedBoxes(count: number): Float64Array {
+  const random = seeded(count + 1)
+  const boxes = Float64Array.from(clumpedBoxes(count))
+  for (let at = 0; at < boxes.length; at += 6) {
+    const [x, y] = [(boxes[at] + boxes[at + 3]) / 2, (boxes[at + 1] + boxes[at + 4]) / 2]
+    const half = Math.min(0.5 / (1 - random()) ** 0.8, 200)
+    const ground = 100 * Math.sin(x / 700) * Math.cos(y / 500)
+    boxes.set([x - half, y - half, ground, x + half, y + half, ground + half * 2], at)
+  }
+  return boxes
+}
+
 export interface View {
   camera: PerspectiveCamera
   matrix: Matrix4

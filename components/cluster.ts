@@ -1,9 +1,19 @@
-import type { InstanceSet } from '../src/clusters/instance-set.js'
-import { FIRST_CAPACITY } from './store.js'
+import type { World } from 'bitecs'
+import type { InstanceSet, Rebuilder } from '../src/clusters/instance-set.js'
+import type { Box } from '../src/spatial/box.js'
+import type { Viewpoint } from '../src/spatial/viewpoint.js'
+import { entities, FIRST_CAPACITY } from './store.js'
 
-/** A set of instances. `addCluster` writes `instances`; the rest is valid after `clusterCull`, which writes it. */
+/** True only if all of the box is hidden from the viewpoint. The box is reused: do not keep it. */
+export type OcclusionTest = (world: World, box: Box, viewpoint: Viewpoint) => boolean
+
+/** A set of instances. `addCluster` or the game writes all but the versions, which `clusterCull` writes. */
 export interface Cluster {
   instances: InstanceSet[]
+  /** The entity that it goes with, or 0. */
+  owner: Uint32Array
+  occluded: (OcclusionTest | undefined)[]
+  builder: (Rebuilder | undefined)[]
   /** Rises when the transforms and custom floats must be uploaded again. */
   version: Uint32Array
   /** Rises when `version` does, and when any viewer's `drawRanges` have changed. */
@@ -12,6 +22,9 @@ export interface Cluster {
 
 export const createCluster = (): Cluster => ({
   instances: [],
+  owner: entities(),
+  occluded: [],
+  builder: [],
   version: new Uint32Array(FIRST_CAPACITY),
   drawVersion: new Uint32Array(FIRST_CAPACITY),
 })

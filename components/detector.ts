@@ -1,11 +1,19 @@
-import { FIRST_CAPACITY, floats } from './store.js'
+import { bytes, entities, floats } from './store.js'
 
 export const DetectorShape = { Sphere: 0, Box: 1, View: 2 } as const
 
-/** A zone of interest. `addDetector` fills it in; the game may write any field but `shape` at any time. */
+/** A volume of interest. `addDetector` fills it in, and the game may write any field at any time. */
 export interface Detector {
   /** A `DetectorShape`. */
   shape: Uint8Array
+  /** The entity whose position it takes, or 0. It goes when that does. */
+  follow: Uint32Array
+  /** For `DetectorShape.View`: the viewer whose view is its shape. It goes when that does. */
+  viewer: Uint32Array
+  /** The kinds that it takes; undefined for all. To change them, write a new array. */
+  kinds: (readonly string[] | undefined)[]
+  onEnter: (((eid: number) => void) | undefined)[]
+  onLeave: (((eid: number) => void) | undefined)[]
   /** Where it stands, before its offset. `detectorRefresh` writes this if it follows an entity or a viewer. */
   x: Float64Array
   y: Float64Array
@@ -26,7 +34,12 @@ export interface Detector {
 }
 
 export const createDetector = (): Detector => ({
-  shape: new Uint8Array(FIRST_CAPACITY),
+  shape: bytes(),
+  follow: entities(),
+  viewer: entities(),
+  kinds: [],
+  onEnter: [],
+  onLeave: [],
   x: floats(),
   y: floats(),
   z: floats(),
@@ -40,5 +53,5 @@ export const createDetector = (): Detector => ({
   margin: floats(),
   lookAheadMs: floats(),
   priority: floats(),
-  needsRefresh: new Uint8Array(FIRST_CAPACITY),
+  needsRefresh: bytes(),
 })

@@ -1,8 +1,9 @@
-import { floats } from './store.js'
+import { bytes, floats } from './store.js'
 
 /**
  * The box by which queries and culling see an entity, around its position. `addSpatialBounds` and `spawnDespawn` fill
- * it in. For an entity that moves the game may write it too, and the next `detectorRefresh` takes that up.
+ * it in. For an entity that moves the game may write it too, and the next `detectorRefresh` or `frustumCull` takes
+ * that up. One that does not move is never looked at: write it with bitECS's `setComponent`, which tells of the change.
  */
 export interface SpatialBounds {
   sizeX: Float64Array
@@ -12,6 +13,8 @@ export interface SpatialBounds {
   offsetX: Float64Array
   offsetY: Float64Array
   offsetZ: Float64Array
+  /** 1, as it starts, if its position is read in every frame. */
+  moves: Uint8Array
 }
 
 export const createSpatialBounds = (): SpatialBounds => ({
@@ -21,4 +24,5 @@ export const createSpatialBounds = (): SpatialBounds => ({
   offsetX: floats(),
   offsetY: floats(),
   offsetZ: floats(),
+  moves: bytes(),
 })

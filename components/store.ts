@@ -1,16 +1,22 @@
-import { type NumberArray, withRoom } from '../src/spatial/arrays.js'
+import { type NumberArray, withRoom } from '../src/util/arrays.js'
 
 /** The number of entities that a component's arrays hold at first. */
 export const FIRST_CAPACITY = 256
 
 export const floats = (): Float64Array => new Float64Array(FIRST_CAPACITY)
 
+export const entities = (): Uint32Array => new Uint32Array(FIRST_CAPACITY)
+
+export const bytes = (): Uint8Array => new Uint8Array(FIRST_CAPACITY)
+
 /** Makes room for an entity in every typed field. Growth replaces the arrays. */
 export function growStore(store: object, eid: number): void {
   const fields = store as Record<string, NumberArray | unknown[]>
   for (const name in fields) {
     const field = fields[name]
-    if (!Array.isArray(field)) fields[name] = withRoom(field, eid + 1)
+    // Filling the gap keeps a plain array dense, and so fast.
+    if (Array.isArray(field)) while (field.length <= eid) field.push(undefined)
+    else fields[name] = withRoom(field, eid + 1)
   }
 }
 

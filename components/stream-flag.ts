@@ -1,4 +1,4 @@
-import { FIRST_CAPACITY } from './store.js'
+import { bytes, FIRST_CAPACITY } from './store.js'
 
 /** `New` is seen only between `treeTrigger` and `markOutOfBounds`. */
 export const StreamState = { Old: 0, New: 1, OutOfBounds: 2 } as const
@@ -12,6 +12,6 @@ export interface StreamFlag {
 }
 
 export const createStreamFlag = (): StreamFlag => ({
-  state: new Uint8Array(FIRST_CAPACITY),
+  state: bytes(),
   weight: new Uint32Array(FIRST_CAPACITY),
 })

@@ -1,10 +1,15 @@
 import type { Terrain } from '../src/terrain/terrain.js'
 import type { TerrainMesh } from '../src/terrain/terrain-mesh.js'
-import { FIRST_CAPACITY } from './store.js'
+import { bytes, entities, FIRST_CAPACITY } from './store.js'
 
-/** A terrain tile. `addTerrainPatch` fills it in; the mesh is valid after `lodMorph`, while some viewer sees it. */
+/** A terrain tile. `addTerrainPatch` or the game writes `terrain`, `owner` and `cull`, and `lodMorph` the rest. */
 export interface TerrainPatch {
   terrain: Terrain[]
+  /** The entity that it goes with, or 0. */
+  owner: Uint32Array
+  /** 1 to leave out of the mesh what the viewer cannot see, as long as there is only one viewer. */
+  cull: Uint8Array
+  /** Valid while some viewer sees the patch. */
   mesh: TerrainMesh[]
   /** Rises when the mesh must be uploaded again; 0 until it is first made. */
   version: Uint32Array
@@ -14,7 +19,9 @@ export interface TerrainPatch {
 
 export const createTerrainPatch = (): TerrainPatch => ({
   terrain: [],
+  owner: entities(),
+  cull: bytes(),
   mesh: [],
   version: new Uint32Array(FIRST_CAPACITY),
-  visible: new Uint8Array(FIRST_CAPACITY),
+  visible: bytes(),
 })

@@ -9,3 +9,5 @@ export interface Viewer {
 }
 
 export const createViewer = (): Viewer => ({ viewpoint: [], pixelError: floats() })
+
+export const DEFAULT_PIXEL_ERROR = 2

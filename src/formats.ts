@@ -1,4 +1,5 @@
-export type { Heightmap, HeightmapOptions } from './formats/heightmap/heightmap.js'
+export type { Bytes } from './formats/files.js'
+export type { Heightmap, HeightmapFormat, HeightmapOptions } from './formats/heightmap/heightmap.js'
 export { readHeightmap } from './formats/heightmap/read-heightmap.js'
 export { readTiled } from './formats/tiled/read-tiled.js'
 export type {

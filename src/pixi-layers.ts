@@ -4,10 +4,11 @@ import { Container, DisplayObject } from '@pixi/display'
 import { Graphics } from '@pixi/graphics'
 import { Group, Layer, Stage } from '@pixi/layers'
 import type { World } from 'bitecs'
-import { type Backend, type BindOptions, LAYERS, type PixiOptions } from './pixi/backend.js'
-import { addOverlay, attach, bind } from './pixi/bindings.js'
+import { type Backend, type BindOptions, LAYERS, type PixiOptions } from './adapters/pixi/backend.js'
+import { addOverlay, attach, bind } from './adapters/pixi/bindings.js'
 
-export { syncDisplays } from './pixi/bindings.js'
+export type { BindOptions, DisplayLayer, PixiOptions, Projection } from './adapters/pixi/backend.js'
+export { syncDisplays } from './adapters/pixi/bindings.js'
 
 /** The renderer sorts only a Stage that is its root. This one sorts itself, so the game's root can be any container. */
 class View extends Stage {

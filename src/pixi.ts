@@ -1,10 +1,11 @@
 // The adapter for Pixi 8, which sorts with its own RenderLayer.
 import type { World } from 'bitecs'
 import { Container, Graphics, RenderLayer } from 'pixi.js'
-import { type Backend, type BindOptions, LAYERS, type PixiOptions } from './pixi/backend.js'
-import { addOverlay, attach, bind } from './pixi/bindings.js'
+import { type Backend, type BindOptions, LAYERS, type PixiOptions } from './adapters/pixi/backend.js'
+import { addOverlay, attach, bind } from './adapters/pixi/bindings.js'
 
-export { syncDisplays } from './pixi/bindings.js'
+export type { BindOptions, DisplayLayer, PixiOptions, Projection } from './adapters/pixi/backend.js'
+export { syncDisplays } from './adapters/pixi/bindings.js'
 
 const byDepthThenAge = (a: Container, b: Container): number => a.zIndex - b.zIndex || a.uid - b.uid
 

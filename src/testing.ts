@@ -1,2 +1,10 @@
-export { createFlakyLoader, createManualLoader } from './testing/loaders.js'
-export { createTestWorld, type TestWorld } from './testing/test-world.js'
+export type { Clock } from './testing/clock.js'
+export {
+  createFlakyLoader,
+  createManualLoader,
+  type FlakyOptions,
+  type Loader,
+  type ManualLoader,
+  type PendingLoad,
+} from './testing/loaders.js'
+export { createTestWorld, type TestWorld, type TestWorldOptions } from './testing/test-world.js'

@@ -1,2 +1,2 @@
-export { type Builder, createBuilder } from './worker/builder.js'
-export { serveJobs } from './worker/serve.js'
+export { type AnyWorker, type Builder, type BuilderOptions, createBuilder, type JobOptions } from './worker/builder.js'
+export { type Jobs, serveJobs } from './worker/serve.js'

@@ -1,52 +1,33 @@
 import type { World } from 'bitecs'
-import { checkPositive } from '../src/spatial/checks.js'
-import { classifyBox, OUTSIDE } from '../src/spatial/frustum.js'
-import { aimLens } from '../src/terrain/blend.js'
-import { buildMesh } from '../src/terrain/mesher.js'
-import type { PatchState } from '../src/world/patches.js'
-import { stateOf, type WorldState } from '../src/world/state.js'
-import { viewpointOf } from '../src/world/viewers.js'
+import { contextOf } from '../src/core/context.js'
+import { use } from '../src/core/features.js'
+import { type Patches, patching, readPatch, remesh, takeUpPatches } from '../src/landscape/patches.js'
+import { copyList, IdList } from '../src/util/id-list.js'
+import { viewpointOf } from '../src/visibility/viewers.js'
 
-/** Remeshes the patches that some viewer sees, if the primary view or its `pixelError` has changed since they were. */
+/** Remeshes the patches that some viewer sees, if the primary viewer has moved or its `pixelError` has changed. */
 export function lodMorph<W extends World>(world: W): W {
-  const state = stateOf(world)
-  const list = state.patches?.list
-  for (let i = 0; list && i < list.length; i++) updatePatch(state, list[i])
+  const patches = use(contextOf(world), patching)
+  if (patches.members.count + patches.seen.size > 0) morphPatches(takeUpPatches(patches))
   return world
 }
 
-function sees(state: WorldState, viewer: number, box: Float64Array): boolean {
-  const { frustum } = viewpointOf(state, state.viewers[viewer])
-  return classifyBox(frustum, box, 0, frustum.mask) !== OUTSIDE
-}
-
-function updatePatch(state: WorldState, patch: PatchState): void {
-  const { viewers } = state
-  const { TerrainPatch, Viewer } = state.components
-  const { eid } = patch
-  const { box, data } = TerrainPatch.terrain[eid]
-  let seen = viewers.length > 0 && sees(state, 0, box)
-  TerrainPatch.visible[eid] = +seen
-  for (let viewer = 1; !seen && viewer < viewers.length; viewer++) seen = sees(state, viewer, box)
-  if (!seen) return
-
-  const primary = viewers[0]
-  const viewpoint = viewpointOf(state, primary)
-  const pixelError = Viewer.pixelError[primary.eid]
-  // All viewers draw the one mesh, so it can be culled only while there is no other.
-  const culled = patch.cull && viewers.length === 1
-  if (
-    viewpoint.version === 0 ||
-    (patch.view === primary.serial && patch.pixelError === pixelError && patch.culled === culled)
-  )
-    return
-  if (!(pixelError > 0 && pixelError < Infinity)) checkPositive('Viewer.pixelError', pixelError)
-  patch.view = primary.serial
-  patch.pixelError = pixelError
-  patch.culled = culled
-  const mesh = TerrainPatch.mesh[eid]
-  mesh.lens.pixelError = pixelError
-  aimLens(mesh.lens, data, viewpoint)
-  buildMesh(data, mesh, culled ? viewpoint.frustum : undefined)
-  TerrainPatch.version[eid]++
+function morphPatches(patches: Patches): void {
+  const { viewers, TerrainPatch, seen, shown, states } = patches
+  for (let i = 0; i < shown.count; i++) TerrainPatch.visible[shown.ids[i]] = 0
+  shown.count = 0
+  if (seen.size > viewers.list.length) seen.clear()
+  for (let v = 0; v < viewers.list.length; v++) {
+    const viewer = viewers.list[v]
+    if (!seen.has(viewer.eid)) seen.set(viewer.eid, new IdList())
+    const list = patches.solids.queryView(viewpointOf(viewers, viewer), seen.get(viewer.eid))
+    if (v === 0) copyList(list, shown)
+    for (let i = 0; i < list.count; i++) {
+      const eid = list.ids[i] | 0
+      if (states[eid]) readPatch(patches, eid)
+      if (!patches.solids.has(eid)) continue
+      if (v === 0) TerrainPatch.visible[eid] = 1
+      remesh(patches, eid)
+    }
+  }
 }

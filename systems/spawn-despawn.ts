@@ -1,69 +1,64 @@
 import type { World } from 'bitecs'
-import { evict } from '../src/world/cache.js'
-import { withHooks } from '../src/world/calls.js'
-import { dropUnwantedLoads, retryNext, takeSettledLoads } from '../src/world/loads.js'
-import { loadNext, rankQueue, unblock } from '../src/world/queue.js'
-import { despawnNext, endAbandoned, spawnNext } from '../src/world/spawning.js'
-import { systemStateOf, type WorldState } from '../src/world/state.js'
-import { BLOCKED, CACHED, EVICTED, READY, TO_LOAD, TO_SPAWN } from '../src/world/tickets.js'
+import { timeOf } from '../src/core/context.js'
+import { use } from '../src/core/features.js'
+import { systemContextOf, withHooks } from '../src/core/hooks.js'
+import { sendEvents } from '../src/detection/events.js'
+import { dropUnwantedLoads, retryNext, takeResults } from '../src/loading/loads.js'
+import { evict } from '../src/streaming/cache.js'
+import { countChores, countQueued, streamingFeature } from '../src/streaming/feature.js'
+import { loadNext } from '../src/streaming/queue.js'
+import { MOST_RERANKS, requeue } from '../src/streaming/ranking.js'
+import { advanceRegions } from '../src/streaming/regions.js'
+import { COUNTED, despawnNext, IDLE, spawnNext } from '../src/streaming/spawning.js'
+import type { Streaming } from '../src/streaming/state.js'
+import { HELD, READY } from '../src/streaming/tables/requests.js'
 
-/** Evicts, despawns, starts loads and spawns, within the budget. */
+/** Evicts, despawns, starts loads and spawns, within the budget. Then it tells the detectors what entered and left. */
 export function spawnDespawn<W extends World>(world: W): W {
-  withHooks(systemStateOf(world), serve)
+  const context = systemContextOf(world)
+  withHooks(context, serve, use(context, streamingFeature))
   return world
 }
 
-function hasWork({ tickets: { lanes }, loads, abandoned }: WorldState): boolean {
-  const queued = lanes[TO_LOAD].count + lanes[BLOCKED].count + lanes[TO_SPAWN].count + lanes[READY].count
-  return queued + lanes[EVICTED].count + loads.settled.length + loads.waiting.length + abandoned.length > 0
+function serve(streaming: Streaming): void {
+  const { loads, requests, detection, context } = streaming
+  evict(streaming)
+  const waiting = requests.queues[READY].count + loads.slots.size + loads.waiting
+  // An idle frame does not read the real clock.
+  if (waiting + countQueued(streaming) + countChores(streaming) > 0) work(streaming)
+  if (detection.events && !context.detach) sendEvents(detection.events)
 }
 
-function serve(state: WorldState): void {
-  const { budget, cache } = state.limits
-  // An idle frame does not read the real clock.
-  if (state.tickets.lanes[CACHED].count <= cache.max && !hasWork(state)) {
-    evict(state)
-    if (!hasWork(state)) return
-  }
-  const deadline = performance.now() + budget.ms
-  evict(state)
-  const { loads, tickets } = state
-  // Ranking comes first: a result that is taken now is ranked as it becomes ready.
-  if (state.refresh.ranksStale) rankQueue(state)
-  takeSettledLoads(state)
-  if (loads.mayUnblock) unblock(state)
-
-  const now = loads.waiting.length > 0 ? state.settings.now() : 0
+function work(streaming: Streaming): void {
+  const { loads, requests, context } = streaming
+  const { budget } = context.limits
+  const deadline = performance.now() + budget.ms - streaming.spent
+  streaming.spent = 0
+  streaming.reranks = budget.ms < Infinity ? MOST_RERANKS : Infinity
+  takeResults(loads)
+  const now = loads.waiting > 0 ? timeOf(context) : -Infinity
   // A load that throws at once and waits 0 ms must not be tried for ever in one update.
-  let retries = loads.waiting.length
+  const { serial } = loads
   let spawns = 0
   let despawns = 0
   let readied = 0
   // One step of each in turn, so that a flood of one sort cannot use up the time of the others.
-  for (let worked = true; worked && !state.detach; ) {
-    worked = false
-    if (despawns < budget.spawns && despawnNext(state)) {
-      dropUnwantedLoads(state, true)
-      despawns++
-      worked = true
-    }
+  for (let worked = 1; worked && !context.detach; ) {
+    const despawned = despawnNext(streaming, despawns < budget.spawns)
+    if (despawned) dropUnwantedLoads(loads, true)
+    despawns += +(despawned === COUNTED)
+    worked = despawned | +advanceRegions(streaming)
+    if (streaming.mayRelease) requeue(streaming, HELD)
+    streaming.mayRelease = false
     // Assets that need no wait are fetched no faster than they can spawn.
-    if (readied < budget.spawns && !state.detach) {
-      const ready = tickets.lanes[READY].count
-      retries = retries > 0 && retryNext(state, now) ? retries - 1 : -1
-      if (retries >= 0 || loadNext(state)) worked = true
-      readied += Math.max(tickets.lanes[READY].count - ready, 0)
+    if (readied < budget.spawns && !context.detach) {
+      const ready = requests.queues[READY].count
+      worked |= +(retryNext(loads, now, serial) || loadNext(streaming))
+      readied += Math.max(requests.queues[READY].count - ready, 0)
     }
-    if (spawns < budget.spawns && !state.detach && spawnNext(state)) {
-      spawns++
-      worked = true
-    }
-    // Those that can share a load begun just now join it before it can fail. This scans the lane, so it comes last.
-    if (!worked && loads.mayUnblock) {
-      unblock(state)
-      worked = true
-    }
+    const spawned = spawns < budget.spawns && !context.detach ? spawnNext(streaming) : IDLE
+    spawns += +(spawned === COUNTED)
+    worked |= spawned
     if (budget.ms < Infinity && performance.now() >= deadline) break
   }
-  if (state.abandoned.length > 0) endAbandoned(state)
 }

@@ -1,8 +1,8 @@
-import { BOX_RULE, isValidBox } from '../spatial/box.js'
-import { checkOptions, refuse } from '../spatial/checks.js'
+import { checkBoxes } from '../spatial/box.js'
 import { appendPassing } from '../spatial/frustum.js'
-import { checkList, copyIds, IdList, reserve } from '../spatial/id-list.js'
 import { checkViewpoint, type Viewpoint } from '../spatial/viewpoint.js'
+import { checkOptions } from '../util/checks.js'
+import { checkList, copyIds, IdList, reserve } from '../util/id-list.js'
 import {
   buildTree,
   type ClusterNodes,
@@ -16,19 +16,6 @@ import { appendRun, createWalk, STOP_STRIDE, walkTree } from './tree-walk.js'
 /** From this length on, a block copy beats a loop. */
 const BULK_RUN = 48
 const walk = createWalk([Infinity])
-
-function checkBoxes(boxes: ArrayLike<number>): ArrayLike<number> {
-  if (typeof boxes?.length !== 'number') refuse('boxes', boxes, 'a typed array with six numbers for each instance')
-  if (boxes.length % 6 !== 0) {
-    const problem = `instance ${Math.floor(boxes.length / 6)} has ${boxes.length % 6} of its 6`
-    throw new Error(`nearlands: boxes holds ${boxes.length} numbers, so ${problem}. Give six for each instance.`)
-  }
-  for (let at = 0; at < boxes.length; at += 6) {
-    if (!isValidBox(boxes, at))
-      refuse(`the box of instance ${at / 6}`, Array.prototype.slice.call(boxes, at, at + 6), BOX_RULE)
-  }
-  return boxes
-}
 
 /** A static hierarchy over boxes, in which every node's instances are one run of slots. */
 export class ClusterTree {
@@ -47,7 +34,7 @@ export class ClusterTree {
   constructor(boxes: undefined, options: undefined, built: TreeData)
   constructor(boxes: ArrayLike<number> | undefined, options: ClusterTreeOptions = {}, built?: TreeData) {
     checkOptions('ClusterTree', options, TREE_OPTIONS)
-    const data = built ?? buildTree(checkBoxes(boxes as ArrayLike<number>), readTreeSettings(options))
+    const data = built ?? buildTree(checkBoxes(boxes as ArrayLike<number>, 'instance'), readTreeSettings(options))
     this.order = data.order
     this.slots = data.slots
     this.nodes = data.nodes

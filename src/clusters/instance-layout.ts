@@ -1,6 +1,9 @@
 // What an instance's floats mean, and the box that follows from them.
-import { type Box, checkPoint, isValidBox, type Point, readBox, UP_AXES, type UpAxis } from '../spatial/box.js'
-import { checkChoice, checkInteger, checkOptions, refuse } from '../spatial/checks.js'
+
+import { UP_AXES, type UpAxis, upAxis } from '../spatial/axes.js'
+import { type Box, checkPoint, isValidBox, type Point, readBox } from '../spatial/box.js'
+import { checkChoice, checkInteger, checkOptions, refuse } from '../util/checks.js'
+import { misuse } from '../util/error.js'
 import { type ClusterTreeOptions, readTreeSettings, TREE_OPTIONS, type TreeSettings } from './tree-build.js'
 
 export interface InstanceSetOptions extends ClusterTreeOptions {
@@ -61,9 +64,7 @@ export function readLayout(options: InstanceSetOptions): InstanceLayout {
   const count = Math.floor(transforms.length / stride)
   if (transforms.length % stride !== 0) {
     const problem = `instance ${count} has ${transforms.length % stride} of its ${stride}`
-    throw new Error(
-      `nearlands: transforms holds ${transforms.length} floats, so ${problem}. Check the layout, '${layout}'.`,
-    )
+    misuse(`transforms holds ${transforms.length} floats, so ${problem}. Check the layout, '${layout}'`)
   }
   const customStride = checkInteger(
     'customStride',
@@ -72,9 +73,7 @@ export function readLayout(options: InstanceSetOptions): InstanceLayout {
   )
   if (custom.length !== count * customStride) {
     const problem = `they end at instance ${Math.floor(custom.length / (customStride || 1))} of ${count}`
-    throw new Error(
-      `nearlands: custom holds ${custom.length} floats; at ${customStride} each, ${problem}. Give each as many.`,
-    )
+    misuse(`custom holds ${custom.length} floats; at ${customStride} each, ${problem}. Give each as many`)
   }
   checkPoint('origin', origin)
   return {
@@ -100,8 +99,8 @@ function readAffine({ layout, up }: InstanceLayout, transforms: Float32Array, at
     return
   }
   // A right-handed turn about the up axis takes `first` towards `second`.
-  const first = up === 'z' ? 0 : 2
-  const second = up === 'z' ? 1 : 0
+  const first = (upAxis(up) + 1) % 3
+  const second = (first + 1) % 3
   const scale = transforms[at + 3]
   for (let i = 0; i < 9; i++) affine[i] = 0
   affine[(3 - first - second) * 4] = scale
@@ -136,7 +135,7 @@ export function measureInstance(
   }
   if (poison === 0 && isValidBox(out, outAt)) return
   const floats = transforms.subarray(at, at + stride).join(', ')
-  throw new Error(`nearlands: the transform of instance ${instance} is [${floats}]. Give it finite numbers only.`)
+  misuse(`the transform of instance ${instance} is [${floats}]. Give it finite numbers only`)
 }
 
 /** The length of the instance's longest axis. */

@@ -1,8 +1,8 @@
 // From a walk's stops to a list for each detail level, leaving out dead slots and adding the tail.
 import { nearestSquared } from '../spatial/box.js'
-import { refuse } from '../spatial/checks.js'
 import { classifyBox, OUTSIDE, passingBits } from '../spatial/frustum.js'
-import { appendBits, BATCH, IdList, push, reserve } from '../spatial/id-list.js'
+import { refuse } from '../util/checks.js'
+import { appendBits, BATCH, IdList, push, reserve } from '../util/id-list.js'
 import { type InstanceStore, isAlive, sortedDead } from './instance-store.js'
 import { appendRun, STOP_STRIDE, type Walk, withinLevel } from './tree-walk.js'
 

@@ -1,8 +1,9 @@
-import { withRoom } from '../spatial/arrays.js'
 import { type Point, readSphere, type Vector } from '../spatial/box.js'
-import { refuse, show } from '../spatial/checks.js'
-import { checkList, IdList } from '../spatial/id-list.js'
 import { checkViewpoint, type Viewpoint } from '../spatial/viewpoint.js'
+import { withRoom } from '../util/arrays.js'
+import { refuse, show } from '../util/checks.js'
+import { misuse } from '../util/error.js'
+import { checkList, IdList } from '../util/id-list.js'
 import type { ClusterTree } from './cluster-tree.js'
 import { buildInstances, type InstanceData, type InstanceSource, sourceOf } from './instance-build.js'
 import { type InstanceSetOptions, measureInstance } from './instance-layout.js'
@@ -18,8 +19,12 @@ import {
 import { isKept } from './tree-build.js'
 import { createWalk, type Walk, walkTree } from './tree-walk.js'
 
+export const REAL_BUILDER: unique symbol = /* @__PURE__ */ Symbol('nearlands builder')
+
 /** A `Builder` from `nearlands/worker`. */
 export interface Rebuilder {
+  /** Only `createBuilder` can make this, so nothing else passes for a builder. */
+  readonly [REAL_BUILDER]: true
   /** @internal */
   rebuildInstances(source: InstanceSource): Promise<InstanceData>
   terminate(): void
@@ -121,8 +126,7 @@ export class InstanceSet {
 
   /** Without `custom`, the instance keeps its own. */
   move(handle: number, transform: ArrayLike<number>, custom?: ArrayLike<number>): void {
-    if (!this.has(handle))
-      throw new Error(`nearlands: ${show(handle)} is no instance of this set, or it was removed. Check with has.`)
+    if (!this.has(handle)) misuse(`${show(handle)} is no instance of this set, or it was removed. Check with has`)
     const slot = this.store.slots[handle]
     for (let i = 0; slot >= 0 && i < this.customStride; i++)
       this.newCustom[i] = this.store.custom[slot * this.customStride + i]

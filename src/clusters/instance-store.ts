@@ -1,6 +1,6 @@
 // A built set and the edits since: the tree's slots, some of them dead, then an unsorted tail.
-import { withRoom } from '../spatial/arrays.js'
-import { IdList, push } from '../spatial/id-list.js'
+import { withRoom } from '../util/arrays.js'
+import { IdList, push } from '../util/id-list.js'
 import { ClusterTree } from './cluster-tree.js'
 import { gather, type InstanceData, type InstanceSource } from './instance-build.js'
 import { type InstanceLayout, measureInstance } from './instance-layout.js'

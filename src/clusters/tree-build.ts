@@ -1,5 +1,5 @@
 import { emptyBox, widenBox } from '../spatial/box.js'
-import { checkInteger, refuse } from '../spatial/checks.js'
+import { checkInteger, refuse } from '../util/checks.js'
 import { createCentres, middleOf, splitAtMedians } from './median-split.js'
 
 export interface ClusterTreeOptions {

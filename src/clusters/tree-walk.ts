@@ -1,8 +1,8 @@
 // The descent that every cull shares. It lists the nodes at which it stopped; turning those into output is left to others.
 import { furthestSquared, nearestSquared } from '../spatial/box.js'
 import { classifyBoxes, createFrustum, type Frustum, OUTSIDE_BIT, passingBits } from '../spatial/frustum.js'
-import { BATCH, IdList, lowestBit, reserve } from '../spatial/id-list.js'
 import type { Viewpoint } from '../spatial/viewpoint.js'
+import { BATCH, IdList, lowestBit, reserve } from '../util/id-list.js'
 import type { ClusterNodes } from './tree-build.js'
 
 export interface Walk {

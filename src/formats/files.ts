@@ -1,18 +1,28 @@
 // What all readers share: limits, errors that name the file, and telling one sort of file from another.
-import { messageOf, refuse } from '../spatial/checks.js'
+
+import { legacyHookDecode, normalizeEncoding } from '@exodus/bytes/encoding-browser.js'
+import { detailOf, refuse } from '../util/checks.js'
+import { type ErrorReason, NearlandsError } from '../util/error.js'
 
 export const DEFAULT_MAX_SAMPLES = 16_385 ** 2
 export const DEFAULT_MAX_BYTES = 256 * 2 ** 20
 
 export type Bytes = ArrayBuffer | ArrayBufferView
 
-class FileError extends Error {}
-
 /** Readers throw a bare cause. This puts the file's name before it, unless an inner file's name is there already. */
-export function blame(name: string, error: unknown): Error {
-  if (error instanceof FileError) return error
-  const cause = messageOf(error).replace(/^nearlands: |\.$/g, '')
-  return new FileError(`nearlands: cannot read ${name}: ${cause}.`, { cause: error })
+export function wrapFileError(file: string, error: unknown): NearlandsError {
+  if (error instanceof NearlandsError && error.file !== undefined) return error
+  const detail = detailOf(error)
+  const sentence = `cannot read ${file}: ${detail.endsWith('.') ? detail.slice(0, -1) : detail}`
+  return new NearlandsError(reasonOf(error), sentence, { cause: error, file })
+}
+
+/** A bad value in a file is the file's fault, though the check that found it is made for callers. */
+export const reasonOf = (error: unknown): ErrorReason =>
+  error instanceof NearlandsError && error.reason !== 'misuse' ? error.reason : 'file'
+
+export function pastLimit(detail: string): never {
+  throw new NearlandsError('limit', detail)
 }
 
 export function asBytes(bytes: Bytes): Uint8Array {
@@ -24,11 +34,8 @@ export function asBytes(bytes: Bytes): Uint8Array {
 
 export const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength)
 
-export class TooLarge extends Error {}
-
 export function checkByteCount(count: number, maxBytes: number): void {
-  if (count > maxBytes)
-    throw new TooLarge(`it is larger than the limit of ${maxBytes} bytes. Raise maxBytes to allow it`)
+  if (count > maxBytes) pastLimit(`it is larger than the limit of ${maxBytes} bytes. Raise maxBytes to allow it`)
 }
 
 export function checkGridSize(width: number, height: number, maxSamples: number): void {
@@ -36,33 +43,25 @@ export function checkGridSize(width: number, height: number, maxSamples: number)
     throw new Error(`its size is ${width} × ${height}, which is no size`)
   }
   if (width * height > maxSamples) {
-    throw new Error(
+    pastLimit(
       `its size, ${width} × ${height}, is past the limit of ${maxSamples} samples. Raise maxSamples to allow it`,
     )
   }
 }
 
-function encodingOf(bytes: Uint8Array): string {
-  if ((bytes[0] === 0xff && bytes[1] === 0xfe) || (bytes[0] > 0 && bytes[1] === 0 && bytes[3] === 0)) return 'utf-16le'
-  return (bytes[0] === 0xfe && bytes[1] === 0xff) || (bytes[0] === 0 && bytes[2] === 0) ? 'utf-16be' : 'utf-8'
-}
-
 /** The start of a file as text, however damaged, without a byte-order mark or leading space. */
-export const headOf = (bytes: Uint8Array): string =>
-  new TextDecoder(encodingOf(bytes)).decode(bytes.subarray(0, 1024)).trimStart()
+export const headOf = (bytes: Uint8Array): string => legacyHookDecode(bytes.subarray(0, 1024)).trimStart()
 
+/** The WHATWG "decode": a byte-order mark decides, then an XML file's declaration, then UTF-8. */
 export function decodeText(bytes: Uint8Array, warn: (warning: string) => void): string {
-  const encoding = encodingOf(bytes)
-  const declared = encoding === 'utf-8' ? /^<\?xml[^>]*encoding=["']([\w-]+)/.exec(headOf(bytes))?.[1] : undefined
-  try {
-    // Streaming lets a file that is cut inside a letter fail later, for being cut short.
-    return new TextDecoder(declared && !/^utf/i.test(declared) ? declared : encoding, { fatal: true }).decode(bytes, {
-      stream: true,
-    })
-  } catch {
-    warn('it is not UTF-8, and was read as Windows-1252, so its names may be wrong')
-    return new TextDecoder('windows-1252').decode(bytes)
-  }
+  const declared = /^<\?xml[^>]*encoding=["']([\w.:-]+)/.exec(headOf(bytes))?.[1] ?? 'utf-8'
+  // A declaration that could be read without a byte-order mark is not in UTF-16, whatever it says.
+  const text = legacyHookDecode(bytes, /^utf/i.test(declared) ? 'utf-8' : (normalizeEncoding(declared) ?? 'utf-8'))
+  if (text.slice(0, 4).includes('\0'))
+    throw new Error('it begins with zero bytes, as UTF-16 without a byte-order mark does. Save it as UTF-8')
+  if (text.includes('\ufffd'))
+    warn(`some of its bytes are not valid ${declared.toUpperCase()}, and were read as "\ufffd". Save it as UTF-8`)
+  return text
 }
 
 export const startsWith = (bytes: Uint8Array, magic: string, at = 0): boolean =>

@@ -1,8 +1,8 @@
-import { checkFinite, refuse } from './checks.js'
+import { checkFinite, refuse } from '../util/checks.js'
+import { misuse } from '../util/error.js'
 
 /** Six numbers: minX, minY, minZ, maxX, maxY, maxZ. */
 export type Box = ArrayLike<number>
-export type UpAxis = 'y' | 'z'
 export interface Point {
   x: number
   y: number
@@ -14,9 +14,6 @@ export interface Vector {
   z: number
 }
 
-export const UP_AXES: readonly UpAxis[] = ['z', 'y']
-/** The ground's second axis, beside x. The up axis is 3 less this. */
-export const acrossAxis = (up: UpAxis): number => (up === 'z' ? 1 : 2)
 export const BOX_RULE = 'six finite numbers (minX, minY, minZ, maxX, maxY, maxZ), no min above its max'
 
 export function isValidBox(boxes: Box, at: number): boolean {
@@ -39,6 +36,20 @@ export function readBox(name: string, box: Box, out: Float64Array): Float64Array
     out[axis + 3] = max
   }
   return out
+}
+
+/** Checks a caller's array of boxes. `owner` is what the errors say that each belongs to. */
+export function checkBoxes(boxes: ArrayLike<number>, owner: string): ArrayLike<number> {
+  if (typeof boxes?.length !== 'number') refuse('boxes', boxes, `a typed array with six numbers for each ${owner}`)
+  if (boxes.length % 6 !== 0) {
+    const problem = `${owner} ${Math.floor(boxes.length / 6)} has ${boxes.length % 6} of its 6`
+    misuse(`boxes holds ${boxes.length} numbers, so ${problem}. Give six for each ${owner}`)
+  }
+  for (let at = 0; at < boxes.length; at += 6) {
+    if (!isValidBox(boxes, at))
+      refuse(`the box of ${owner} ${at / 6}`, Array.prototype.slice.call(boxes, at, at + 6), BOX_RULE)
+  }
+  return boxes
 }
 
 export function checkPoint(name: string, point: Point): void {

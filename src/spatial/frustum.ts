@@ -1,4 +1,4 @@
-import { allBits, appendIdsAt, BATCH, lowestBit } from './id-list.js'
+import { allBits, appendIdsAt, BATCH, lowestBit } from '../util/id-list.js'
 
 /** Up to six planes, inside where a·x + b·y + c·z + d ≥ 0. They are not normalised, so that tests stay exact. */
 export interface Frustum {

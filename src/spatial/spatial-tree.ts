@@ -1,10 +1,13 @@
-import { type Box, type Point, readBox, readSphere, UP_AXES, type UpAxis } from './box.js'
-import { checkChoice, checkInteger, checkOptions, checkPositive, refuse } from './checks.js'
-import { checkList, IdList } from './id-list.js'
+import { checkChoice, checkInteger, checkOptions, checkPositive, refuse } from '../util/checks.js'
+import { misuse } from '../util/error.js'
+import { checkList, IdList } from '../util/id-list.js'
+import { UP_AXES, type UpAxis } from './axes.js'
+import { type Box, checkBoxes, type Point, readBox, readSphere } from './box.js'
+import { insertBoxes } from './tree-bulk.js'
 import { insertBox, moveBox, nudgeBox, removeBox } from './tree-edit.js'
 import { type TreeNode, visitNodes } from './tree-picture.js'
 import { findInBox, findInSphere, findInView } from './tree-query.js'
-import { createStore, holds, resetStore, type TreeStore } from './tree-store.js'
+import { createStore, holds, reservePool, resetStore, type TreeStore } from './tree-store.js'
 import { checkViewpoint, type Viewpoint } from './viewpoint.js'
 
 export interface SpatialTreeOptions {
@@ -39,6 +42,18 @@ export class SpatialTree {
     )
   }
 
+  /** A tree of many boxes, six numbers each, whose ids are their indices. It is much faster than inserting each. */
+  static from(boxes: ArrayLike<number>, options?: SpatialTreeOptions): SpatialTree {
+    const tree = new SpatialTree(options)
+    if (boxes?.length > ID_LIMIT * 6) refuse('the number of boxes', boxes.length / 6, `at most ${ID_LIMIT}`)
+    const checked = checkBoxes(boxes, 'id')
+    const ids = new Uint32Array(boxes.length / 6)
+    for (let id = 0; id < ids.length; id++) ids[id] = id
+    reservePool(tree.store, ids.length)
+    insertBoxes(tree.store, ids, checked instanceof Float64Array ? checked : new Float64Array(checked))
+    return tree
+  }
+
   get size(): number {
     return this.store.size
   }
@@ -49,12 +64,12 @@ export class SpatialTree {
 
   insert(id: number, box: Box): void {
     if (id >>> 0 !== id || id >= ID_LIMIT) refuse('id', id, `a whole number from 0 to ${ID_LIMIT - 1}`)
-    if (this.has(id)) throw new Error(`nearlands: id ${id} is in the tree already. Use move to change its box.`)
+    if (this.has(id)) misuse(`id ${id} is in the tree already. Use move to change its box`)
     insertBox(this.store, id, readBox('box', box, scratch))
   }
 
   move(id: number, box: Box): void {
-    if (!this.has(id)) throw new Error(`nearlands: id ${id} is not in the tree. Use insert to add it.`)
+    if (!this.has(id)) misuse(`id ${id} is not in the tree. Use insert to add it`)
     if (box?.length !== 6 || !nudgeBox(this.store, id, box)) moveBox(this.store, id, readBox('box', box, scratch))
   }
 

@@ -1,5 +1,5 @@
 // Inserting, moving and removing. Boxes here are already checked.
-import { withRoom } from './arrays.js'
+import { withRoom } from '../util/arrays.js'
 import { type Box, boxContains, copyBox, emptyBox, widenBox } from './box.js'
 import {
   appendSlot,
@@ -47,7 +47,7 @@ function belongsBelow(store: TreeStore, node: number, box: Float64Array): boolea
   return node !== ROOT || inCell(store, ROOT, box, 1)
 }
 
-function createChild(store: TreeStore, node: number, quadrant: number): number {
+export function createChild(store: TreeStore, node: number, quadrant: number): number {
   const child = createNode(store, node)
   const { axes, cells } = store
   const half = cells[node * 4 + 3] / 2
@@ -118,8 +118,13 @@ function place(store: TreeStore, from: number, id: number, box: Float64Array): v
   const node = belongsBelow(store, from, box) ? descend(store, from, box) : from
   appendSlot(store, node, id, box)
   widenUpward(store, node, box)
+  splitNode(store, node, 0)
+}
+
+/** Splits a leaf that is too full, or would be with `more` objects. */
+export function splitNode(store: TreeStore, node: number, more: number): void {
   const at = node * NODE_STRIDE
-  const crowded = store.nodes[at + COUNT] > store.leafSize && !store.nodes[at + SPLIT]
+  const crowded = store.nodes[at + COUNT] + more > store.leafSize && !store.nodes[at + SPLIT]
   if (crowded && store.cells[node * 4 + 3] >= store.minCell) {
     store.nodes[at + SPLIT] = 1
     handDown(store, node)
@@ -132,12 +137,17 @@ function markSlack({ nodes }: TreeStore, from: number): void {
   }
 }
 
-export function insertBox(store: TreeStore, id: number, box: Float64Array): void {
-  store.places = withRoom(store.places, id * 2 + 2)
+/** Doubles the root until it holds a box's centre. */
+export function growRoot(store: TreeStore, box: Float64Array): void {
   if (!inCell(store, ROOT, box, 1) && store.cells[ROOT * 4 + 3] < LARGEST_HALF) {
     while (!inCell(store, ROOT, box, 1) && store.cells[ROOT * 4 + 3] < LARGEST_HALF) doubleRoot(store)
     handDown(store, ROOT)
   }
+}
+
+export function insertBox(store: TreeStore, id: number, box: Float64Array): void {
+  if (id * 2 + 2 > store.places.length) store.places = withRoom(store.places, id * 2 + 2)
+  growRoot(store, box)
   place(store, ROOT, id, box)
   store.size++
 }
@@ -189,6 +199,7 @@ export function nudgeBox({ nodes, nodeBoxes, places, boxes }: TreeStore, id: num
 }
 
 export function moveBox(store: TreeStore, id: number, box: Float64Array): void {
+  store.onChange?.(store.places[id * 2], false)
   if (nudgeBox(store, id, box)) return
   const { nodes, places } = store
   const node = places[id * 2]
@@ -205,17 +216,21 @@ export function moveBox(store: TreeStore, id: number, box: Float64Array): void {
   copyBox(store.boxes, (nodes[node * NODE_STRIDE + START] + places[id * 2 + 1]) * 6, box, 0)
 }
 
-/** Shrinks slack boxes around their contents. Queries call it, so that many edits share one pass. */
-export function tighten(store: TreeStore, node: number, all = false): void {
-  const { nodes, nodeBoxes, children, fanout } = store
-  const at = node * NODE_STRIDE
-  if (!nodes[at + SLACK] && !all) return
-  nodes[at + SLACK] = nodes[at + PUSHES] = 0
+/** Fits a node's box around its own objects and its children's boxes. */
+export function fitNode({ nodes, nodeBoxes, boxes, children, fanout }: TreeStore, node: number): void {
   emptyBox(nodeBoxes, node * 6)
-  widenBox(nodeBoxes, node * 6, store.boxes, nodes[at + START] * 6, nodes[at + COUNT])
+  widenBox(nodeBoxes, node * 6, boxes, nodes[node * NODE_STRIDE + START] * 6, nodes[node * NODE_STRIDE + COUNT])
   for (let c = node * fanout; c < (node + 1) * fanout; c++) {
-    if (!children[c]) continue
-    tighten(store, children[c], all)
-    widenBox(nodeBoxes, node * 6, nodeBoxes, children[c] * 6, 1)
+    if (children[c]) widenBox(nodeBoxes, node * 6, nodeBoxes, children[c] * 6, 1)
   }
+}
+
+/** Shrinks slack boxes around their contents. Queries call it, so that many edits share one pass. */
+export function tighten(store: TreeStore, node: number): void {
+  const { nodes, children, fanout } = store
+  const at = node * NODE_STRIDE
+  if (!nodes[at + SLACK]) return
+  nodes[at + SLACK] = nodes[at + PUSHES] = 0
+  for (let c = node * fanout; c < (node + 1) * fanout; c++) if (children[c]) tighten(store, children[c])
+  fitNode(store, node)
 }

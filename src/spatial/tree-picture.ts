@@ -1,6 +1,6 @@
+import { checkFunction } from '../util/checks.js'
 import { boxesTouch } from './box.js'
-import { checkFunction } from './checks.js'
-import { tighten } from './tree-edit.js'
+import { fitNode, tighten } from './tree-edit.js'
 import { COUNT, levelOf, NODE_STRIDE, ROOT, type TreeStore } from './tree-store.js'
 
 export interface TreeNode {
@@ -24,24 +24,28 @@ function describe(
   found: TreeNode[],
 ): void {
   const { cells, children, fanout } = store
-  const box = Array.from(store.nodeBoxes.subarray(node * 6, node * 6 + 6))
-  const cell = [...box]
+  const cell = Array.from(store.nodeBoxes.subarray(node * 6, node * 6 + 6))
   for (const axis of store.axes) {
     cell[axis] = cells[node * 4 + axis] - cells[node * 4 + 3]
     cell[axis + 3] = cells[node * 4 + axis] + cells[node * 4 + 3]
   }
   if (within && !boxesTouch(store.nodeBoxes, node * 6, within) && !boxesTouch(Float64Array.from(cell), 0, within))
     return
+  const box: number[] = []
   found.push({ level: levelOf(store, node), depth, count: store.nodes[node * NODE_STRIDE + COUNT], cell, box })
   for (let c = node * fanout; c < (node + 1) * fanout; c++)
     if (children[c]) describe(store, children[c], depth + 1, within, found)
+  // Small moves leave a box loose. Only the nodes that are shown are fitted, so the cost follows the picture.
+  fitNode(store, node)
+  box.push(...store.nodeBoxes.subarray(node * 6, node * 6 + 6))
+  for (let i = 0; i < 6; i++) if (!store.axes.includes(i % 3)) cell[i] = box[i]
 }
 
 /** Describes the nodes first, so that a visitor may edit the tree. `within` leaves out those that do not touch it. */
 export function visitNodes(store: TreeStore, visit: (node: TreeNode) => void, within?: Float64Array): void {
   checkFunction('visit', visit)
   const found: TreeNode[] = []
-  tighten(store, ROOT, true)
+  tighten(store, ROOT)
   if (store.size > 0) describe(store, ROOT, 0, within, found)
   for (const node of found) visit(node)
 }

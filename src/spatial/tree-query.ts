@@ -1,6 +1,6 @@
+import { allBits, appendIdsAt, BATCH, copyIds, type IdList, lowestBit, reserve } from '../util/id-list.js'
 import { boxContains, boxesTouch, furthestSquared, nearestSquared } from './box.js'
 import { appendPassing, classifyBox, type Frustum, OUTSIDE } from './frustum.js'
-import { allBits, appendIdsAt, BATCH, copyIds, type IdList, lowestBit, reserve } from './id-list.js'
 import { tighten } from './tree-edit.js'
 import { CHILD_COUNT, COUNT, NODE_STRIDE, ROOT, START, type TreeStore } from './tree-store.js'
 

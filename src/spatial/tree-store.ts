@@ -1,6 +1,8 @@
 // Where a spatial tree keeps its nodes and boxes. Each node owns one contiguous block of slots in a shared pool.
-import { withRoom } from './arrays.js'
-import { copyBox, emptyBox, type UpAxis } from './box.js'
+
+import { withRoom } from '../util/arrays.js'
+import { acrossAxis, type UpAxis } from './axes.js'
+import { copyBox, emptyBox } from './box.js'
 
 // The fields of a node in `TreeStore.nodes`.
 export const START = 0
@@ -43,10 +45,12 @@ export interface TreeStore {
   /** By id: its node (0 if absent) and its index in that node's block. */
   places: Int32Array
   size: number
+  /** Hears of each node whose own objects have changed, and whether it has gained any. */
+  onChange: ((node: number, gained: boolean) => void) | undefined
 }
 
 export function createStore(type: 'quadtree' | 'octree', up: UpAxis, leafSize = 64, minCell = 1 / 256): TreeStore {
-  const axes = type === 'octree' ? [0, 1, 2] : up === 'z' ? [0, 1] : [0, 2]
+  const axes = type === 'octree' ? [0, 1, 2] : [0, acrossAxis(up)]
   const store: TreeStore = {
     axes: Int32Array.from(axes),
     fanout: 1 << axes.length,
@@ -65,6 +69,7 @@ export function createStore(type: 'quadtree' | 'octree', up: UpAxis, leafSize = 
     freeBlocks: new Int32Array(64),
     places: new Int32Array(0),
     size: 0,
+    onChange: undefined,
   }
   resetStore(store)
   return store
@@ -90,8 +95,8 @@ export function createNode(store: TreeStore, parent: number): number {
     store.cells = withRoom(store.cells, store.nodeEnd * 4)
     store.children = withRoom(store.children, store.nodeEnd * store.fanout)
   }
-  store.nodes.fill(0, node * NODE_STRIDE, (node + 1) * NODE_STRIDE)
-  store.children.fill(0, node * store.fanout, (node + 1) * store.fanout)
+  for (let i = 0; i < NODE_STRIDE; i++) store.nodes[node * NODE_STRIDE + i] = 0
+  for (let i = 0; i < store.fanout; i++) store.children[node * store.fanout + i] = 0
   store.nodes[node * NODE_STRIDE + PARENT] = parent
   emptyBox(store.nodeBoxes, node * 6)
   store.nodeCount++
@@ -123,15 +128,17 @@ function freeBlock(store: TreeStore, node: number): void {
   store.nodes[at + CAPACITY] = 0
 }
 
-function growBlock(store: TreeStore, node: number): void {
+/** Makes a node's block hold `length` slots. */
+export function reserveSlots(store: TreeStore, node: number, length: number): void {
   const at = node * NODE_STRIDE
+  if (length <= store.nodes[at + CAPACITY]) return
   const count = store.nodes[at + COUNT]
-  const sizeClass = classFor(count + 1)
+  const sizeClass = classFor(length)
   const capacity = capacityOf(sizeClass)
   let start = store.freeBlocks[sizeClass] - 1
   if (start >= 0) store.freeBlocks[sizeClass] = store.ids[start]
   else {
-    if (store.slotEnd + capacity > store.ids.length) repack(store, 1.5, capacity)
+    if (store.slotEnd + capacity > store.ids.length) repack(store, 1.4, capacity)
     start = store.slotEnd
     store.slotEnd += capacity
   }
@@ -146,7 +153,7 @@ function growBlock(store: TreeStore, node: number): void {
 }
 
 /** Moves all blocks to a new pool, `headroom` times their size, in tree order so that neighbours lie side by side. */
-export function repack(store: TreeStore, headroom: number, extraSlots: number): void {
+function repack(store: TreeStore, headroom: number, extraSlots: number): void {
   const { nodes, boxes, ids, children, fanout } = store
   let used = 0
   for (let node = ROOT; node < store.nodeEnd; node++) used += nodes[node * NODE_STRIDE + CAPACITY]
@@ -172,15 +179,23 @@ export function repack(store: TreeStore, headroom: number, extraSlots: number): 
   store.freeBlocks.fill(0)
 }
 
+/** Makes room for `count` more objects in one go, so that adding them does not move the pool again and again. */
+export function reservePool(store: TreeStore, count: number): void {
+  // Blocks are a fifth larger than their contents on average.
+  const slots = Math.ceil(count * 1.3)
+  if (store.slotEnd + slots > store.ids.length) repack(store, 1, Math.max(slots, store.size >> 2))
+}
+
 export function appendSlot(store: TreeStore, node: number, id: number, box: Float64Array): void {
   const at = node * NODE_STRIDE
-  if (store.nodes[at + COUNT] === store.nodes[at + CAPACITY]) growBlock(store, node)
+  reserveSlots(store, node, store.nodes[at + COUNT] + 1)
   const index = store.nodes[at + COUNT]++
   const slot = store.nodes[at + START] + index
   copyBox(store.boxes, slot * 6, box, 0)
   store.ids[slot] = id
   store.places[id * 2] = node
   store.places[id * 2 + 1] = index
+  store.onChange?.(node, true)
 }
 
 /** Fills the gap with the block's last slot. */
@@ -194,6 +209,7 @@ export function removeSlot(store: TreeStore, node: number, index: number): void 
     copyBox(store.boxes, (start + index) * 6, store.boxes, (start + last) * 6)
   }
   if (last === 0) freeBlock(store, node)
+  store.onChange?.(node, false)
 }
 
 export function holds(store: TreeStore, id: number): boolean {

@@ -1,4 +1,5 @@
-import { checkChoice, checkFinite, checkOptions, checkPositive, refuse } from './checks.js'
+import { checkChoice, checkFinite, checkOptions, checkPositive, refuse } from '../util/checks.js'
+import { misuse } from '../util/error.js'
 import { chooseCorners, createFrustum, type Frustum, meetPlanes, normalLength } from './frustum.js'
 
 export interface ViewpointOptions {
@@ -17,6 +18,9 @@ const MATRIX_RULE = '16 finite numbers, a column-major projection × view matrix
 const rows = new Float64Array(16)
 const corner = new Float64Array(3)
 
+/** All of a view that a level of detail depends on, which is not the way that it looks. */
+export type Stance = Pick<Viewpoint, 'eye' | 'orthographic' | 'pixelScale' | 'viewportHeight'>
+
 /** What a camera sees. Until `set` or `setRect` is called, that is nothing. */
 export class Viewpoint {
   /** x, y, z. An orthographic view has no eye: this is then the middle of its volume, or of its rectangle. */
@@ -29,7 +33,7 @@ export class Viewpoint {
   version = 0
   /** @internal */
   readonly frustum: Frustum = createFrustum()
-  /** @internal The box around the view; infinite where the view is. */
+  /** The box around the view; infinite where the view is. */
   readonly bounds: Float64Array = new Float64Array(6)
   private readonly recipe: readonly number[]
   /** The matrix's rows, or the rectangle followed by NaN, which no matrix equals. */
@@ -58,7 +62,7 @@ export class Viewpoint {
     const scale = orthographic ? normalLength(rows, 4) / rows[15] : crossLength(4, 12) / depthLength ** 2
     meetPlanes(rows, 0, 4, orthographic ? 8 : 12, corner)
     if (!(scale > 0 && Number.isFinite(scale + corner[0] + corner[1] + corner[2]))) {
-      throw new Error("nearlands: viewProjection is singular, so it is no view. Check the camera's size, near and far.")
+      misuse("viewProjection is singular, so it is no view. Check the camera's size, near and far")
     }
     this.source.set(rows)
     this.eye.set(corner)
@@ -99,6 +103,17 @@ export class Viewpoint {
     return this.changed(true, viewportHeight / height, viewportHeight)
   }
 
+  /** @internal Half the longest side of what it sees; in an orthographic view, of its picture. */
+  get extent(): number {
+    const { planes } = this.frustum
+    let longest = 0
+    if (this.orthographic) {
+      for (let at = 0; at < 16; at += 8)
+        longest = Math.max(longest, (planes[at + 3] + planes[at + 7]) / normalLength(planes, at))
+    } else for (let i = 0; i < 3; i++) longest = Math.max(longest, this.bounds[i + 3] - this.bounds[i])
+    return longest / 2
+  }
+
   private readPlanes(): void {
     const { frustum, recipe } = this
     const noise = normalLength(rows, 12) * 1e-12
@@ -119,6 +134,11 @@ export class Viewpoint {
     bounds.fill(start, 0, 3).fill(-start, 3)
     for (let i = 0; i < 8 && start > 0; i++) {
       meetPlanes(frustum.planes, (i & 1) * 4, 8 + (i & 2) * 2, 16 + (i & 4), corner)
+      // A slanted near plane tilts the far one too. Where an edge of the view never meets it, their lines cross behind the eye.
+      if (!(rows[12] * corner[0] + rows[13] * corner[1] + rows[14] * corner[2] + rows[15] > 0)) {
+        bounds.fill(-Infinity, 0, 3).fill(Infinity, 3)
+        return
+      }
       for (let axis = 0; axis < 3; axis++) {
         if (corner[axis] < bounds[axis]) bounds[axis] = corner[axis]
         if (corner[axis] > bounds[axis + 3]) bounds[axis + 3] = corner[axis]

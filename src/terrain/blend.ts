@@ -1,13 +1,14 @@
 // Which nodes a view splits, and how far each has morphed. These are pure functions of the view and the node.
-// Floats go in and out through the lens: one passed to or from a call that is not inlined would be boxed as garbage.
-import { acrossAxis } from '../spatial/box.js'
-import type { Viewpoint } from '../spatial/viewpoint.js'
+// Floats go in and out through the LOD view: one passed to or from a call that is not inlined would be boxed as garbage.
+
+import { acrossAxis, upAxis } from '../spatial/axes.js'
+import type { Stance } from '../spatial/viewpoint.js'
 import { HIGH, LOW, nodeAt, ROUGHNESS, segmentAt } from './roughness.js'
 import type { TerrainData } from './terrain-data.js'
 
 /** A view as one patch needs it. */
-export interface Lens {
-  /** Set it before `aimLens`. */
+export interface LodView {
+  /** Set it before `aimLodView`. */
   pixelError: number
   /** The eye, from the patch's origin. */
   u: number
@@ -15,7 +16,7 @@ export interface Lens {
   h: number
   /** The eye's ground offset across each border. */
   readonly across: Float64Array
-  /** Added to a border's distances, to make up for the snapping in `aimLens`. */
+  /** Added to a border's distances, to make up for the snapping in `aimLodView`. */
   slack: number
   /** The focal length in pixels over the pixel error. */
   sharpness: number
@@ -25,7 +26,8 @@ export interface Lens {
   blend: number
 }
 
-export const createLens = (): Lens => ({
+/** The fields start as fractions, so that the engine stores them as floats from the first, and never changes their layout. */
+export const createLodView = (): LodView => ({
   pixelError: 0.5,
   u: 0.5,
   v: 0.5,
@@ -37,64 +39,64 @@ export const createLens = (): Lens => ({
   blend: 0.5,
 })
 
-export function aimLens(lens: Lens, data: TerrainData, viewpoint: Viewpoint): void {
+export function aimLodView(lod: LodView, data: TerrainData, viewpoint: Stance): void {
   const { eye, orthographic, pixelScale, viewportHeight } = viewpoint
   const eyeV = eye[acrossAxis(data.up)]
-  lens.u = eye[0] - data.originU
-  lens.v = eyeV - data.originV
-  lens.h = eye[data.up === 'z' ? 2 : 1] - data.originH
-  lens.sharpness = (orthographic ? viewportHeight : pixelScale) / lens.pixelError
-  lens.fixedDistance = orthographic ? viewportHeight / pixelScale : 0
+  lod.u = eye[0] - data.originU
+  lod.v = eyeV - data.originV
+  lod.h = eye[upAxis(data.up)] - data.originH
+  lod.sharpness = (orthographic ? viewportHeight : pixelScale) / lod.pixelError
+  lod.fixedDistance = orthographic ? viewportHeight / pixelScale : 0
   // One patch's origin + size and the next one's origin may differ by a rounding error. Snapping makes them one number.
-  lens.slack = 2 ** (Math.floor(Math.log2(data.spacing)) - 10)
+  lod.slack = 2 ** (Math.floor(Math.log2(data.spacing)) - 10)
   for (let side = 0; side < 4; side++) {
     const line = (side < 2 ? data.originV : data.originU) + (side & 1) * (data.samples - 1) * data.spacing
-    lens.across[side] = (side < 2 ? eyeV : eye[0]) - Math.round(line / lens.slack) * lens.slack
+    lod.across[side] = (side < 2 ? eyeV : eye[0]) - Math.round(line / lod.slack) * lod.slack
   }
 }
 
-/** Sets `lens.blend`: above 0 where the node is active, and 1 where it has morphed all the way. */
-export function nodeBlend(data: TerrainData, lens: Lens, level: number, i: number, j: number): void {
+/** Sets `lod.blend`: above 0 where the node is active, and 1 where it has morphed all the way. */
+export function nodeBlend(data: TerrainData, lod: LodView, level: number, i: number, j: number): void {
   const { nodes } = data
   const at = nodeAt(level, i, j)
   const width = (1 << (data.levels - level)) * data.spacing
-  const reach = width * Math.max(lens.sharpness * nodes[at + ROUGHNESS], data.minResolution)
-  let distance = lens.fixedDistance
+  const reach = width * Math.max(lod.sharpness * nodes[at + ROUGHNESS], data.minResolution)
+  let distance = lod.fixedDistance
   if (distance === 0) {
-    const u = lens.u - (i + 0.5) * width
-    const v = lens.v - (j + 0.5) * width
-    const h = Math.max(nodes[at + LOW] - lens.h, lens.h - nodes[at + HIGH], 0)
+    const u = lod.u - (i + 0.5) * width
+    const v = lod.v - (j + 0.5) * width
+    const h = Math.max(nodes[at + LOW] - lod.h, lod.h - nodes[at + HIGH], 0)
     const squared = u * u + v * v + h * h
     distance = squared < reach * reach ? Math.sqrt(squared) : reach
   }
-  lens.blend = Math.min(2 - (2 * distance) / reach, 1)
+  lod.blend = Math.min(2 - (2 * distance) / reach, 1)
 }
 
 /** The same for a segment of a border. It never exceeds the blend of the node on either side. */
-export function borderBlend(data: TerrainData, lens: Lens, side: number, level: number, i: number): void {
+export function borderBlend(data: TerrainData, lod: LodView, side: number, level: number, i: number): void {
   const { borders } = data
   const at = segmentAt(data.levels, side, level, i)
   const width = (1 << (data.levels - level)) * data.spacing
-  const reach = width * Math.max(lens.sharpness * borders[at + ROUGHNESS], data.minResolution)
-  const along = (side < 2 ? lens.u : lens.v) - (i + 0.5) * width
-  const across = lens.across[side]
-  const h = Math.max(borders[at + LOW] - lens.h, lens.h - borders[at + HIGH], 0)
-  const distance = lens.fixedDistance || Math.sqrt(along * along + across * across + h * h) + width / 2 + lens.slack
-  lens.blend = level === 0 ? 1 : Math.min(2 - (2 * distance) / reach, 1)
+  const reach = width * Math.max(lod.sharpness * borders[at + ROUGHNESS], data.minResolution)
+  const along = (side < 2 ? lod.u : lod.v) - (i + 0.5) * width
+  const across = lod.across[side]
+  const h = Math.max(borders[at + LOW] - lod.h, lod.h - borders[at + HIGH], 0)
+  const distance = lod.fixedDistance || Math.sqrt(along * along + across * across + h * h) + width / 2 + lod.slack
+  lod.blend = level === 0 ? 1 : Math.min(2 - (2 * distance) / reach, 1)
 }
 
 /** The blend of the node or border segment beyond one side of a node, which limits that of the side's midpoint. */
-export function blendBeyond(data: TerrainData, lens: Lens, level: number, i: number, j: number, side: number): void {
+export function blendBeyond(data: TerrainData, lod: LodView, level: number, i: number, j: number, side: number): void {
   const step = side & 1 ? 1 : -1
   const beyond = (side < 2 ? j : i) + step
-  if (beyond < 0 || beyond === 1 << level) borderBlend(data, lens, side, level, side < 2 ? i : j)
-  else nodeBlend(data, lens, level, side < 2 ? i : beyond, side < 2 ? beyond : j)
+  if (beyond < 0 || beyond === 1 << level) borderBlend(data, lod, side, level, side < 2 ? i : j)
+  else nodeBlend(data, lod, level, side < 2 ? i : beyond, side < 2 ? beyond : j)
 }
 
 /** Writes at `at` a new vertex's height, from the mean of its two morphed endpoints towards that of its sample. */
 export function morph(
   data: TerrainData,
-  { blend }: Lens,
+  { blend }: LodView,
   sample: number,
   values: Float32Array,
   at: number,

@@ -1,5 +1,6 @@
-import { checkPoint, type Point, UP_AXES, type UpAxis } from '../spatial/box.js'
-import { checkChoice, checkFinite, checkInteger, checkOptions, checkPositive, refuse } from '../spatial/checks.js'
+import { fromGround, UP_AXES, type UpAxis } from '../spatial/axes.js'
+import { checkPoint, type Point } from '../spatial/box.js'
+import { checkChoice, checkFinite, checkInteger, checkOptions, checkPositive, refuse } from '../util/checks.js'
 import { fillVoids } from './fill-voids.js'
 import { EDGE_TOLERANCE } from './surface.js'
 import { checkSamples, type TerrainOptions } from './terrain-data.js'
@@ -100,8 +101,8 @@ export function cutHeightmap(map: HeightGrid, options: CutOptions = {}): Heightm
       rim[samples * 2 + j] = sample(u - 1, v + j)
       rim[samples * 3 + j] = sample(u + samples, v + j)
     }
-    const corner = { x: origin.x + column * patchSize, y: origin.y, z: origin.z ?? 0 }
-    corner[up === 'z' ? 'y' : 'z'] += row * patchSize
+    const shift = fromGround(up, column * patchSize, row * patchSize, 0)
+    const corner = { x: origin.x + shift.x, y: origin.y + shift.y, z: (origin.z ?? 0) + shift.z }
     return { heights: cut, rim, samples, spacing, origin: corner, up, minResolution }
   }
   return { columns, rows, patchSize, extent: { x: (width - 1) * cellX, y: (height - 1) * cellY }, patch }

@@ -1,3 +1,5 @@
+import { misuse } from '../util/error.js'
+
 const SMOOTHING_PASSES = 8
 
 /** Replaces, in place, each height that is not finite with one that follows its surroundings. It takes linear time. */
@@ -9,8 +11,7 @@ export function fillVoids(heights: Float32Array, width: number): void {
     voidCount++
   }
   if (voidCount === 0) return
-  if (voidCount === heights.length)
-    throw new Error('nearlands: every height of this map is a void. It needs at least one that is finite.')
+  if (voidCount === heights.length) misuse('every height of this map is a void. It needs at least one that is finite')
 
   const neighbour = (at: number, side: number): number => {
     if (side < 2) return side === 0 ? (at % width > 0 ? at - 1 : -1) : at % width < width - 1 ? at + 1 : -1

@@ -1,6 +1,8 @@
 // Splits, morphs and fans one patch. Corners are named a, b in the node's first row and c, d in its last.
-import { withRoom } from '../spatial/arrays.js'
+
+import { upAxis } from '../spatial/axes.js'
 import { classifyBox, type Frustum, OUTSIDE } from '../spatial/frustum.js'
+import { withRoom } from '../util/arrays.js'
 import { borderBlend, morph, nodeBlend } from './blend.js'
 import { HIGH, LOW, nodeAt } from './roughness.js'
 import type { TerrainData } from './terrain-data.js'
@@ -22,7 +24,7 @@ const box = new Float64Array(6)
 /** One meshing's constants. Meshing runs no code of the caller's, so one instance serves all. */
 const job = { upAxis: 2, frustum: undefined as Frustum | undefined }
 
-/** Adds a vertex with the blend in `mesh.lens`. */
+/** Adds a vertex with the blend in `mesh.lod`. */
 function addVertex(
   data: TerrainData,
   mesh: TerrainMesh,
@@ -31,13 +33,13 @@ function addVertex(
   from: number,
   to: number,
 ): number {
-  const { positions, lens } = mesh
+  const { positions, lod } = mesh
   const { upAxis } = job
   const vertex = mesh.vertexCount++
   positions[vertex * 3] = column * data.spacing
   positions[vertex * 3 + 3 - upAxis] = row * data.spacing
-  morph(data, lens, row * data.samples + column, positions, vertex * 3 + upAxis, from * 3 + upAxis, to * 3 + upAxis)
-  mesh.blends[vertex] = lens.blend
+  morph(data, lod, row * data.samples + column, positions, vertex * 3 + upAxis, from * 3 + upAxis, to * 3 + upAxis)
+  mesh.blends[vertex] = lod.blend
   return vertex
 }
 
@@ -62,7 +64,7 @@ function midpoint(
   to: number,
   touched: boolean,
 ): number {
-  const { lens } = mesh
+  const { lod } = mesh
   const line = side < 2 ? j : i
   const along = side < 2 ? i : j
   const beyond = line + (side & 1) * 2 - 1
@@ -70,16 +72,16 @@ function midpoint(
   const slot = ((1 << level) + along) * 2
   const onBorder = beyond < 0 || beyond === 1 << level
   if (onBorder) {
-    borderBlend(data, lens, side, level, along)
-    lens.blend = Math.max(lens.blend, 0)
+    borderBlend(data, lod, side, level, along)
+    lod.blend = Math.max(lod.blend, 0)
   } else {
     if ((side & 1) === 0 && edges[slot] === line) return edges[slot + 1]
     // An active node before this one would have left its midpoint, unless it was culled.
     if ((side & 1) === 0 && !job.frustum) return NONE
-    nodeBlend(data, lens, level, side < 2 ? i : beyond, side < 2 ? beyond : j)
-    lens.blend = Math.min(lens.blend, childBlends[level * 4 + (j & 1) * 2 + (i & 1)])
+    nodeBlend(data, lod, level, side < 2 ? i : beyond, side < 2 ? beyond : j)
+    lod.blend = Math.min(lod.blend, childBlends[level * 4 + (j & 1) * 2 + (i & 1)])
   }
-  const lacking = lens.blend <= 0
+  const lacking = lod.blend <= 0
   if (lacking && !(onBorder && touched)) return NONE
   const shift = data.levels - level - 1
   const across = (line + (side & 1)) << (shift + 1)
@@ -148,12 +150,12 @@ function makeRoom(mesh: TerrainMesh): void {
 
 /** Writes the blends of a node's children, and returns a bit for each active one. */
 function blendChildren(data: TerrainData, mesh: TerrainMesh, level: number, i: number, j: number): number {
-  const { lens } = mesh
+  const { lod } = mesh
   let active = 0
   for (let child = 0; child < 4; child++) {
-    nodeBlend(data, lens, level + 1, i * 2 + (child & 1), j * 2 + (child >> 1))
-    childBlends[level * 4 + 4 + child] = lens.blend
-    active |= +(lens.blend > 0) << child
+    nodeBlend(data, lod, level + 1, i * 2 + (child & 1), j * 2 + (child >> 1))
+    childBlends[level * 4 + 4 + child] = lod.blend
+    active |= +(lod.blend > 0) << child
   }
   return active
 }
@@ -182,7 +184,7 @@ function meshNode(
   // The centre rises from the diagonal that passes through its parent's centre, which is an edge of the parent's fan.
   const shift = data.levels - level - 1
   const rising = ((i ^ j) & 1) === 0
-  mesh.lens.blend = childBlends[level * 4 + (j & 1) * 2 + (i & 1)]
+  mesh.lod.blend = childBlends[level * 4 + (j & 1) * 2 + (i & 1)]
   const centre = addVertex(data, mesh, (i * 2 + 1) << shift, (j * 2 + 1) << shift, rising ? a : b, rising ? d : c)
   const ab = midpoint(data, mesh, level, i, j, 0, a, b, inA || inB)
   const cd = midpoint(data, mesh, level, i, j, 1, d, c, inC || inD)
@@ -199,17 +201,17 @@ function meshNode(
   if (inD) meshNode(data, mesh, level + 1, i * 2 + 1, j * 2 + 1, centre, bd, cd, d, mask)
 }
 
-/** Meshes for the view in `mesh.lens`. With a frustum, it leaves out the nodes outside it. */
+/** Meshes for the view in `mesh.lod`. With a frustum, it leaves out the nodes outside it. */
 export function buildMesh(data: TerrainData, mesh: TerrainMesh, frustum: Frustum | undefined): void {
   const last = data.samples - 1
-  job.upAxis = data.up === 'z' ? 2 : 1
+  job.upAxis = upAxis(data.up)
   job.frustum = frustum
   rowEdges.fill(0, 0, 2 << data.levels)
   columnEdges.fill(0, 0, 2 << data.levels)
   mesh.source = data
   mesh.vertexCount = mesh.indexCount = 0
   makeRoom(mesh)
-  mesh.lens.blend = childBlends[0] = 1
+  mesh.lod.blend = childBlends[0] = 1
   for (let corner = 0; corner < 4; corner++) addVertex(data, mesh, (corner & 1) * last, (corner >> 1) * last, 0, 0)
   meshNode(data, mesh, 0, 0, 0, 0, 1, 2, 3, frustum?.mask ?? 0)
 }

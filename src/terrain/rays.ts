@@ -1,10 +1,12 @@
 // Lines against a patch's full data: ray casts, and the occlusion test.
-import { acrossAxis, type Box, type Point } from '../spatial/box.js'
+
+import { acrossAxis, coordinateOf, upAxis } from '../spatial/axes.js'
+import type { Box, Point } from '../spatial/box.js'
 import { FLOOR, HIGH, nodeAt, segmentAt } from './roughness.js'
 import { EDGE_TOLERANCE } from './surface.js'
 import type { TerrainData } from './terrain-data.js'
 
-/** A line in the patch's own space: samples along the ground and world units upward. */
+/** A line in the patch's own space: samples along the ground and world units upward. Fractions make the fields floats from the first. */
 const line = { u: 0.5, v: 0.5, h: 0.5, du: 0.5, dv: 0.5, dh: 0.5, end: 0.5 }
 /** Where the part of it that `clip` last found begins, and that part's least and greatest height. */
 const part = { enter: 0.5, lowest: 0.5, highest: 0.5 }
@@ -78,14 +80,14 @@ function hitNode(data: TerrainData, level: number, i: number, j: number): boolea
 
 /** The distance to the first hit, from above or below, or Infinity. `direction` need not be of length 1. */
 export function castRay(data: TerrainData, from: Point, direction: Point, maxDistance: number): number {
-  const zUp = data.up === 'z'
+  const up = upAxis(data.up)
   const length = Math.hypot(direction.x, direction.y, direction.z ?? 0)
   line.u = (from.x - data.originU) / data.spacing
-  line.v = ((zUp ? from.y : (from.z ?? 0)) - data.originV) / data.spacing
-  line.h = (zUp ? (from.z ?? 0) : from.y) - data.originH
+  line.v = (coordinateOf(from, 3 - up) - data.originV) / data.spacing
+  line.h = coordinateOf(from, up) - data.originH
   line.du = direction.x / length / data.spacing
-  line.dv = (zUp ? direction.y : (direction.z ?? 0)) / length / data.spacing
-  line.dh = (zUp ? (direction.z ?? 0) : direction.y) / length
+  line.dv = coordinateOf(direction, 3 - up) / length / data.spacing
+  line.dh = coordinateOf(direction, up) / length
   line.end = maxDistance
   return hitNode(data, 0, 0, 0) ? line.end : Infinity
 }
@@ -142,7 +144,7 @@ export function entersAbove(data: TerrainData, box: Box): boolean {
   let highest = -Infinity
   for (let side = 0; side < 4; side++)
     highest = Math.max(highest, data.borders[segmentAt(data.levels, side, 0, 0) + HIGH])
-  top[4] = box[data.up === 'z' ? 2 : 1] - data.originH
+  top[4] = box[upAxis(data.up)] - data.originH
   for (let corner = 0; corner < 4; corner++) {
     aimAtCorner(corner)
     if (!clip(0, 0, data.samples - 1, 0) || line.h <= highest || line.h + line.dh * part.enter <= highest) return false

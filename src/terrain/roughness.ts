@@ -1,5 +1,6 @@
 // Roughness and its propagation, after Röttger, Heidrich, Slusallek and Seidel, "Real-Time Generation of Continuous
-// Levels of Detail for Height Fields" (1998). docs/terrain.md gives the formulation and the reason for each rule.
+// Levels of Detail for Height Fields" (1998). docs/terrain.md, "How a patch is meshed", gives the formulation
+// and the reason for each rule.
 import type { TerrainData } from './terrain-data.js'
 
 type Shape = Pick<TerrainData, 'heights' | 'samples' | 'spacing' | 'minResolution' | 'levels'>

@@ -1,3 +1,4 @@
+import { misuse } from '../util/error.js'
 import { borderStart, borderStep } from './roughness.js'
 import { EDGE_TOLERANCE } from './surface.js'
 import type { Terrain } from './terrain.js'
@@ -16,9 +17,7 @@ export function checkSeam(terrain: Terrain, other: Terrain): void {
   if (Math.abs(Math.min(overlapU, overlapV)) > tolerance || Math.max(overlapU, overlapV) <= tolerance) return
 
   const fail = (how: string, fix: string): never => {
-    throw new Error(
-      `nearlands: the patch at ${placeOf(terrain)} cannot join the one at ${placeOf(other)}: ${how}. ${fix}.`,
-    )
+    misuse(`the patch at ${placeOf(terrain)} cannot join the one at ${placeOf(other)}: ${how}. ${fix}`)
   }
   for (const setting of ['samples', 'spacing', 'minResolution'] as const) {
     if (a[setting] !== b[setting])

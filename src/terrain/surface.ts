@@ -1,6 +1,8 @@
 // The triangle under a point: of the full data, or of the morphed mesh.
-import { acrossAxis, checkPoint, type Point, type Vector } from '../spatial/box.js'
-import { blendBeyond, type Lens, morph, nodeBlend } from './blend.js'
+
+import { acrossAxis, fromGround, upAxis } from '../spatial/axes.js'
+import { checkPoint, type Point, type Vector } from '../spatial/box.js'
+import { blendBeyond, type LodView, morph, nodeBlend } from './blend.js'
 import type { TerrainData } from './terrain-data.js'
 
 /** In samples. A point on a seam belongs to both patches, whichever way their edges round. */
@@ -8,7 +10,8 @@ export const EDGE_TOLERANCE = 1e-6
 
 /**
  * What `probeAt` last found: the point in samples from the patch's origin, the height there, and its slopes along both,
- * in height for each sample. They are left here because a float that a call returns would be boxed as garbage.
+ * in height for each sample. They are left here because a float that a call returns would be boxed as garbage,
+ * and they start as fractions so that the engine stores them as floats from the first.
  */
 export const probe = { column: 0.5, row: 0.5, height: 0.5, slopeU: 0.5, slopeV: 0.5 }
 
@@ -45,33 +48,33 @@ function probeFull({ heights, samples }: TerrainData): void {
 }
 
 /** Repeats the mesher's steps down to the point. It holds where the mesh was culled too. */
-function probeMorphed(data: TerrainData, lens: Lens): void {
+function probeMorphed(data: TerrainData, lod: LodView): void {
   const { heights, samples, levels } = data
   morphed[0] = heights[0]
   morphed[2] = heights[samples - 1]
   morphed[6] = heights[samples * (samples - 1)]
   morphed[8] = heights[samples * samples - 1]
-  lens.blend = 1
+  lod.blend = 1
   for (let level = 0, i = 0, j = 0; ; level++) {
-    const { blend } = lens
+    const { blend } = lod
     const half = 1 << (levels - level - 1)
     const column = (i * 2 + 1) * half
     const row = (j * 2 + 1) * half
     const centre = row * samples + column
     const diagonal = (i ^ j) & 1 ? 2 : 0
-    morph(data, lens, centre, morphed, 4, diagonal, 8 - diagonal)
+    morph(data, lod, centre, morphed, 4, diagonal, 8 - diagonal)
     for (let side = 0; side < 4; side++) {
       const sample = centre + (side & 1 ? half : -half) * (side < 2 ? samples : 1)
-      blendBeyond(data, lens, level, i, j, side)
-      lens.blend = Math.max(Math.min(lens.blend, blend), 0)
-      morph(data, lens, sample, morphed, SIDES[side * 3 + 2], SIDES[side * 3], SIDES[side * 3 + 1])
+      blendBeyond(data, lod, level, i, j, side)
+      lod.blend = Math.max(Math.min(lod.blend, blend), 0)
+      morph(data, lod, sample, morphed, SIDES[side * 3 + 2], SIDES[side * 3], SIDES[side * 3 + 1])
     }
     const right = +(probe.column >= column)
     const far = +(probe.row >= row)
     i = i * 2 + right
     j = j * 2 + far
-    if (level + 1 < levels) nodeBlend(data, lens, level + 1, i, j)
-    if (level + 1 === levels || lens.blend <= 0) {
+    if (level + 1 < levels) nodeBlend(data, lod, level + 1, i, j)
+    if (level + 1 === levels || lod.blend <= 0) {
       for (let cell = 0; cell < 9; cell++) grid[cell] = morphed[cell]
       readFan(column, row, half)
       return
@@ -96,15 +99,15 @@ export function readPlace(point: Point): Float64Array {
   return place
 }
 
-/** Fills `probe` for x, y, z in the world, and says whether that is over the patch. With a lens, it reads the morphed mesh. */
-export function probeAt(data: TerrainData, point: Float64Array, lens?: Lens): boolean {
+/** Fills `probe` for x, y, z in the world, and says whether that is over the patch. With a LOD view, it reads the morphed mesh. */
+export function probeAt(data: TerrainData, point: Float64Array, lod?: LodView): boolean {
   const last = data.samples - 1
   const column = (point[0] - data.originU) / data.spacing
   const row = (point[acrossAxis(data.up)] - data.originV) / data.spacing
   if (Math.min(column, row) < -EDGE_TOLERANCE || Math.max(column, row) > last + EDGE_TOLERANCE) return false
   probe.column = Math.min(Math.max(column, 0), last)
   probe.row = Math.min(Math.max(row, 0), last)
-  if (lens) probeMorphed(data, lens)
+  if (lod) probeMorphed(data, lod)
   else probeFull(data)
   probe.height += data.originH
   return true
@@ -113,10 +116,7 @@ export function probeAt(data: TerrainData, point: Float64Array, lens?: Lens): bo
 /** The unit normal of the triangle that `probeAt` last found. */
 export function probedNormal({ spacing, up }: TerrainData, out: Vector = { x: 0, y: 0, z: 0 }): Vector {
   const length = Math.sqrt(probe.slopeU ** 2 + probe.slopeV ** 2 + spacing ** 2)
-  out.x = -probe.slopeU / length
-  out.y = (up === 'z' ? -probe.slopeV : spacing) / length
-  out.z = (up === 'z' ? spacing : -probe.slopeV) / length
-  return out
+  return fromGround(up, -probe.slopeU / length, -probe.slopeV / length, spacing / length, out)
 }
 
 /** A normal for each sample, by central differences; at a border without a rim, by one-sided ones. */
@@ -132,7 +132,7 @@ export function sampleNormals({ heights, rim, samples, spacing, up }: TerrainDat
       const length = Math.sqrt(u * u + v * v + 4 * spacing * spacing)
       normals[at * 3] = u / length
       normals[at * 3 + acrossAxis(up)] = v / length
-      normals[at * 3 + (up === 'z' ? 2 : 1)] = (2 * spacing) / length
+      normals[at * 3 + upAxis(up)] = (2 * spacing) / length
     }
   }
   return normals

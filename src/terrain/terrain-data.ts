@@ -1,7 +1,10 @@
 // A patch's heights, and what is worked out from them once.
-import type { NumberArray } from '../spatial/arrays.js'
-import { checkPoint, type Point, UP_AXES, type UpAxis } from '../spatial/box.js'
-import { checkChoice, checkFinite, checkOptions, checkPositive, refuse, show } from '../spatial/checks.js'
+
+import { acrossAxis, coordinateOf, UP_AXES, type UpAxis, upAxis } from '../spatial/axes.js'
+import { checkPoint, type Point } from '../spatial/box.js'
+import type { NumberArray } from '../util/arrays.js'
+import { checkChoice, checkFinite, checkOptions, checkPositive, refuse, show } from '../util/checks.js'
+import { misuse } from '../util/error.js'
 import { measureBorders, measureNodes } from './roughness.js'
 
 export interface TerrainOptions {
@@ -48,7 +51,7 @@ export function checkSamples(samples: number, advice = ''): number {
   const inRange = Number.isInteger(samples) && samples >= 3 && samples <= MOST_SAMPLES
   if (inRange && Number.isInteger(Math.log2(samples - 1))) return samples
   const rule = `2ⁿ + 1 (3, 5, 9 … ${MOST_SAMPLES})`
-  throw new Error(`nearlands: a patch must have ${rule} samples a side, but has ${show(samples)}.${advice}`)
+  misuse(`a patch must have ${rule} samples a side, but has ${show(samples)}${advice}`)
 }
 
 function checkHeights(name: string, heights: NumberArray, length: number, samples: number): void {
@@ -58,7 +61,7 @@ function checkHeights(name: string, heights: NumberArray, length: number, sample
     // Past float32's range a height would turn infinite in the mesh.
     if (Math.abs(heights[i]) < 1e38) continue
     const place = `${name}[${i}] (column ${i % samples}, row ${Math.floor(i / samples)})`
-    throw new Error(`nearlands: ${place} is ${heights[i]}, but must be finite. cutHeightmap fills voids.`)
+    misuse(`${place} is ${heights[i]}, but must be finite. cutHeightmap fills voids`)
   }
 }
 
@@ -68,7 +71,7 @@ export function prepareTerrain(options: TerrainOptions): TerrainData {
   if (!ArrayBuffer.isView(heights)) refuse('heights', heights, 'a typed array, such as a Float32Array')
   const samples = checkSamples(
     options.samples ?? Math.sqrt(heights.length),
-    ' cutHeightmap cuts any grid into such patches.',
+    '. cutHeightmap cuts any grid into such patches',
   )
   const spacing = checkPositive('spacing', options.spacing ?? 1)
   const up = checkChoice('up', options.up ?? 'z', UP_AXES)
@@ -82,8 +85,8 @@ export function prepareTerrain(options: TerrainOptions): TerrainData {
     rim,
     up,
     originU: origin.x,
-    originV: up === 'z' ? origin.y : (origin.z ?? 0),
-    originH: up === 'z' ? (origin.z ?? 0) : origin.y,
+    originV: coordinateOf(origin, acrossAxis(up)),
+    originH: coordinateOf(origin, upAxis(up)),
     nodes: measureNodes(shape),
     borders: measureBorders(shape),
   }

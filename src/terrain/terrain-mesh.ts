@@ -1,4 +1,4 @@
-import { createLens, type Lens } from './blend.js'
+import { createLodView, type LodView } from './blend.js'
 import type { TerrainData } from './terrain-data.js'
 
 /** A reusable mesh. Meshing overwrites it and may replace its arrays; only the counted part of each means anything. */
@@ -12,7 +12,7 @@ export class TerrainMesh {
   vertexCount = 0
   indexCount = 0
   /** @internal The view and the terrain that it was made for. */
-  readonly lens: Lens = createLens()
+  readonly lod: LodView = createLodView()
   /** @internal */
   source: TerrainData | undefined = undefined
 }

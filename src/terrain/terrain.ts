@@ -1,8 +1,10 @@
-import type { NumberArray } from '../spatial/arrays.js'
-import { type Box, checkPoint, type Point, readBox, type UpAxis, type Vector } from '../spatial/box.js'
-import { checkLimit, checkOptions, checkPositive, refuse } from '../spatial/checks.js'
+import { fromGround, type UpAxis, upAxis } from '../spatial/axes.js'
+import { type Box, checkPoint, type Point, readBox, type Vector } from '../spatial/box.js'
 import { checkViewpoint, type Viewpoint } from '../spatial/viewpoint.js'
-import { aimLens } from './blend.js'
+import type { NumberArray } from '../util/arrays.js'
+import { checkLimit, checkOptions, checkPositive, refuse } from '../util/checks.js'
+import { misuse } from '../util/error.js'
+import { aimLodView } from './blend.js'
 import { buildMesh } from './mesher.js'
 import { castRay, entersAbove, passesUnder } from './rays.js'
 import { HIGH, LOW } from './roughness.js'
@@ -54,11 +56,10 @@ export class Terrain {
     this.spacing = data.spacing
     this.up = data.up
     this.minResolution = data.minResolution
-    this.origin = data.up === 'z' ? { x: u, y: v, z: h } : { x: u, y: h, z: v }
-    this.box =
-      data.up === 'z'
-        ? Float64Array.of(u, v, h + nodes[LOW], u + size, v + size, h + nodes[HIGH])
-        : Float64Array.of(u, h + nodes[LOW], v, u + size, h + nodes[HIGH], v + size)
+    this.origin = fromGround(data.up, u, v, h)
+    const low = fromGround(data.up, u, v, h + nodes[LOW])
+    const high = fromGround(data.up, u + size, v + size, h + nodes[HIGH])
+    this.box = Float64Array.of(low.x, low.y, low.z, high.x, high.y, high.z)
   }
 
   /** Fills `mesh` for a view, and returns it. */
@@ -66,12 +67,11 @@ export class Terrain {
     checkViewpoint(viewpoint)
     checkOptions('mesh', options, MESH_OPTIONS)
     if (!(mesh instanceof TerrainMesh)) refuse('mesh', mesh, 'a TerrainMesh')
-    if (viewpoint.version === 0)
-      throw new Error('nearlands: this viewpoint has no view yet. Call set or setRect first.')
+    if (viewpoint.version === 0) misuse('this viewpoint has no view yet. Call set or setRect first')
     const pixelError = options.pixelError ?? 2
     if (!(Number.isFinite(pixelError) && pixelError > 0)) checkPositive('pixelError', pixelError)
-    mesh.lens.pixelError = pixelError
-    aimLens(mesh.lens, this.data, viewpoint)
+    mesh.lod.pixelError = pixelError
+    aimLodView(mesh.lod, this.data, viewpoint)
     buildMesh(this.data, mesh, options.cull ? viewpoint.frustum : undefined)
     return mesh
   }
@@ -103,12 +103,11 @@ export class Terrain {
     const { eye, orthographic } = checkViewpoint(viewpoint)
     readBox('box', box, scratch)
     if (orthographic || !passesUnder(this.data, eye, scratch)) return false
-    return probeAt(this.data, eye) ? eye[this.up === 'z' ? 2 : 1] > probe.height : entersAbove(this.data, scratch)
+    return probeAt(this.data, eye) ? eye[upAxis(this.up)] > probe.height : entersAbove(this.data, scratch)
   }
 
   private probeAt(point: Point, mesh: TerrainMesh | undefined): boolean {
-    if (mesh && mesh.source !== this.data)
-      throw new Error('nearlands: that mesh is not of this terrain. Call its mesh method first.')
-    return probeAt(this.data, readPlace(point), mesh?.lens)
+    if (mesh && mesh.source !== this.data) misuse('that mesh is not of this terrain. Call its mesh method first')
+    return probeAt(this.data, readPlace(point), mesh?.lod)
   }
 }

@@ -1,4 +1,4 @@
-import { checkFinite } from '../spatial/checks.js'
+import { checkFinite } from '../util/checks.js'
 
 /** Game time that moves only when it is told to. */
 export interface Clock {

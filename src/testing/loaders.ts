@@ -1,8 +1,10 @@
-import { checkFinite, checkOptions, show } from '../spatial/checks.js'
-import type { Key, StreamObject } from '../world/types.js'
+import type { Key, StreamObject } from '../api/index.js'
+import { checkFinite, checkOptions, show } from '../util/checks.js'
+import { misuse } from '../util/error.js'
 import type { Clock } from './clock.js'
 
-type Load<Asset> = (object: StreamObject, signal: AbortSignal) => Promise<Asset>
+/** A kind's `load`. */
+export type Loader<Asset> = (object: StreamObject, signal: AbortSignal) => Promise<Asset>
 
 export interface PendingLoad<Asset> {
   readonly object: StreamObject
@@ -13,7 +15,7 @@ export interface PendingLoad<Asset> {
 
 export interface ManualLoader<Asset> {
   /** A kind's `load`. */
-  readonly load: Load<Asset>
+  readonly load: Loader<Asset>
   /** The loads that have not settled, oldest first. An abort settles none, so that a test can make it late. */
   readonly pending: PendingLoad<Asset>[]
   /** The oldest pending load of an object. It throws if there is none. */
@@ -23,7 +25,7 @@ export interface ManualLoader<Asset> {
 /** Loads that settle on command. */
 export function createManualLoader<Asset = unknown>(): ManualLoader<Asset> {
   const pending: PendingLoad<Asset>[] = []
-  const load: Load<Asset> = (object, signal) =>
+  const load: Loader<Asset> = (object, signal) =>
     new Promise((resolve, reject) => {
       const leave = (): void => {
         if (pending.includes(entry)) pending.splice(pending.indexOf(entry), 1)
@@ -45,9 +47,7 @@ export function createManualLoader<Asset = unknown>(): ManualLoader<Asset> {
   const of = (key: Key): PendingLoad<Asset> => {
     const entry = pending.find(({ object }) => object.key === key)
     if (entry) return entry
-    throw new Error(
-      `nearlands: no load of ${show(key)} is pending; there are ${pending.length} others. Step the world first.`,
-    )
+    misuse(`no load of ${show(key)} is pending; there are ${pending.length} others. Step the world first`)
   }
   return { load, pending, of }
 }
@@ -64,7 +64,7 @@ export interface FlakyOptions<Asset> {
 }
 
 /** A kind's `load` that is slow and unreliable, in the same way for the same seed. It ignores aborts, as many loaders do. */
-export function createFlakyLoader<Asset = undefined>(clock: Clock, options: FlakyOptions<Asset> = {}): Load<Asset> {
+export function createFlakyLoader<Asset = undefined>(clock: Clock, options: FlakyOptions<Asset> = {}): Loader<Asset> {
   checkOptions('createFlakyLoader', options, ['seed', 'maxMs', 'failureRate', 'asset'])
   const maxMs = checkFinite('maxMs', options.maxMs ?? 1000, 0)
   const failureRate = checkFinite('failureRate', options.failureRate ?? 0.2, 0)

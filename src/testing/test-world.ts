@@ -1,11 +1,14 @@
 import { addComponent, addEntity, createWorld, type World } from 'bitecs'
-import { updateNearlands } from '../../systems/index.js'
-import type { Point } from '../spatial/box.js'
-import { attachNearlands } from '../world/attach.js'
-import { streamStats } from '../world/inspect.js'
-import type { NearlandsOptions, PositionStore } from '../world/options.js'
-import { stateOf } from '../world/state.js'
-import { EVICTED } from '../world/tickets.js'
+import {
+  attachNearlands,
+  type NearlandsOptions,
+  optionsOf,
+  type Point,
+  type PositionStore,
+  streamStats,
+  updateNearlands,
+} from '../api/index.js'
+import { misuse } from '../util/error.js'
 import { type Clock, createClock } from './clock.js'
 
 export interface TestWorldOptions extends Omit<NearlandsOptions, 'position' | 'now'> {
@@ -35,16 +38,14 @@ export interface TestWorld {
 const nextTurn = (): Promise<void> => new Promise((resolve) => (globalThis.setImmediate ?? setTimeout)(resolve))
 
 function isSettled(world: World): boolean {
-  const { refresh, tickets, loads, abandoned } = stateOf(world)
-  const { queued, loading } = streamStats(world)
-  const work = queued + loading + tickets.lanes[EVICTED].count + loads.settled.length + abandoned.length
-  return work === 0 && !refresh.dirty && !refresh.urgent
+  const { queued, loading, pending } = streamStats(world)
+  return queued + loading + pending === 0
 }
 
 /** A bare, attached world with a hand-driven clock. Its budget has no limit in real time, so every run is the same. */
 export function createTestWorld({ flat = false, ...options }: TestWorldOptions = {}): TestWorld {
   const world = createWorld()
-  if ('now' in options) throw new Error('nearlands: a test world has its own time. Leave out now, and use its clock.')
+  if ('now' in options) misuse('a test world has its own time. Leave out now, and use its clock')
   const Position = (options.position ?? (flat ? { x: [], y: [] } : { x: [], y: [], z: [] })) as TestWorld['Position']
   const clock = createClock()
   const errors: unknown[] = []
@@ -64,7 +65,7 @@ export function createTestWorld({ flat = false, ...options }: TestWorldOptions =
     if (Position.z) Position.z[eid] = z
   }
   const step = async (ms?: number): Promise<void> => {
-    const { refreshMs } = stateOf(world).limits
+    const { refreshMs } = optionsOf(world)
     clock.advance(ms ?? (refreshMs > 0 && refreshMs < Infinity ? refreshMs : 100))
     await nextTurn()
     updateNearlands(world)

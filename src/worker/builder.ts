@@ -1,9 +1,10 @@
 import type { InstanceData } from '../clusters/instance-build.js'
 import type { InstanceSetOptions } from '../clusters/instance-layout.js'
-import type { InstanceSet, Rebuilder } from '../clusters/instance-set.js'
-import { checkFunction, checkLimit, checkOptions, messageOf, refuse } from '../spatial/checks.js'
+import { type InstanceSet, REAL_BUILDER, type Rebuilder } from '../clusters/instance-set.js'
 import type { Terrain } from '../terrain/terrain.js'
 import type { TerrainOptions } from '../terrain/terrain-data.js'
+import { checkFunction, checkLimit, checkOptions, messageOf, refuse } from '../util/checks.js'
+import { misuse, NearlandsError } from '../util/error.js'
 import {
   BUILD_INSTANCES,
   BUILD_TERRAIN,
@@ -14,9 +15,9 @@ import {
   REBUILD_INSTANCES,
   type Reply,
   type Request,
-  unpack,
 } from './messages.js'
 import type { Jobs } from './serve.js'
+import { unpack } from './unpack.js'
 
 export interface JobOptions {
   /** Rejects the job at once; if it has not begun, it never runs. */
@@ -48,6 +49,8 @@ export interface AnyWorker {
 }
 
 interface Pending {
+  /** A copy of the request, to send again if the worker must be replaced. One that was handed over has none. */
+  readonly copy: Request | undefined
   resolve(result: unknown): void
   reject(error: unknown): void
 }
@@ -57,7 +60,14 @@ type Message = [request: Request, transfer: ArrayBuffer[]]
 export interface BuilderOptions {
   /** How long a worker may take to call `serveJobs`, before it counts as dead. Default 30,000. */
   startMs?: number
+  /** How long a job may keep the worker from all others that wait, before it is rejected. Default 60,000. */
+  stallMs?: number
 }
+
+/** How often a busy worker is asked for a sign of life. Ticks are counted, so a stall of this thread is not its fault. */
+const TICK_MS = 500
+/** How long an aborted job may keep the worker. */
+const ABORTED_MS = 2000
 
 function startOwnWorker(): AnyWorker {
   const threads = typeof Worker === 'undefined' ? nodeThreads() : undefined
@@ -91,14 +101,19 @@ export function createBuilder<J extends Jobs = Jobs>(
   builderOptions: BuilderOptions = {},
 ): Builder<J> {
   checkFunction('startWorker', startWorker)
-  checkOptions('createBuilder', builderOptions, ['startMs'])
+  checkOptions('createBuilder', builderOptions, ['startMs', 'stallMs'])
   const startMs = checkLimit('startMs', builderOptions.startMs ?? 30_000)
+  const stallMs = checkLimit('stallMs', builderOptions.stallMs ?? 60_000)
   const pending = new Map<number, Pending>()
   let worker: AnyWorker | undefined
   /** Requests that wait for the worker to listen: a browser drops what comes before. Undefined once it does. */
   let held: Map<number, Message> | undefined
   let startTimer: ReturnType<typeof setTimeout> | undefined
-  let nextId = 0
+  /** The job that the worker began last and has not finished, and the ticks since it last spoke. */
+  let running = 0
+  let silentTicks = 0
+  let watchdog: ReturnType<typeof setInterval> | undefined
+  let nextId = 1
   let terminated = false
 
   const send = (request: Request, transfer: ArrayBuffer[]): void => {
@@ -106,18 +121,55 @@ export function createBuilder<J extends Jobs = Jobs>(
     if (!held) worker?.postMessage(...message)
     else if ('cancel' in request) held.delete(request.cancel)
     // Cloned now, so that the input is read, or handed over, during the call either way.
-    else held.set(request.id, structuredClone(message, { transfer }))
+    else if ('id' in request) held.set(request.id, structuredClone(message, { transfer }))
+  }
+  const endWorker = (): void => {
+    clearTimeout(startTimer)
+    clearInterval(watchdog)
+    void worker?.terminate()
+    worker = held = watchdog = undefined
+    running = silentTicks = 0
   }
   const stop = (error: Error): void => {
-    clearTimeout(startTimer)
-    void worker?.terminate()
-    worker = held = undefined
+    endWorker()
     for (const job of [...pending.values()]) job.reject(error)
+  }
+  /** A job that never yields cannot be stopped but with its worker. The jobs behind it go to a new one. */
+  const watchOver = (): void => {
+    if (pending.size === 0 && !running) {
+      clearInterval(watchdog)
+      watchdog = undefined
+    } else if (held) silentTicks = 0
+    else if (silentTicks++ === 0) send({ ping: true }, [])
+    const culprit = pending.get(running)
+    const patience = !culprit ? ABORTED_MS : pending.size > 1 ? stallMs : Infinity
+    if (!running || (silentTicks - 1) * TICK_MS < patience) return
+    endWorker()
+    culprit?.reject(
+      new NearlandsError('stalled', `a job kept the worker for ${stallMs} ms. Cut it up, or raise stallMs`),
+    )
+    for (const { copy, reject } of [...pending.values()]) {
+      if (!copy)
+        reject(new NearlandsError('worker', 'the worker was stuck, and took the input with it. Run the job again'))
+      else post(copy, [], reject)
+    }
+  }
+  const post = (request: Request, transfer: ArrayBuffer[], reject: Pending['reject']): void => {
+    try {
+      worker ??= start()
+      worker.ref?.()
+      watchdog ??= setInterval(watchOver, TICK_MS)
+      watchdog.unref?.()
+      send(request, transfer)
+    } catch (error) {
+      reject(error)
+    }
   }
   const start = (): AnyWorker => {
     const started = startWorker()
     const onDeath = (cause: string): void => {
-      if (worker === started) stop(new Error(`nearlands: the worker died (${cause}). The next job starts a new one.`))
+      if (worker === started)
+        stop(new NearlandsError('worker', `the worker died (${cause}). The next job starts a new one`))
     }
     const onReady = (lock: string | undefined): void => {
       clearTimeout(startTimer)
@@ -127,7 +179,10 @@ export function createBuilder<J extends Jobs = Jobs>(
     }
     const onReply = (reply: Reply): void => {
       if (!isOurs(reply) || worker !== started) return
-      if ('ready' in reply) onReady(reply.lock)
+      silentTicks = 0
+      if ('id' in reply && reply.id === running) running = 0
+      if ('started' in reply) running = reply.started || running
+      else if ('ready' in reply) onReady(reply.lock)
       else if ('error' in reply) pending.get(reply.id)?.reject(reply.error)
       else pending.get(reply.id)?.resolve(unpack(reply.result))
     }
@@ -141,12 +196,11 @@ export function createBuilder<J extends Jobs = Jobs>(
 
   const run = <Result>(job: string, input: unknown, options: JobOptions = {}): Promise<Result> =>
     new Promise<Result>((resolve, reject) => {
-      if (options instanceof AbortSignal)
-        throw new Error('nearlands: a job takes its signal in an object. Pass { signal }.')
+      if (options instanceof AbortSignal) misuse('a job takes its signal in an object. Pass { signal }')
       checkOptions('a job', options, ['signal', 'transfer'])
       const { signal, transfer } = options
       if (signal && !signal.throwIfAborted) refuse('signal', signal, "an AbortSignal, such as a controller's signal")
-      if (terminated) throw new Error('nearlands: this builder was terminated. Create another.')
+      if (terminated) throw new NearlandsError('worker', 'this builder was terminated. Create another')
       signal?.throwIfAborted()
       const id = nextId++
       const abort = (): void => {
@@ -160,18 +214,19 @@ export function createBuilder<J extends Jobs = Jobs>(
         if (pending.size === 0) worker?.unref?.()
         finish(value as never)
       }
-      worker ??= start()
-      worker.ref?.()
-      pending.set(id, { resolve: settle(resolve), reject: settle(reject) })
-      signal?.addEventListener('abort', abort)
-      try {
-        send({ id, job, input }, transfer ? [...buffersIn(input)] : [])
-      } catch (error) {
-        pending.get(id)?.reject(error)
+      const request = { id, job, input }
+      const entry = {
+        copy: transfer ? undefined : structuredClone(request),
+        resolve: settle(resolve),
+        reject: settle(reject),
       }
+      pending.set(id, entry)
+      signal?.addEventListener('abort', abort)
+      post(request, transfer ? [...buffersIn(input)] : [], entry.reject)
     })
 
   return {
+    [REAL_BUILDER]: true,
     run,
     buildInstances: (options, job) => run(BUILD_INSTANCES, options, job),
     buildTerrain: (options, job) => run(BUILD_TERRAIN, options, job),
@@ -180,7 +235,7 @@ export function createBuilder<J extends Jobs = Jobs>(
       run<InstanceData>(REBUILD_INSTANCES, { ...source, layout: structuredClone(source.layout) }, { transfer: true }),
     terminate() {
       terminated = true
-      stop(new Error('nearlands: the builder was terminated before this job was done.'))
+      stop(new NearlandsError('worker', 'the builder was terminated before this job was done'))
     },
   }
 }

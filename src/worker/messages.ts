@@ -1,11 +1,18 @@
 // What passes between a builder and its worker.
+
 import type { InstanceData } from '../clusters/instance-build.js'
 import { InstanceSet } from '../clusters/instance-set.js'
 import { Terrain } from '../terrain/terrain.js'
 import type { TerrainData } from '../terrain/terrain-data.js'
+import { misuse } from '../util/error.js'
 
-export type Request = { id: number; job: string; input: unknown } | { cancel: number }
-export type Reply = { id: number; result: unknown } | { id: number; error: unknown } | { ready: true; lock?: string }
+export type Request = { id: number; job: string; input: unknown } | { cancel: number } | { ping: true }
+/** `started` names the job that the worker is about to run. With 0 it only answers a ping. */
+export type Reply =
+  | { started: number }
+  | { id: number; result: unknown }
+  | { id: number; error: unknown }
+  | { ready: true; lock?: string }
 
 /** Goes into every request and reply. */
 export const MARK = { nearlands: true }
@@ -17,15 +24,15 @@ export const BUILD_TERRAIN = 'nearlands:terrain'
 /** Whether a message is one of these. A game's own script may use the same port, say to report progress. */
 export const isOurs = (message: unknown): boolean => (message as Partial<typeof MARK> | null)?.nearlands === true
 
-interface Packed {
+export interface Packed {
   nearlandsTerrain?: TerrainData
   nearlandsInstances?: InstanceData
 }
 
-const isPlain = (value: unknown): value is Record<string, unknown> =>
+export const isPlain = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && Object.getPrototypeOf(value) === Object.prototype
 
-function mapInside(value: unknown, change: (inner: unknown) => unknown): unknown {
+export function mapInside(value: unknown, change: (inner: unknown) => unknown): unknown {
   if (Array.isArray(value)) return value.map(change)
   return isPlain(value) ? Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, change(inner)])) : value
 }
@@ -34,19 +41,12 @@ function mapInside(value: unknown, change: (inner: unknown) => unknown): unknown
 export function pack(value: unknown): unknown {
   if (value instanceof Terrain) return { nearlandsTerrain: value.data } satisfies Packed
   if (!(value instanceof InstanceSet)) return mapInside(value, pack)
-  if (value.version > 1)
-    throw new Error('nearlands: a job returned an edited InstanceSet. Return it as built, and edit it afterwards.')
+  if (value.version > 1) misuse('a job returned an edited InstanceSet. Return it as built, and edit it afterwards')
   const { layout, tree, transforms, custom, scaleRanges } = value.store
   const { order, slots, boxes, nodes } = tree
   return {
     nearlandsInstances: { layout, tree: { order, slots, boxes, nodes }, transforms, custom, scaleRanges },
   } satisfies Packed
-}
-
-export function unpack(value: unknown): unknown {
-  const { nearlandsTerrain, nearlandsInstances }: Packed = isPlain(value) ? value : {}
-  if (nearlandsTerrain) return new Terrain(undefined, nearlandsTerrain)
-  return nearlandsInstances ? new InstanceSet(undefined, nearlandsInstances) : mapInside(value, unpack)
 }
 
 /** The buffers to transfer. One that an array covers only in part is copied instead, since others may be using the rest. */

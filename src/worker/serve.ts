@@ -1,7 +1,8 @@
 import { buildInstances } from '../clusters/instance-build.js'
 import { InstanceSet } from '../clusters/instance-set.js'
-import { messageOf, show } from '../spatial/checks.js'
 import { Terrain } from '../terrain/terrain.js'
+import { messageOf, show } from '../util/checks.js'
+import { misuse } from '../util/error.js'
 import {
   BUILD_INSTANCES,
   BUILD_TERRAIN,
@@ -37,15 +38,14 @@ export function serveJobs(jobs: Jobs = {}): void {
   const port = (nodeThreads()?.parentPort ?? ('WorkerGlobalScope' in globalThis ? globalThis : undefined)) as
     | Port
     | undefined
-  if (!port) throw new Error('nearlands: serveJobs ran on the main thread. Call it in the script of a worker.')
+  if (!port) misuse('serveJobs ran on the main thread. Call it in the script of a worker')
   const known = new Map(Object.entries({ ...jobs, ...BUILT_IN }))
   const queue = new Map<number, { job: string; input: unknown }>()
 
   const run = async (id: number, job: string, input: unknown): Promise<void> => {
     try {
       const work = known.get(job)
-      if (!work)
-        throw new Error(`nearlands: the worker has no job ${show(job)}. Pass it to serveJobs in the worker's script.`)
+      if (!work) misuse(`the worker has no job ${show(job)}. Pass it to serveJobs in the worker's script`)
       const result = pack(await work(input as never))
       port.postMessage({ ...MARK, id, result }, [...buffersIn(result)])
     } catch (error) {
@@ -58,11 +58,13 @@ export function serveJobs(jobs: Jobs = {}): void {
     if (!first) return
     queue.delete(first[0])
     if (queue.size > 0) setTimeout(runNext)
+    port.postMessage({ ...MARK, started: first[0] }, [])
     void run(first[0], first[1].job, first[1].input)
   }
   port.addEventListener('message', ({ data }) => {
     if (!isOurs(data)) return
-    if ('cancel' in data) queue.delete(data.cancel)
+    if ('ping' in data) port.postMessage({ ...MARK, started: 0 }, [])
+    else if ('cancel' in data) queue.delete(data.cancel)
     else if (queue.set(data.id, data).size === 1) setTimeout(runNext)
   })
 

@@ -269,7 +269,7 @@ test.each([
   [{ a: nested(100_000) }, /nested too deep/],
   [{ a: layerOf('encoding="csv">1,2,3') }, /layer "ground", it has 3 tiles where its size declares 4/],
   [{ a: layerOf(packed('zlib', deflateSync(Buffer.alloc(5e7)))) }, /more than the 16 bytes/],
-  [{ a: layerOf(packed('gzip', gzipSync(RAW, { level: 0 }).fill(7, 16, 17))) }, /checksum/],
+  [{ a: layerOf(packed('gzip', gzipSync(RAW, { level: 0 }).fill(7, 16, 17))) }, /gzip data is damaged.*data check/],
   [{ a: layerOf(packed('lzma', RAW)) }, /compression must be/],
   [{ a: layerOf(packed('zlib', deflateSync(RAW)), 20_000) }, /Raise maxSamples/],
 ])('a bad file gets an error with its name and the cause: %#', async (files, cause) => {

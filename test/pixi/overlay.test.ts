@@ -1,9 +1,9 @@
 // The debug overlay's outlines, read from a pen that records them.
 import { expect, test } from 'vitest'
+import { drawOverlay } from '../../src/adapters/debug-lines.ts'
+import { stateOf } from '../../src/core/context.ts'
 import { addDetector, addObjects, addViewer, defineKind, Viewpoint } from '../../src/index.ts'
-import { drawOverlay } from '../../src/pixi/overlay.ts'
 import { createTestWorld } from '../../src/testing.ts'
-import { stateOf } from '../../src/world/state.ts'
 
 /** By colour and alpha, the box around all that was drawn: left, top, right, bottom. */
 function drawn(world, project = () => {}) {

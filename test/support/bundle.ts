@@ -1,7 +1,15 @@
+import { readFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 import { build, type Rolldown } from 'vite'
 
-/** The four streaming systems, and every verb that changes what they do. */
+/** What the README's quick start imports. */
+export const QUICK_START_EXPORTS = (
+  /\{ ([^}]+) \} from 'nearlands'/.exec(
+    readFileSync(new URL('../../examples/quick-start.ts', import.meta.url), 'utf8'),
+  ) as string[]
+)[1].split(', ')
+
+/** The four streaming systems, and every function that changes what they do. */
 export const STREAMING_EXPORTS =
   `detectorRefresh treeTrigger markOutOfBounds spawnDespawn attachNearlands detachNearlands
   defineKind addObjects addDetector addGrid destroyObject removeObject objectOf entityOf saveState loadState`.split(

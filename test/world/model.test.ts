@@ -10,7 +10,7 @@ test(`streaming matches its model over ${STEPS} random steps`, { timeout: 3_600_
     const model = createModel(seed)
     for (let step = 0; step < STEPS_FOR_A_SEED && model.problems.length === 0; step++) await model.step()
     if (model.problems.length === 0) await model.compare()
-    expect(model.problems.slice(0, 3), `seed ${seed}`).toEqual([])
+    expect(model.problems.slice(0, 3), `seed ${seed}: ${model.problems[0]}`).toEqual([])
     for (const name in totals) totals[name] += model.counts[name]
   }
   if (process.env.NEARLANDS_MODEL_STEPS) process.stdout.write(`${JSON.stringify(totals)}\n`)

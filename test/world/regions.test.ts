@@ -92,16 +92,20 @@ test('a region that has moved away fills while its old home closes', async () =>
   expect(scene.spawned()).toEqual(['mast', 'ship'])
 })
 
-test('a region with bad contents fails, and adds none of them', async () => {
+test('a bad object among its contents is left out and reported, and takes neither its region nor the rest', async () => {
   const scene = createScene()
-  scene.define('land', { contents: () => [1, 1].map((key) => ({ key, kind: 'land', x: 0, y: 0 })) })
+  const rock = { kind: 'rock', x: 0, y: 0 }
+  const contents = [{ key: 'taken' }, { key: 1 }, { key: 1 }, { key: 2, x: NaN }, { key: 3 }]
+  scene.define('rock')
+  scene.define('land', { contents: () => contents.map((fields) => ({ ...rock, ...fields })) })
   scene.place('land', { land: 0 })
+  scene.place('rock', { taken: 5000 })
   await scene.settle()
-  expect([scene.log, streamStats(scene.world)]).toMatchObject([
-    ['spawn land', 'despawn land'],
-    { objects: 1, failed: 1 },
+  expect(scene.spawned()).toEqual([1, 3, 'land'])
+  expect(scene.messages()).toEqual([
+    expect.stringMatching(/"taken", which is taken/),
+    expect.stringMatching(/3 objects/),
   ])
-  expect(scene.messages()).toEqual([expect.stringMatching(/key 1, which is taken/)])
 })
 
 test.each(['z', 'y'])('grid cells are named by column and row, at any height: %s up', async (up) => {

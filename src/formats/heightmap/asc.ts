@@ -1,5 +1,5 @@
 // ESRI ASCII grids. Line breaks mean nothing in them: only the order of the words does.
-import { show } from '../../spatial/checks.js'
+import { show } from '../../util/checks.js'
 import { checkGridSize, decodeText } from '../files.js'
 import type { Grid, Reading } from './heightmap.js'
 

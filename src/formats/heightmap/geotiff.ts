@@ -1,5 +1,5 @@
 import type { GeoTIFFImage } from 'geotiff'
-import { messageOf } from '../../spatial/checks.js'
+import { messageOf } from '../../util/checks.js'
 import { checkGridSize } from '../files.js'
 import { heightsOfPixels } from './colours.js'
 import { cellInMetres, type Grid, type Reading } from './heightmap.js'

@@ -1,6 +1,6 @@
 // fast-png decodes. This file first checks what it would take on trust: the size, and how far the data unpacks.
 import { type DecodedPng, decode } from 'fast-png'
-import { messageOf } from '../../spatial/checks.js'
+import { messageOf } from '../../util/checks.js'
 import { checkGridSize, joined, startsWith, viewOf } from '../files.js'
 import { inflate } from '../inflate.js'
 import { heightsOfPixels, type Pixels } from './colours.js'

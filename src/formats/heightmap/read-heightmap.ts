@@ -1,14 +1,14 @@
-import { checkChoice, checkInteger, checkLimit, checkOptions, refuse } from '../../spatial/checks.js'
+import { checkChoice, checkInteger, checkLimit, checkOptions, refuse } from '../../util/checks.js'
 import {
   asBytes,
   type Bytes,
-  blame,
   checkByteCount,
   DEFAULT_MAX_BYTES,
   DEFAULT_MAX_SAMPLES,
   headOf,
   refuseForeign,
   startsWith,
+  wrapFileError,
 } from '../files.js'
 import { ASC_START, readAsc } from './asc.js'
 import { readGeoTiff } from './geotiff.js'
@@ -78,6 +78,6 @@ export async function readHeightmap(bytes: Bytes, options: HeightmapOptions = {}
       if (heights[i] === noData || Math.abs(heights[i]) >= VOID_FROM) heights[i] = NaN
     return { ...grid, warnings }
   } catch (error) {
-    throw blame(name, error)
+    throw wrapFileError(name, error)
   }
 }

@@ -1,15 +1,17 @@
 // Reading and parsing the files of one call, each once.
-import { messageOf, show } from '../../spatial/checks.js'
+
+import { detailOf, messageOf, show } from '../../util/checks.js'
+import { NearlandsError } from '../../util/error.js'
 import {
   asBytes,
   type Bytes,
-  blame,
   checkByteCount,
   decodeText,
   HTML_PAGE,
   isHtml,
+  reasonOf,
   refuseForeign,
-  TooLarge,
+  wrapFileError,
 } from '../files.js'
 import { type Fields, isFields } from './fields.js'
 import { parseTiledXml } from './xml.js'
@@ -61,15 +63,15 @@ async function load(library: Library, url: string): Promise<Fields | Error> {
   try {
     bytes = asBytes(await library.read(url, library.signal))
   } catch (error) {
-    if (error instanceof TooLarge) throw blame(url, error)
-    return new Error(messageOf(error))
+    if (reasonOf(error) === 'limit') throw wrapFileError(url, error)
+    return error instanceof NearlandsError ? error : new NearlandsError('missing', messageOf(error), { cause: error })
   }
   // Many servers answer for a missing file with a page.
-  if (isHtml(bytes)) return new Error(HTML_PAGE)
+  if (isHtml(bytes)) return new NearlandsError('missing', HTML_PAGE)
   try {
     return parse(library, url, bytes)
   } catch (error) {
-    throw blame(url, error)
+    throw wrapFileError(url, error)
   }
 }
 
@@ -87,16 +89,16 @@ export async function openDocument(
   types: string[],
   chain: readonly string[],
 ): Promise<Fields | Error> {
-  if (chain.includes(url)) throw blame(url, `its references form a cycle: ${[...chain, url].join(' → ')}`)
+  if (chain.includes(url)) throw wrapFileError(url, `its references form a cycle: ${[...chain, url].join(' → ')}`)
   if (chain.length > 64)
-    throw blame(chain[0], `its references go more than 64 files deep, to ${url}, and may form a cycle`)
+    throw wrapFileError(chain[0], `its references go more than 64 files deep, to ${url}, and may form a cycle`)
   library.signal?.throwIfAborted()
   const loading = library.documents.get(url) ?? load(library, url)
   library.documents.set(url, loading)
   const document = await loading
   library.signal?.throwIfAborted()
   if (document instanceof Error || types.includes(typeOf(document))) return document
-  throw blame(url, `it is not a Tiled ${types.join(' or ')}; its type is ${show(typeOf(document))}`)
+  throw wrapFileError(url, `it is not a Tiled ${types.join(' or ')}; its type is ${show(typeOf(document))}`)
 }
 
 export async function requireDocument(
@@ -106,7 +108,7 @@ export async function requireDocument(
   chain: readonly string[],
 ): Promise<Fields> {
   const document = await openDocument(library, url, types, chain)
-  if (document instanceof Error) throw blame(url, document)
+  if (document instanceof Error) throw wrapFileError(url, document)
   return document
 }
 
@@ -122,7 +124,7 @@ export async function optionalDocument(
   warn(
     library,
     url,
-    `this ${type} is missing (${document.message}), so what uses it may lack its kind, size or properties`,
+    `this ${type} is missing (${detailOf(document)}), so what uses it may lack its kind, size or properties`,
   )
   return undefined
 }
@@ -133,6 +135,6 @@ export async function inFile<T>(library: Library, url: string, work: () => Promi
     return await work()
   } catch (error) {
     library.signal?.throwIfAborted()
-    throw blame(url, error)
+    throw wrapFileError(url, error)
   }
 }

@@ -1,5 +1,5 @@
 // Typed access to a parsed file, whose fields may hold anything. XML gives every value as a string.
-import { refuse } from '../../spatial/checks.js'
+import { refuse } from '../../util/checks.js'
 import type { Properties } from './types.js'
 
 export type Fields = Record<string, unknown>

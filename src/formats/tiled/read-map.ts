@@ -1,4 +1,6 @@
-import { checkPositive, messageOf, show } from '../../spatial/checks.js'
+import { checkPositive, detailOf, show } from '../../util/checks.js'
+import { NearlandsError } from '../../util/error.js'
+import { pastLimit, reasonOf } from '../files.js'
 import { inFile, type Library, warn } from './documents.js'
 import { type Fields, isOn, listOf, numberOf, propertiesOf, textOf } from './fields.js'
 import type { Layer, MapContext } from './layer.js'
@@ -25,7 +27,7 @@ function flatten(
   found: [Layer, Fields][],
 ): [Layer, Fields][] {
   if (depth > library.maxDepth)
-    throw new Error(`its groups are nested more than ${library.maxDepth} deep. Raise maxDepth to allow it`)
+    pastLimit(`its groups are nested more than ${library.maxDepth} deep. Raise maxDepth to allow it`)
   for (const fields of listOf(parent, 'layers')) {
     const layer: Layer = {
       name: textOf(fields, 'name'),
@@ -64,8 +66,8 @@ async function readLayer(
     }
   } catch (error) {
     // An error of another file names that file already.
-    if (messageOf(error).startsWith('nearlands: cannot read')) throw error
-    throw new Error(`in ${part}, ${messageOf(error).replace('nearlands: ', '')}`)
+    if (error instanceof NearlandsError && error.file !== undefined) throw error
+    throw new NearlandsError(reasonOf(error), `in ${part}, ${detailOf(error)}`)
   }
 }
 

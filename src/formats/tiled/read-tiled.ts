@@ -1,6 +1,6 @@
 import { checkPoint } from '../../spatial/box.js'
-import { checkFunction, checkInteger, checkLimit, checkOptions, refuse } from '../../spatial/checks.js'
-import { blame, DEFAULT_MAX_BYTES, DEFAULT_MAX_SAMPLES } from '../files.js'
+import { checkFunction, checkInteger, checkLimit, checkOptions, refuse } from '../../util/checks.js'
+import { DEFAULT_MAX_BYTES, DEFAULT_MAX_SAMPLES, wrapFileError } from '../files.js'
 import { absoluteUrl, createFetcher, fileNameOf, resolveReference } from './addresses.js'
 import { createLibrary, inFile, type Library, requireDocument, type Settings, typeOf } from './documents.js'
 import { type Fields, listOf, numberOf, textOf } from './fields.js'
@@ -64,7 +64,10 @@ async function readMaps(library: Library, maps: readonly Placement[], chain: rea
   const open = async (map: Placement): Promise<Fields> => {
     const document = await requireDocument(library, map.url, ['map', 'world'], chain)
     if (typeOf(document) === 'map') return document
-    throw blame(map.url, 'it is a world inside a world, which Tiled does not allow, and which could form a cycle')
+    throw wrapFileError(
+      map.url,
+      'it is a world inside a world, which Tiled does not allow, and which could form a cycle',
+    )
   }
   // A few downloads overlap, but the maps are taken in order, so that the result never depends on the network.
   for (let first = 0; first < maps.length; first += 8) {
@@ -122,7 +125,7 @@ function readSettings(address: string, options: TiledOptions): [url: string, Set
     const url = absoluteUrl(address)
     return [url, { ...limits, read: createFetcher(url, limits.maxBytes) }]
   } catch (error) {
-    throw blame(address, error)
+    throw wrapFileError(address, error)
   }
 }
 

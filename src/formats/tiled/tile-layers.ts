@@ -1,5 +1,5 @@
-import { checkChoice } from '../../spatial/checks.js'
-import { checkGridSize, joined, viewOf } from '../files.js'
+import { checkChoice } from '../../util/checks.js'
+import { checkGridSize, joined, pastLimit, viewOf } from '../files.js'
 import { type Compression, inflate } from '../inflate.js'
 import { type Fields, listOf, numberOf, textOf, toNumber } from './fields.js'
 import { entryAround, type Layer, type MapContext, type Pair, project } from './layer.js'
@@ -52,7 +52,7 @@ function decodePiece({ library }: MapContext, layer: Fields, holder: Fields, col
   checkGridSize(width, height, library.maxSamples)
   library.samples += width * height
   if (library.samples > library.maxSamples)
-    throw new Error(`the layers hold more than the limit of ${library.maxSamples} tiles. Raise maxSamples to allow it`)
+    pastLimit(`the layers hold more than the limit of ${library.maxSamples} tiles. Raise maxSamples to allow it`)
   const { data } = holder
   if (Array.isArray(data)) {
     checkCount(data.length, width * height)

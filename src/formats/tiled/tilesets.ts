@@ -1,4 +1,4 @@
-import { checkChoice, refuse } from '../../spatial/checks.js'
+import { checkChoice, refuse } from '../../util/checks.js'
 import { resolveReference } from './addresses.js'
 import { inFile, type Library, optionalDocument } from './documents.js'
 import { classOf, type Fields, isFields, listOf, numberOf, partOf, propertiesOf, textOf } from './fields.js'

@@ -1,6 +1,6 @@
 // Turns TMX, TSX and TX into the shape of Tiled's JSON, so that one reader serves both syntaxes.
 import { parseXml, XmlElement } from '@rgrove/parse-xml'
-import { messageOf } from '../../spatial/checks.js'
+import { messageOf } from '../../util/checks.js'
 import { type Fields, isOn, propertiesOf, toNumber } from './fields.js'
 
 const LAYER_TYPES = new Map([

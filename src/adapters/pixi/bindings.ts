@@ -1,0 +1,157 @@
+// Display objects that follow entities. Both adapters run this code, each with its own backend.
+
+import type { World } from 'bitecs'
+import { optionsOf, primaryViewer, type Vector } from '../../api/index.js'
+import { checkChoice, checkFinite, checkFunction, checkOptions, refuse } from '../../util/checks.js'
+import { misuse } from '../../util/error.js'
+import { checkLive, createTies, endAll, isShown, renew, type Ties, tie } from '../bound.js'
+import { debugLines } from '../debug-lines.js'
+import {
+  type Backend,
+  type BindOptions,
+  type Display,
+  LAYERS,
+  type Pen,
+  type PixiOptions,
+  type Projection,
+  type Scene,
+} from './backend.js'
+
+interface Binding<D> {
+  readonly eid: number
+  readonly display: D
+  readonly offsetX: number
+  readonly offsetY: number
+  readonly fixedDepth: number | undefined
+}
+
+interface Stage<D extends Display> {
+  readonly backend: Backend<D>
+  readonly scene: Scene<D>
+  readonly project: Projection
+  readonly ties: Ties<D>
+  /** A destroyed display stays in this list until the next sync. */
+  readonly bindings: Binding<D>[]
+  readonly bound: WeakSet<D>
+  overlay: Pen<D> | undefined
+}
+
+const stages = new WeakMap<World, Stage<Display>>()
+const point: Vector = { x: 0, y: 0, z: 0 }
+
+const FROM_ABOVE: Record<string, Projection> = {
+  z(place) {
+    place.z = place.y
+  },
+  y(place) {
+    place.y = place.z
+  },
+}
+
+function stageOf<D extends Display>(world: World): Stage<D> {
+  const stage = stages.get(world) ?? misuse('this world has no Pixi view. Call attachPixi(world) first')
+  renew(stage.ties)
+  return stage as unknown as Stage<D>
+}
+
+export function attach<D extends Display>(backend: Backend<D>, world: World, options: PixiOptions = {}): D {
+  const { up } = optionsOf(world)
+  checkOptions('attachPixi', options, ['project'])
+  const project = checkFunction('project', options.project ?? FROM_ABOVE[up])
+  if (stages.has(world)) misuse('this world has a Pixi view already. Destroy that one first')
+  const ties = createTies<D>(world, (display) => display.destroyed || backend.destroy(display))
+  const scene = backend.createScene(() => {
+    stages.delete(world)
+    endAll(ties)
+    if (stage.overlay && !stage.overlay.display.destroyed) backend.destroy(stage.overlay.display)
+  })
+  const stage: Stage<D> = {
+    backend,
+    scene,
+    project,
+    ties,
+    bindings: [],
+    bound: new WeakSet(),
+    overlay: undefined,
+  }
+  stages.set(world, stage as unknown as Stage<Display>)
+  return scene.view
+}
+
+export function bind<D extends Display>(world: World, eid: number, display: D, options: BindOptions = {}): void {
+  const stage = stageOf<D>(world)
+  checkLive(world, eid)
+  checkOptions('bindDisplay', options, ['layer', 'offset', 'depth'])
+  if (!stage.backend.isDisplay(display)) refuse('display', display, stage.backend.expected)
+  if (display.destroyed || stage.bound.has(display))
+    misuse(`the display for entity ${eid} is destroyed or bound already. Make a new one`)
+  const layer = checkChoice('layer', options.layer ?? 'actor', LAYERS)
+  const offset = options.offset ?? { x: 0, y: 0 }
+  if (offset.x === undefined && offset.y === undefined) refuse('offset', offset, 'an object with x and y')
+  const binding: Binding<D> = {
+    eid,
+    display,
+    offsetX: checkFinite('offset.x', offset.x ?? 0),
+    offsetY: checkFinite('offset.y', offset.y ?? 0),
+    fixedDepth: options.depth === undefined ? undefined : checkFinite('depth', options.depth),
+  }
+  stage.bound.add(display)
+  stage.bindings.push(binding)
+  tie(stage.ties, eid, display, (other) => !other.destroyed)
+  stage.scene.add(display, layer)
+  place(stage, binding)
+}
+
+function place<D extends Display>(stage: Stage<D>, binding: Binding<D>): void {
+  const { x, y, z } = stage.ties.options.position
+  point.x = x[binding.eid]
+  point.y = y[binding.eid]
+  point.z = z ? z[binding.eid] : 0
+  stage.project(point)
+  // A position that is not set yet would give a depth that cannot be sorted.
+  if (!Number.isFinite(point.x + point.y + point.z)) return
+  binding.display.position.set(point.x + binding.offsetX, point.y + binding.offsetY)
+  stage.scene.setDepth(binding.display, binding.fixedDepth ?? point.z + binding.offsetY)
+}
+
+function drawOverlay(world: World, pen: Pen<Display>, project: Projection): void {
+  pen.clear()
+  for (const { colour, alpha, points } of debugLines(world)) {
+    const segments: number[] = []
+    for (let at = 0; at < points.length; at += 3) {
+      point.x = points[at]
+      point.y = points[at + 1]
+      point.z = points[at + 2]
+      project(point)
+      segments.push(point.x, point.y)
+    }
+    pen.stroke(segments, colour, alpha)
+  }
+}
+
+/** Moves, sorts, shows and hides the bound displays, and draws the debug overlay. Run it after `updateNearlands`. */
+export function syncDisplays<W extends World>(world: W): W {
+  const stage = stageOf(world)
+  const { bindings, overlay } = stage
+  const hasViewer = primaryViewer(world) !== undefined
+  let kept = 0
+  for (let i = 0; i < bindings.length; i++) {
+    const binding = bindings[i]
+    if (binding.display.destroyed) continue
+    bindings[kept++] = binding
+    binding.display.visible = isShown(stage.ties, binding.eid, hasViewer)
+    place(stage, binding)
+  }
+  bindings.length = kept
+  if (overlay?.display.visible && !overlay.display.destroyed) drawOverlay(world, overlay, stage.project)
+  return world
+}
+
+export function addOverlay<D extends Display>(world: World): D {
+  const stage = stageOf<D>(world)
+  if (stage.overlay && !stage.overlay.display.destroyed) return stage.overlay.display
+  stage.overlay = stage.backend.createPen()
+  stage.scene.add(stage.overlay.display, 'overlay')
+  stage.scene.setDepth(stage.overlay.display, Number.MAX_SAFE_INTEGER)
+  return stage.overlay.display
+}

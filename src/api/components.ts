@@ -1,0 +1,38 @@
+import type { World } from 'bitecs'
+import type { Components } from '../../components/index.js'
+import {
+  boundsComponent,
+  clusterComponent,
+  detectorComponent,
+  nodeComponent,
+  patchComponent,
+  streamFlagComponent,
+  viewerComponent,
+} from '../core/components.js'
+import { contextOf } from '../core/context.js'
+import { defineFeature, installByHand, keepAcrossAttaches, Stage, use } from '../core/features.js'
+import { viewing } from '../visibility/viewers.js'
+
+/** Every component, observed from now on, since the game may add any of them by hand. */
+const allComponents = defineFeature((context): Components => {
+  use(context, viewing)
+  keepAcrossAttaches(context.world, allComponents)
+  const [clusters, patches] = [use(context, clusterComponent), use(context, patchComponent)]
+  // Until their features take over, this is all that they need.
+  clusters.added ??= () => installByHand(context, Stage.Clusters)
+  patches.added ??= () => installByHand(context, Stage.Morph)
+  return {
+    Detector: use(context, detectorComponent).component,
+    SpatialNode: use(context, nodeComponent).component,
+    StreamFlag: use(context, streamFlagComponent).component,
+    SpatialBounds: use(context, boundsComponent).component,
+    Viewer: use(context, viewerComponent).component,
+    Cluster: clusters.component,
+    TerrainPatch: patches.component,
+  }
+})
+
+/** This world's components with data. */
+export function componentsOf(world: World): Components {
+  return use(contextOf(world), allComponents)
+}

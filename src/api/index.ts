@@ -1,0 +1,64 @@
+// The public API. The adapters and the test kit import this, and nothing behind it.
+export type { Cluster, OcclusionTest } from '../../components/cluster.js'
+export { type Detector, DetectorShape } from '../../components/detector.js'
+export type { Components } from '../../components/index.js'
+export type { SpatialBounds } from '../../components/spatial-bounds.js'
+export type { SpatialNode } from '../../components/spatial-node.js'
+export { type StreamFlag, StreamState } from '../../components/stream-flag.js'
+export { Loading, OutOfBounds, Spawned, Visible } from '../../components/tags.js'
+export type { TerrainPatch } from '../../components/terrain-patch.js'
+export type { Viewer } from '../../components/viewer.js'
+export { clusterCull } from '../../systems/cluster-cull.js'
+export { detectorRefresh } from '../../systems/detector-refresh.js'
+export { frustumCull } from '../../systems/frustum-cull.js'
+export { lodMorph } from '../../systems/lod-morph.js'
+export { markOutOfBounds } from '../../systems/mark-out-of-bounds.js'
+export { spawnDespawn } from '../../systems/spawn-despawn.js'
+export { treeTrigger } from '../../systems/tree-trigger.js'
+export { updateNearlands } from '../../systems/update-nearlands.js'
+export { ClusterTree } from '../clusters/cluster-tree.js'
+export type { InstanceSetOptions } from '../clusters/instance-layout.js'
+export type { Rebuilder } from '../clusters/instance-set.js'
+export type { ClusterNodes, ClusterTreeOptions } from '../clusters/tree-build.js'
+export type { Key, Kind, ObjectInput, Size, StreamObject } from '../core/objects.js'
+export type { Column, Limits, NearlandsOptions, PositionStore, Settings, Tuning } from '../core/options.js'
+export type { UpAxis } from '../spatial/axes.js'
+export type { Box, Point, Vector } from '../spatial/box.js'
+export { SpatialTree, type SpatialTreeOptions } from '../spatial/spatial-tree.js'
+export type { TreeNode } from '../spatial/tree-picture.js'
+export { Viewpoint, type ViewpointOptions } from '../spatial/viewpoint.js'
+export type { GridCell } from '../streaming/grids.js'
+export type { SavedState } from '../streaming/save.js'
+export { type CutOptions, cutHeightmap, type HeightGrid, type HeightmapCut } from '../terrain/cut-heightmap.js'
+export type { MeshOptions } from '../terrain/terrain.js'
+export type { TerrainOptions } from '../terrain/terrain-data.js'
+export { TerrainMesh } from '../terrain/terrain-mesh.js'
+export type { NumberArray } from '../util/arrays.js'
+export { type ErrorReason, NearlandsError } from '../util/error.js'
+export { IdList } from '../util/id-list.js'
+export { addCluster, type ClusterOptions, drawRanges, drawSlots, InstanceSet } from './clusters.js'
+export { componentsOf } from './components.js'
+export { addDetector, type DetectorOptions } from './detectors.js'
+export { addGrid, type GridOptions } from './grids.js'
+export { heightAt, hiddenByTerrain, normalAt, raycastTerrain, type Surface, type TerrainHit } from './ground.js'
+export {
+  type Explanation,
+  explainObject,
+  type ObjectState,
+  type Progress,
+  progressOf,
+  type StreamStats,
+  streamStats,
+} from './inspect.js'
+export { addObjects, defineKind, destroyObject, entityOf, objectOf, removeObject } from './objects.js'
+export { addTerrainPatch, patchesSeenBy, Terrain, type TerrainPatchOptions } from './patches.js'
+export { entitiesSeenBy, forEachTreeNode, queryNear, type TreePictureOptions } from './queries.js'
+export { loadState, saveState } from './saving.js'
+export {
+  addSpatialBounds,
+  addViewer,
+  primaryViewer,
+  type SpatialBoundsOptions,
+  type ViewerOptions,
+} from './visibility.js'
+export { attachNearlands, detachNearlands, optionsOf, tuneNearlands } from './world.js'

@@ -1,0 +1,216 @@
+import type { World } from 'bitecs'
+import type { Key } from '../core/objects.js'
+import { readVolumes, volumeOf } from '../detection/feature.js'
+import { FORM, IN_MARGIN, IN_SHAPE, NO_FORM, reachOf } from '../detection/shape.js'
+import { takesKind } from '../detection/state.js'
+import { readVolume } from '../detection/volumes.js'
+import { findReached } from '../detection/walk.js'
+import { countChores, countQueued } from '../streaming/feature.js'
+import { indexOfKey } from '../streaming/object-edits.js'
+import { rerank } from '../streaming/ranking.js'
+import { residentOf, type Streaming } from '../streaming/state.js'
+import { boxOfObject, kindOf } from '../streaming/tables/objects.js'
+import {
+  BLOCKED,
+  CACHED,
+  EVICTED,
+  FAILED,
+  goesBefore,
+  HELD,
+  LOADING,
+  READY,
+  REMOVED,
+  requestsIn,
+  SPAWNED,
+  TO_LOAD,
+  TO_SPAWN,
+} from '../streaming/tables/requests.js'
+import { messageOf } from '../util/checks.js'
+import { IdList } from '../util/id-list.js'
+import { membersOf } from '../util/id-set.js'
+import { streamingOf } from './streaming.js'
+
+export interface Progress {
+  wanted: number
+  spawned: number
+  /** A grid of which it spans too many cells counts as one. */
+  failed: number
+  /** It has refreshed, and all in its reach, regions' contents included, is spawned or failed. */
+  done: boolean
+}
+
+export interface StreamStats {
+  /** All objects, dormant ones included. */
+  objects: number
+  queued: number
+  /** Includes those that wait to be tried again, or for the spawn budget. */
+  loading: number
+  /** Includes the cached. */
+  spawned: number
+  cached: number
+  failed: number
+  /** Promises that have not settled. */
+  inFlight: number
+  /** Nodes in the tree of objects. */
+  nodes: number
+  /** Other work that is due: a refresh, despawns, results to take up, slices of regions. 0 in a world at rest. */
+  pending: number
+}
+
+export type ObjectState =
+  | 'unknown'
+  | 'destroyed'
+  | 'dormant'
+  | 'queued'
+  | 'loading'
+  | 'retrying'
+  | 'spawned'
+  | 'cached'
+  | 'evicted'
+  | 'failed'
+  | 'removed'
+
+export interface Explanation {
+  state: ObjectState
+  /** The state, in a sentence. */
+  reason: string
+  entity: number | undefined
+  /** The detectors that want it now. */
+  detectors: number[]
+  /** How many queued objects go before it. */
+  queuePosition: number | undefined
+  /** The message of its last error. */
+  error: string | undefined
+}
+
+const slots = new IdList()
+
+/** Whether an object is wanted at this reach: what is dormant or cached needs the shape itself, the rest only its margin. */
+function wantedAt({ objects, requests }: Streaming, index: number, reach: number): boolean {
+  const request = objects.requests[index]
+  return reach === IN_SHAPE || (reach === IN_MARGIN && request !== 0 && requests.phases[request] < CACHED)
+}
+
+/** How far the world around a detector has come, where that detector stands now. */
+export function progressOf(world: World, detector: number): Progress {
+  const streaming = streamingOf(world)
+  const { objects, requests, tree, detection } = streaming
+  const volume = volumeOf(detection, detector)
+  const progress = { wanted: 0, spawned: 0, failed: 0, done: false }
+  let opening = false
+  const count = (index: number, reach: number): void => {
+    const request = objects.requests[index]
+    const phase = request ? requests.phases[request] : TO_LOAD
+    if (phase === REMOVED || !wantedAt(streaming, index, reach)) return
+    progress.wanted++
+    if (phase >= SPAWNED) progress.spawned++
+    if (phase === FAILED) progress.failed++
+    if (residentOf(streaming, request)?.region?.contents.length) opening = true
+  }
+  readVolume(detection, volume)
+  findReached(tree, volume.shape, slots)
+  for (const slot of slots.ids.subarray(0, slots.count)) {
+    const index = tree.ids[slot]
+    if (takesKind(volume, kindOf(objects, index).name)) count(index, reachOf(volume.shape, tree.boxes, slot * 6))
+  }
+  const overruns = streaming.cells?.forEachReached(volume, count) ?? 0
+  progress.wanted += overruns
+  progress.failed += overruns
+  progress.done =
+    volume.refreshed[FORM] !== NO_FORM && !opening && progress.spawned + progress.failed === progress.wanted
+  return progress
+}
+
+export function streamStats(world: World): StreamStats {
+  const streaming = streamingOf(world)
+  const { objects, requests, loads, tree, detection } = streaming
+  const count = (phase: number): number => requests.queues[phase].count
+  return {
+    objects: objects.count,
+    queued: countQueued(streaming),
+    loading: count(LOADING) + count(READY),
+    spawned: count(SPAWNED) + count(CACHED) + count(EVICTED),
+    cached: count(CACHED),
+    failed: count(FAILED),
+    inFlight: loads.inFlight,
+    nodes: tree.size > 0 ? tree.nodeCount : 0,
+    pending: countChores(streaming) + +detection.dirty,
+  }
+}
+
+/** By phase. */
+const STATES: readonly ObjectState[] = [
+  'queued',
+  'queued',
+  'queued',
+  'queued',
+  'failed',
+  'removed',
+  'loading',
+  'loading',
+  'spawned',
+  'cached',
+  'evicted',
+]
+
+const REASONS: Record<ObjectState, string> = {
+  unknown: 'No object has this key. It was never added, it was removed, or its region is not loaded.',
+  destroyed: 'It was destroyed, so adding its key is skipped.',
+  dormant: 'No detector that takes its kind reaches it.',
+  queued: 'It is in reach, and waits for the budget or for a load slot.',
+  loading: 'Its load has begun, and it has not spawned yet.',
+  retrying: 'Its load failed or stalled, and will be tried again.',
+  spawned: 'It is in reach, and spawned.',
+  cached: 'It is out of reach, and stays spawned in the cache.',
+  evicted: 'It has left the cache, and waits for the budget to despawn.',
+  failed: 'It failed, and is not tried again until it has left reach and come back, or its missing kind is defined.',
+  removed: 'The game removed its entity. It stays away until it has left reach and come back.',
+}
+
+/** How many queued objects go before one, by where the detectors are now. */
+function queuePositionOf(streaming: Streaming, request: number): number {
+  const { requests } = streaming
+  const queued = requestsIn(requests, TO_LOAD, BLOCKED, TO_SPAWN)
+  for (const other of queued) if (requests.rankedAt[other] !== streaming.detection.version) rerank(streaming, other)
+  return queued.filter((other) => goesBefore(requests, other, request)).length
+}
+
+/** Says in plain data why an object is or is not there. */
+export function explainObject(world: World, key: Key): Explanation {
+  const streaming = streamingOf(world)
+  const { requests, objects, detection } = streaming
+  readVolumes(detection)
+  const index = indexOfKey(streaming, key)
+  const destroyed = streaming.destroyed.has(key)
+  const [kind, box] = index
+    ? [kindOf(objects, index).name, boxOfObject(objects, index, new Float64Array(6))]
+    : (!destroyed && typeof key === 'string' && streaming.cells?.find(key)) || []
+  const detectors = membersOf(detection.members).filter((eid) => {
+    const volume = volumeOf(detection, eid)
+    return box && takesKind(volume, kind as string) && wantedAt(streaming, index, reachOf(volume.shape, box, 0))
+  })
+
+  const request = objects.requests[index]
+  const load = residentOf(streaming, request)?.load
+  const error = requests.errors.get(request) ?? (load?.status === 'loaded' ? undefined : load?.error)
+  const held = request !== 0 && requests.phases[request] === HELD
+  let state: ObjectState = request
+    ? STATES[requests.phases[request]]
+    : box
+      ? 'dormant'
+      : destroyed
+        ? 'destroyed'
+        : 'unknown'
+  if (load?.status === 'waiting') state = 'retrying'
+  let reason = REASONS[state]
+  if (held) reason = 'It is in reach, and waits while a region closes.'
+  if (state === 'dormant' && detectors.length > 0) reason = 'It is in reach, and waits for the next refresh.'
+  return {
+    state,
+    reason,
+    entity: requests.eids[request] || undefined,
+    detectors,
+    queuePosition: state === 'queued' && !held ? queuePositionOf(streaming, request) : undefined,
+    error: error === undefined ? undefined : messageOf(error),
+  }
+}

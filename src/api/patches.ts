@@ -1,0 +1,45 @@
+import type { World } from 'bitecs'
+import { lodMorph } from '../../systems/lod-morph.js'
+import { patchComponent } from '../core/components.js'
+import { contextOf } from '../core/context.js'
+import { checkEntity, refuseEntity } from '../core/entities.js'
+import { bringsSystem, Stage, use } from '../core/features.js'
+import { addOwnEntity } from '../core/tracking.js'
+import { checkTerrain, patching, readPatch, takeUpPatches } from '../landscape/patches.js'
+import { Terrain as Patch } from '../terrain/terrain.js'
+import { checkOptions } from '../util/checks.js'
+import { IdList } from '../util/id-list.js'
+import { findViewer } from '../visibility/viewers.js'
+
+export const Terrain = /* @__PURE__ */ bringsSystem(Patch, Stage.Morph, lodMorph)
+export type Terrain = Patch
+
+export interface TerrainPatchOptions {
+  /** The patch goes when this entity does. */
+  owner?: number
+  /** Leaves out of the mesh what the viewer cannot see, as long as there is only one viewer. Default false. */
+  cull?: boolean
+}
+
+const NOTHING = new IdList()
+
+/** Returns a new entity, whose mesh `lodMorph` keeps. It throws if a loaded neighbour's border or settings disagree. */
+export function addTerrainPatch(world: World, terrain: Terrain, options: TerrainPatchOptions = {}): number {
+  const context = contextOf(world)
+  const patches = takeUpPatches(use(context, patching))
+  checkOptions('addTerrainPatch', options, ['owner', 'cull'])
+  checkTerrain(patches, terrain)
+  const { owner, cull } = options
+  if (owner !== undefined) checkEntity(context, 'owner', owner)
+  context.stages[Stage.Morph] = lodMorph
+  const eid = addOwnEntity(use(context, patchComponent), { terrain, owner: owner ?? 0, cull: cull ? 1 : 0 })
+  readPatch(patches, eid)
+  return eid
+}
+
+/** The patches that a viewer saw at the last `lodMorph`. The list is the library's own: read it, and do not keep it. */
+export function patchesSeenBy(world: World, viewer: number): IdList {
+  const { viewers, seen } = use(contextOf(world), patching)
+  if (!findViewer(viewers, viewer)) refuseEntity('viewer', viewer, 'addViewer')
+  return seen.get(viewer) ?? NOTHING
+}

@@ -1,0 +1,61 @@
+import type { World } from 'bitecs'
+import { contextOf } from '../core/context.js'
+import { refuseEntity } from '../core/entities.js'
+import { peek, use } from '../core/features.js'
+import { detecting } from '../detection/feature.js'
+import { FORM, NO_FORM } from '../detection/shape.js'
+import { readVolume } from '../detection/volumes.js'
+import { findCrossing, NO_SHAPE } from '../detection/walk.js'
+import { type Box, type Point, readBox, readSphere } from '../spatial/box.js'
+import { type TreeNode, visitNodes } from '../spatial/tree-picture.js'
+import { findInSphere } from '../spatial/tree-query.js'
+import { checkChoice, checkOptions } from '../util/checks.js'
+import { checkList, copyList, IdList } from '../util/id-list.js'
+import { bounding, treeOfBounds } from '../visibility/bounds.js'
+import { findViewer, seenBy, viewing } from '../visibility/viewers.js'
+import { streamingOf } from './streaming.js'
+
+const sphere = new Float64Array(4)
+
+/** The entities with `SpatialBounds` whose boxes touch a sphere. */
+export function queryNear(world: World, point: Point, radius: number, hits: IdList = new IdList()): IdList {
+  const context = contextOf(world)
+  readSphere(point, radius, sphere)
+  if (context.settings.flat) sphere[2] = 0
+  return findInSphere(treeOfBounds(use(context, bounding)), sphere, checkList(hits))
+}
+
+/** The entities with `SpatialBounds` that a viewer sees, or that touch a detector's shape (without its margin). */
+export function entitiesSeenBy(world: World, viewerOrDetector: number, hits: IdList = new IdList()): IdList {
+  const context = contextOf(world)
+  checkList(hits)
+  const viewers = peek(context, viewing)
+  const viewer = findViewer(viewers, viewerOrDetector)
+  if (viewers && viewer) return copyList(seenBy(viewers, viewer), hits)
+  const detection = use(context, detecting)
+  const volume =
+    detection.volumes[viewerOrDetector] ??
+    refuseEntity('viewer or detector', viewerOrDetector, 'addViewer or addDetector')
+  // One that was added by hand may not have been read yet.
+  if (volume.shape[FORM] === NO_FORM) readVolume(detection, volume)
+  const tree = treeOfBounds(use(context, bounding))
+  const { ids, count } = findCrossing(tree, NO_SHAPE, volume.shape, hits)
+  for (let i = 0; i < count; i++) ids[i] = tree.ids[ids[i]]
+  return hits
+}
+
+export interface TreePictureOptions {
+  /** The tree of objects (the default), or that of `SpatialBounds`. */
+  tree?: 'objects' | 'bounds'
+  /** Only the nodes that touch this box. */
+  within?: Box
+}
+
+/** Visits the nodes of one of the world's trees, parents first. It is for pictures: it allocates. */
+export function forEachTreeNode(world: World, visit: (node: TreeNode) => void, options: TreePictureOptions = {}): void {
+  const context = contextOf(world)
+  checkOptions('forEachTreeNode', options, ['tree', 'within'])
+  const tree = checkChoice('tree', options.tree ?? 'objects', ['objects', 'bounds'])
+  const within = options.within && readBox('within', options.within, new Float64Array(6))
+  visitNodes(tree === 'bounds' ? treeOfBounds(use(context, bounding)) : streamingOf(world).tree, visit, within)
+}

@@ -1,0 +1,22 @@
+import type { World } from 'bitecs'
+import { detectorRefresh } from '../../systems/detector-refresh.js'
+import { markOutOfBounds } from '../../systems/mark-out-of-bounds.js'
+import { spawnDespawn } from '../../systems/spawn-despawn.js'
+import { treeTrigger } from '../../systems/tree-trigger.js'
+import { contextOf } from '../core/context.js'
+import { Stage, use } from '../core/features.js'
+import { streamingFeature } from '../streaming/feature.js'
+import type { Streaming } from '../streaming/state.js'
+
+/** A world's streaming. The first call installs the four systems. */
+export function streamingOf(world: World): Streaming {
+  const context = contextOf(world)
+  const { stages } = context
+  if (!stages[Stage.Detect]) {
+    stages[Stage.Detect] = detectorRefresh
+    stages[Stage.Trigger] = treeTrigger
+    stages[Stage.Mark] = markOutOfBounds
+    stages[Stage.Spawn] = spawnDespawn
+  }
+  return use(context, streamingFeature)
+}

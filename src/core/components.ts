@@ -1,0 +1,18 @@
+// Each component with data, as a feature: a world has it, and observes it, from its first use on.
+
+import { createCluster } from '../../components/cluster.js'
+import { createDetector } from '../../components/detector.js'
+import { createSpatialBounds } from '../../components/spatial-bounds.js'
+import { createSpatialNode } from '../../components/spatial-node.js'
+import { createStreamFlag } from '../../components/stream-flag.js'
+import { createTerrainPatch } from '../../components/terrain-patch.js'
+import { createViewer, DEFAULT_PIXEL_ERROR } from '../../components/viewer.js'
+import { defineComponent } from './tracking.js'
+
+export const boundsComponent = /* @__PURE__ */ defineComponent(createSpatialBounds, { moves: 1 })
+export const viewerComponent = /* @__PURE__ */ defineComponent(createViewer, { pixelError: DEFAULT_PIXEL_ERROR })
+export const detectorComponent = /* @__PURE__ */ defineComponent(createDetector, { needsRefresh: 1 })
+export const streamFlagComponent = /* @__PURE__ */ defineComponent(createStreamFlag)
+export const nodeComponent = /* @__PURE__ */ defineComponent(createSpatialNode)
+export const clusterComponent = /* @__PURE__ */ defineComponent(createCluster)
+export const patchComponent = /* @__PURE__ */ defineComponent(createTerrainPatch)

@@ -1,0 +1,105 @@
+// All that nearlands keeps for one world: its options, and a slot for each feature that it has used.
+import { $internal, type InternalWorld, type World } from 'bitecs'
+import { show } from '../util/checks.js'
+import { type ErrorReason, misuse, NearlandsError } from '../util/error.js'
+import type { StreamObject } from './objects.js'
+import type { Limits, Settings } from './options.js'
+
+export type System = (world: World) => unknown
+
+export interface Context {
+  readonly world: World
+  readonly settings: Settings
+  limits: Limits
+  /** bitECS's table of the world's entities. `resetWorld` replaces it, and says nothing else. */
+  readonly entities: Map<number, unknown>
+  /** By feature. */
+  readonly slots: unknown[]
+  /** The installed systems, by `Stage`. */
+  readonly stages: (System | undefined)[]
+  /** Counts the calls of `updateNearlands` while one is under way, and is 0 otherwise. */
+  update: number
+
+  /** How many calls that can run hooks are under way. */
+  depth: number
+  /** What features put off until the outermost of those calls ends. With `partway`, the same update goes on. */
+  readonly afterHooks: ((partway: boolean) => void)[]
+  /** The entity that a hook is being told of from inside `removeEntity`, or 0. */
+  removing: number
+  /** Streaming fills these in. A detach despawns first, while the hooks still find every other feature whole. */
+  despawnAll: (() => void) | undefined
+  objectOf: ((eid: number) => StreamObject | undefined) | undefined
+
+  /** The last finite result of `now`, how far it was set back in all, and how often in a row it has been no number. */
+  readonly clock: { last: number; setBack: number; failures: number }
+
+  /** How each feature ends, in the order in which they began. A detach runs them backwards. */
+  readonly teardown: (() => void)[]
+  /** Set when a detach was asked for; the outermost call runs it. */
+  detach: (() => void) | undefined
+  detached: boolean
+}
+
+const STAGE_COUNT = 7
+
+export const contexts = new WeakMap<World, Context>()
+
+export const internalsOf = (world: World) => (world as InternalWorld)[$internal]
+
+export const wasReset = ({ world, entities }: Context): boolean => internalsOf(world)?.entityComponents !== entities
+
+export const createContext = (world: World, settings: Settings, limits: Limits): Context => ({
+  world,
+  settings,
+  limits,
+  entities: internalsOf(world).entityComponents,
+  slots: [],
+  stages: new Array(STAGE_COUNT).fill(undefined),
+  update: 0,
+  depth: 0,
+  afterHooks: [],
+  removing: 0,
+  despawnAll: undefined,
+  objectOf: undefined,
+  clock: { last: settings.now(), setBack: 0, failures: 0 },
+  teardown: [],
+  detach: undefined,
+  detached: false,
+})
+
+export function contextOf(world: World): Context {
+  const context = contexts.get(world)
+  if (!context) misuse('this world is not attached. Call attachNearlands(world, { position }) first')
+  if (wasReset(context)) misuse('resetWorld has emptied this world. Call attachNearlands(world, { position }) again')
+  return context
+}
+
+export function report({ settings }: Context, error: unknown, object?: StreamObject): void {
+  try {
+    settings.onError(error, object)
+  } catch (second) {
+    console.error(error, second)
+  }
+}
+
+/** Reports a fault of the game's that was found in a system, where a throw would stop the frame. */
+export function complain(context: Context, reason: ErrorReason, detail: string, object?: StreamObject): void {
+  report(context, new NearlandsError(reason, detail), object)
+}
+
+/** After this many bad readings in a row, the clock is broken rather than upset. */
+const CLOCK_FAILURES = 100
+
+/** Game time that never runs backwards. It stands still while `now` gives no finite number. */
+export function timeOf(context: Context): number {
+  const { clock } = context
+  const now = context.settings.now()
+  if (Number.isFinite(now)) {
+    if (now < clock.last) clock.setBack += clock.last - now
+    clock.last = now
+    clock.failures = 0
+  } else if (++clock.failures === CLOCK_FAILURES) {
+    complain(context, 'misuse', `now() keeps returning ${show(now)}, so time stands still. Return milliseconds`)
+  }
+  return clock.last + clock.setBack
+}

@@ -1,0 +1,166 @@
+// Adding and dropping objects: the table, the tree and the requests, kept in step.
+import { isCoordinate, isKey, isSize, KEY_RULE, type Key, type ObjectInput, SIZE_RULE } from '../core/objects.js'
+import { requestRefresh } from '../detection/state.js'
+import { insertBoxes } from '../spatial/tree-bulk.js'
+import { insertBox, removeBox } from '../spatial/tree-edit.js'
+import { reservePool } from '../spatial/tree-store.js'
+import { refuse, show } from '../util/checks.js'
+import { misuse } from '../util/error.js'
+import { IdList, push } from '../util/id-list.js'
+import { toJson } from '../util/json.js'
+import { residentOf, type Streaming } from './state.js'
+import { findKey, keyOf, reserveKeys } from './tables/key-index.js'
+import { checkKindRoom, definitionOf } from './tables/kinds.js'
+import {
+  boxOfObject,
+  CELL,
+  createObject,
+  DOUBTFUL,
+  freeObject,
+  MOVED,
+  PERSISTENT,
+  RESTORED,
+  reserveObjects,
+} from './tables/objects.js'
+import { freeRequest } from './tables/requests.js'
+
+const box = new Float64Array(6)
+/** From this many on, filling the tree in bulk is the quicker way. */
+const BULK = 256
+
+export function checkObject(object: ObjectInput, index: number): void {
+  if (typeof object !== 'object' || object === null) refuse(`object ${index}`, object, 'an object with kind, x and y')
+  const { key } = object
+  const bad = (field: keyof ObjectInput, rule: string): never =>
+    refuse(`${field} of object ${index}${isKey(key) ? ` (key ${show(key)})` : ''}`, object[field], rule)
+  if (key !== undefined && !isKey(key)) bad('key', KEY_RULE)
+  if (typeof object.kind !== 'string') bad('kind', 'a string')
+  if (!isCoordinate(object.x)) bad('x', 'a finite number')
+  if (!isCoordinate(object.y)) bad('y', 'a finite number')
+  if (object.z !== undefined && !isCoordinate(object.z)) bad('z', 'a finite number')
+  if (object.size !== undefined && !isSize(object.size)) bad('size', SIZE_RULE)
+  if (typeof (object.persistent ?? false) !== 'boolean') bad('persistent', 'true or false')
+  if (object.persistent && key === undefined) bad('key', 'given for a persistent object')
+}
+
+export function checkData({ kinds }: Streaming, object: ObjectInput): void {
+  if (
+    object.key !== undefined &&
+    object.data !== undefined &&
+    (object.persistent || definitionOf(kinds, object.kind)?.moves)
+  )
+    toJson(`the data of object ${show(object.key)}`, object.data)
+}
+
+/** Throws unless the kinds of all these objects fit. It registers none of them. */
+export function checkKinds({ kinds }: Streaming, inputs: readonly ObjectInput[]): void {
+  const fresh = new Set<string>()
+  for (const { kind } of inputs) if (!kinds.indices.has(kind)) checkKindRoom(kinds, kind, fresh.add(kind).size)
+}
+
+export function refuseTakenKey(index: number, key: Key, fix: string): never {
+  misuse(`object ${index} has the key ${show(key)}, which is taken. ${fix}`)
+}
+
+/** The object with a key, or 0. What a closed region has yet to drop does not count, and goes now. */
+export function indexOfKey(streaming: Streaming, key: Key): number {
+  const { objects } = streaming
+  if (!isKey(key)) refuse('key', key, KEY_RULE)
+  const index = findKey(objects.keys, key)
+  if (!(index && objects.parents[index] && streaming.regions.get(objects.parents[index])?.closed)) return index
+  dropObject(streaming, index)
+  return 0
+}
+
+/** Gives the tables their room in one go. */
+export function makeRoom({ objects, tree }: Streaming, inputs: readonly ObjectInput[]): void {
+  if (inputs.length < BULK) return
+  reserveObjects(objects, inputs.length)
+  if (inputs[0]?.key !== undefined) reserveKeys(objects.keys, inputs.length)
+  reservePool(tree, inputs.length)
+}
+
+/** Puts a checked object in the table. `placeObjects` must follow. */
+export function enterObject(streaming: Streaming, input: ObjectInput, flags: number, parent: number): number {
+  const index = createObject(streaming.objects, input, flags, parent)
+  if (flags & (MOVED | PERSISTENT)) streaming.kept.add(index)
+  return index
+}
+
+export function placeObjects({ objects, tree, detection }: Streaming, { ids, count }: IdList): void {
+  if (count >= BULK) {
+    const boxes = new Float64Array(count * 6)
+    for (let i = 0; i < count; i++) boxOfObject(objects, ids[i], boxes, i * 6)
+    insertBoxes(tree, ids.subarray(0, count), boxes)
+  } else for (let i = 0; i < count; i++) insertBox(tree, ids[i], boxOfObject(objects, ids[i], box))
+  if (count > 0) requestRefresh(detection)
+}
+
+/** Adds all of a batch or, with an error, none. */
+export function addBatch(streaming: Streaming, inputs: readonly ObjectInput[]): void {
+  const { objects } = streaming
+  const seen = new Set<Key>()
+  if (!Array.isArray(inputs)) refuse('objects', inputs, 'an array of objects')
+  for (let i = 0; i < inputs.length; i++) {
+    const input = inputs[i]
+    checkObject(input, i)
+    if (input.key === undefined) continue
+    const known = indexOfKey(streaming, input.key)
+    // A game that starts again meets its save.
+    if (seen.size === seen.add(input.key).size || (known && !(objects.flags[known] & RESTORED)))
+      refuseTakenKey(i, input.key, 'Give each its own key')
+    checkData(streaming, input)
+  }
+  checkKinds(streaming, inputs)
+  makeRoom(streaming, inputs)
+  const added = new IdList()
+  for (const input of inputs) {
+    const known = input.key === undefined ? 0 : findKey(objects.keys, input.key)
+    if (known) objects.flags[known] &= ~RESTORED
+    else if (!streaming.destroyed.has(input.key as Key))
+      push(added, enterObject(streaming, input, input.persistent ? PERSISTENT : 0, 0))
+  }
+  placeObjects(streaming, added)
+}
+
+/** Has the next refresh ask again whether an object is in reach. */
+export function doubt({ objects, doubtful, detection }: Streaming, index: number): void {
+  requestRefresh(detection)
+  if (objects.flags[index] & DOUBTFUL) return
+  objects.flags[index] |= DOUBTFUL
+  push(doubtful, index)
+}
+
+/** Parts a request from its entity. */
+export function partFromResident(streaming: Streaming, request: number): void {
+  const resident = residentOf(streaming, request)
+  if (resident) resident.request = 0
+  streaming.requests.eids[request] = 0
+}
+
+function endRequest(streaming: Streaming, index: number): void {
+  const request = streaming.objects.requests[index]
+  if (!request) return
+  partFromResident(streaming, request)
+  freeRequest(streaming.requests, request)
+  streaming.objects.requests[index] = 0
+}
+
+/** Takes an object out of the world. If it has an entity, the caller ends that. */
+export function dropObject(streaming: Streaming, index: number): void {
+  const { objects, cells } = streaming
+  const flags = objects.flags[index]
+  const key = cells && !(flags & CELL) ? keyOf(objects.keys, index) : undefined
+  endRequest(streaming, index)
+  if (flags & CELL) cells?.forget(index)
+  else removeBox(streaming.tree, index)
+  if (flags & (MOVED | PERSISTENT)) streaming.kept.delete(index)
+  freeObject(objects, index)
+  if (key !== undefined) cells?.keyFreed(key)
+}
+
+export function makeDormant(streaming: Streaming, request: number): void {
+  const index = streaming.requests.objects[request]
+  if (streaming.objects.flags[index] & CELL) dropObject(streaming, index)
+  else endRequest(streaming, index)
+}
