@@ -83,8 +83,9 @@ const JOBS: Record<string, () => number[]> = {
     defineKind(world, 'hut', { load, spawn() {} })
     addObjects(world, field(30_000, 'hut'))
     while (stats().loading < 30_000) play(20)
-    const times = [...play(1, 0, 60_000), ...play(60), ...play(1, 1e6), ...play(40)]
-    expect('the loads end', stats().loading + stats().pending === 0)
+    const times = [...play(1, 0, 60_000), ...play(60), ...play(1, 1e6)]
+    while (stats().pending > 0) times.push(...play(10))
+    expect('the loads end', stats().loading === 0)
     return times
   },
 }

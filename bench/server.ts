@@ -41,8 +41,12 @@ function nearlandsServer(objects: ObjectInput[]): Server {
   addObjects(world, objects)
   const players = starts.map((_, player) => {
     const follow = addEntity(world)
-    const onEnter = (eid: number): void => void (sums[player] += keys[eid])
-    const onLeave = (eid: number): void => void (sums[player] -= keys[eid])
+    const onEnter = (eid: number): void => {
+      sums[player] += keys[eid]
+    }
+    const onLeave = (eid: number): void => {
+      sums[player] -= keys[eid]
+    }
     addDetector(world, { follow, radius: SIGHT, margin: 0, onEnter, onLeave })
     return follow
   })

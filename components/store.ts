@@ -1,4 +1,4 @@
-import { type NumberArray, withRoom } from '../src/util/arrays.js'
+import { type NumberArray, resized } from '../src/util/arrays.js'
 
 /** The number of entities that a component's arrays hold at first. */
 export const FIRST_CAPACITY = 256
@@ -16,7 +16,8 @@ export function growStore(store: object, eid: number): void {
     const field = fields[name]
     // Filling the gap keeps a plain array dense, and so fast.
     if (Array.isArray(field)) while (field.length <= eid) field.push(undefined)
-    else fields[name] = withRoom(field, eid + 1)
+    // Doubling keeps the length a multiple of four, so that bytes can be read as words.
+    else if (eid >= field.length) fields[name] = resized(field, 2 << (31 - Math.clz32(eid)))
   }
 }
 

@@ -6,14 +6,13 @@ import {
   addSpatialBounds,
   attachNearlands,
   defineKind,
-  entitiesSeenBy,
-  IdList,
   objectOf,
   streamStats,
   updateNearlands,
 } from 'nearlands'
 
 export const SIGHT = 60
+export const MARGIN = 6
 const TICK_MS = 50
 const world = createWorld()
 export const Position: { x: number[]; y: number[] } = { x: [], y: [] }
@@ -38,34 +37,34 @@ export const ores = Array.from({ length: 40_000 }, (_, i) => ({
 defineKind(world, 'ore', { spawn() {} })
 addObjects(world, ores)
 
-// #region players
-interface Player {
-  name: string
-  eid: number
-  detector: number
-}
+const names = new Map<number, string>()
 
-function join(name: string, x: number, y: number): Player {
+// #region players
+function join(name: string, x: number, y: number) {
   const eid = addEntity(world)
   addComponent(world, eid, Position)
   Position.x[eid] = x
   Position.y[eid] = y
   addSpatialBounds(world, eid) // so that the others see this player
-  return { name, eid, detector: addDetector(world, { follow: eid, radius: SIGHT }) }
-}
+  names.set(eid, name)
 
-const hits = new IdList()
-
-/** The names of the objects and the other players in sight. */
-export function seenBy(player: Player): string[] {
-  const { ids, count } = entitiesSeenBy(world, player.detector, hits)
-  const others = Array.from(ids.subarray(0, count)).filter((eid) => eid !== player.eid)
-  return others.map((eid) => String(objectOf(world, eid)?.key ?? names.get(eid)))
+  // What this player's client has been told of. A real server would send a message in each hook.
+  const known = new Set<string>()
+  const nameOf = (other: number): string => String(objectOf(world, other)?.key ?? names.get(other))
+  addDetector(world, {
+    follow: eid,
+    radius: SIGHT,
+    margin: MARGIN,
+    onEnter: (other) => known.add(nameOf(other)),
+    onLeave: (other) => known.delete(nameOf(other)),
+  })
+  return { name, eid, known }
 }
 // #endregion
 
-export const players = Array.from({ length: 50 }, (_, i) => join(`player-${i}`, 5000 + i * 7, 5000))
-const names = new Map(players.map(({ eid, name }) => [eid, name]))
+export const players = Array.from({ length: 1000 }, (_, i) =>
+  join(`player-${i}`, 2000 + (i % 40) * 90, 2000 + Math.floor(i / 40) * 90),
+)
 
 export function tick(): void {
   time += TICK_MS
@@ -77,5 +76,5 @@ export function tick(): void {
 }
 
 for (let i = 0; i < 40; i++) tick()
-for (const player of players) console.log(`${player.name} sees ${seenBy(player).sort().join(', ')}`)
+for (const { name, known } of players.slice(0, 5)) console.log(`${name} sees ${[...known].sort().join(', ')}`)
 console.log(`${streamStats(world).spawned} of ${ores.length} objects are entities`)

@@ -4,9 +4,12 @@ export { readHeightmap } from './formats/heightmap/read-heightmap.js'
 export { readTiled } from './formats/tiled/read-tiled.js'
 export type {
   TiledChunkData,
+  TiledEntry,
   TiledMap,
   TiledObjectData,
   TiledOptions,
+  TiledProperties,
   TiledRegionData,
+  TiledRegions,
   TiledTileset,
 } from './formats/tiled/types.js'

@@ -3,7 +3,7 @@ import type { Key } from '../core/objects.js'
 import { readVolumes, volumeOf } from '../detection/feature.js'
 import { FORM, IN_MARGIN, IN_SHAPE, NO_FORM, reachOf } from '../detection/shape.js'
 import { takesKind } from '../detection/state.js'
-import { readVolume } from '../detection/volumes.js'
+import { forgetReading, readVolume } from '../detection/volumes.js'
 import { findReached } from '../detection/walk.js'
 import { countChores, countQueued } from '../streaming/feature.js'
 import { indexOfKey } from '../streaming/object-edits.js'
@@ -107,6 +107,7 @@ export function progressOf(world: World, detector: number): Progress {
     if (phase === FAILED) progress.failed++
     if (residentOf(streaming, request)?.region?.contents.length) opening = true
   }
+  forgetReading(detection, detector)
   readVolume(detection, volume)
   findReached(tree, volume.shape, slots)
   for (const slot of slots.ids.subarray(0, slots.count)) {

@@ -11,7 +11,7 @@ import { addToSet, createIdSet, removeFromSet } from '../util/id-set.js'
 import { createEvents, startListening, stopListening } from './events.js'
 import { FORM, NO_FORM } from './shape.js'
 import { type Detection, type Events, requestRefresh, type Volume } from './state.js'
-import { createVolume, measureVelocity, readVolume } from './volumes.js'
+import { createVolume, forgetReading, isAsBefore, measureVelocity, readVolume } from './volumes.js'
 
 /** A leaf of the tree of volumes is tested one by one, and most queries are for a single object. */
 const VOLUMES_IN_A_LEAF = 8
@@ -27,6 +27,8 @@ export const detecting = defineFeature((context): Detection => {
     retired: [],
     tree: createStore(context.settings.tree, context.settings.up, VOLUMES_IN_A_LEAF),
     unplaced: createIdSet(),
+    lastRead: new Float64Array(0),
+    lastKinds: [],
     version: 0,
     odometer: 0,
     lap: 0,
@@ -43,6 +45,7 @@ export const detecting = defineFeature((context): Detection => {
     (eid) => {
       while (volumes.length < eid) volumes.push(undefined)
       volumes[eid] = createVolume(eid)
+      forgetReading(detection, eid)
       addToSet(detection.changed, eid)
     },
     (eid) => {
@@ -70,21 +73,22 @@ export const volumeOf = (detection: Detection, eid: number): Volume =>
 /** Brings every volume up to date with its component. Returns whether a detector is marked for a refresh. */
 export function readVolumes(detection: Detection): boolean {
   const { members, volumes, Detector } = detection
-  let marked = false
+  let marked = 0
   // Backwards, and with a check, since `onError` may remove any of them.
   for (let i = members.count - 1; i >= 0; i--) {
     if (i >= members.count) continue
     const eid = members.ids[i] | 0
+    marked |= Detector.needsRefresh[eid]
+    if (isAsBefore(detection, eid, i)) continue
     const volume = volumes[eid] as Volume
     if (!volume.listener && (Detector.onEnter[eid] || Detector.onLeave[eid])) {
       detection.events ??= createEvents(detection)
       startListening(detection.events, volume)
     }
-    marked ||= Detector.needsRefresh[eid] !== 0
     readVolume(detection, volume)
     if (Detector.lookAheadMs[eid] > 0 && volumes[eid] === volume) measureVelocity(detection, volume)
   }
-  return marked
+  return marked !== 0
 }
 
 export function inRefresh({ refreshing, members, Detector }: Detection): boolean {

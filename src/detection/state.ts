@@ -59,6 +59,9 @@ export interface Detection {
   /** The boxes around the volumes, once there are many, and those that it has yet to take up. */
   readonly tree: TreeStore
   readonly unplaced: IdSet
+  /** By place in `members`: see `isAsBefore`. */
+  lastRead: Float64Array
+  readonly lastKinds: unknown[]
   /** Rises with each change of any volume. */
   version: number
   /** No detector has gone further than this has risen. `lap` is its reading as the frame began. */

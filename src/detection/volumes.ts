@@ -1,11 +1,12 @@
 // Works out a detector's volume from its component, from what it follows, and from its motion.
 
-import { type Detector, DetectorShape } from '../../components/detector.js'
+import { DetectorShape } from '../../components/detector.js'
 import { viewerComponent } from '../core/components.js'
 import { complain, timeOf } from '../core/context.js'
 import { use } from '../core/features.js'
 import { setOwner } from '../core/owners.js'
 import { normalLength } from '../spatial/frustum.js'
+import { withRoom } from '../util/arrays.js'
 import { addToSet } from '../util/id-set.js'
 import {
   createShape,
@@ -35,7 +36,9 @@ const GIVEN_FORM = 13
 const TIME = 3
 const VELOCITY = 4
 
-const current = new Float64Array(GIVEN_FORM + 1)
+/** After the inputs, three more numbers tell one reading from another. */
+const READING = GIVEN_FORM + 4
+const current = new Float64Array(READING)
 
 export const createVolume = (eid: number): Volume => ({
   eid,
@@ -45,7 +48,7 @@ export const createVolume = (eid: number): Volume => ({
   kinds: undefined,
   priority: 0,
   retuned: false,
-  inputs: new Float64Array(current.length).fill(NaN),
+  inputs: new Float64Array(GIVEN_FORM + 1).fill(NaN),
   owner: 0,
   kindNames: undefined,
   viewpoint: undefined,
@@ -57,7 +60,14 @@ export const createVolume = (eid: number): Volume => ({
   listener: undefined,
 })
 
-function readFields(Detector: Detector, eid: number): void {
+function readFields({ Detector, context }: Detection, eid: number): void {
+  const follow = Detector.follow[eid]
+  if (follow && Detector.shape[eid] !== DetectorShape.View) {
+    const { x, y, z } = context.settings.position
+    Detector.x[eid] = x[follow]
+    Detector.y[eid] = y[follow]
+    Detector.z[eid] = z ? z[follow] : 0
+  }
   current[0] = Detector.x[eid]
   current[1] = Detector.y[eid]
   current[2] = Detector.z[eid]
@@ -72,6 +82,35 @@ function readFields(Detector: Detector, eid: number): void {
   current[SIZE + 1] = Detector.sizeY[eid]
   current[SIZE + 2] = Detector.sizeZ[eid]
   current[GIVEN_FORM] = Detector.shape[eid]
+}
+
+/**
+ * Whether a detector is just as it was at the last call for that place in `members`. It touches only flat arrays, so
+ * that thousands of still detectors cost no cache misses. One with a view or a look-ahead is always read in full.
+ */
+export function isAsBefore(detection: Detection, eid: number, place: number): boolean {
+  const { Detector, lastKinds } = detection
+  if (place * READING + READING > detection.lastRead.length)
+    detection.lastRead = withRoom(detection.lastRead, place * READING + READING)
+  const { lastRead } = detection
+  readFields(detection, eid)
+  current[GIVEN_FORM + 1] = eid
+  current[GIVEN_FORM + 2] = Detector.follow[eid]
+  current[GIVEN_FORM + 3] = Detector.onEnter[eid] || Detector.onLeave[eid] ? 1 : 0
+  let same =
+    lastKinds[place] === Detector.kinds[eid] && current[LOOK_AHEAD] === 0 && current[GIVEN_FORM] !== DetectorShape.View
+  for (let i = 0, at = place * READING; i < READING; i++, at++) {
+    if (lastRead[at] === current[i]) continue
+    lastRead[at] = current[i]
+    same = false
+  }
+  if (!same) lastKinds[place] = Detector.kinds[eid]
+  return same
+}
+
+/** Has a detector read in full next time. */
+export function forgetReading({ lastRead, members }: Detection, eid: number): void {
+  lastRead[(members.places[eid] - 1) * READING] = NaN
 }
 
 function checkFields({ context }: Detection, volume: Volume): boolean {
@@ -105,7 +144,7 @@ function noteChange(detection: Detection, volume: Volume): void {
 /** Takes up the detector's fields and what it follows. If they changed, a refresh becomes due. */
 export function readVolume(detection: Detection, volume: Volume): void {
   const { context, Detector } = detection
-  const { position, flat } = context.settings
+  const { flat } = context.settings
   const { eid, inputs, shape } = volume
   const follow = Detector.follow[eid]
   const viewer = Detector.shape[eid] === DetectorShape.View ? Detector.viewer[eid] : 0
@@ -114,10 +153,6 @@ export function readVolume(detection: Detection, volume: Volume): void {
     Detector.x[eid] = viewpoint.eye[0]
     Detector.y[eid] = viewpoint.eye[1]
     Detector.z[eid] = viewpoint.eye[2]
-  } else if (follow) {
-    Detector.x[eid] = position.x[follow]
-    Detector.y[eid] = position.y[follow]
-    Detector.z[eid] = position.z ? position.z[follow] : 0
   }
   if (volume.owner !== (viewer || follow)) {
     volume.owner = viewer || follow
@@ -130,7 +165,7 @@ export function readVolume(detection: Detection, volume: Volume): void {
     volume.retuned = true
     noteChange(detection, volume)
   }
-  readFields(Detector, eid)
+  readFields(detection, eid)
   if (flat) current[2] = current[OFFSET + 2] = current[SIZE + 2] = 0
   let same = viewpoint === volume.viewpoint && (!viewpoint || viewpoint.version === volume.viewVersion)
   for (let i = 0; i <= GIVEN_FORM; i++) same &&= current[i] === inputs[i]

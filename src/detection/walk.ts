@@ -2,7 +2,7 @@
 // and the new border. From a shape that reaches nothing, that is all in reach.
 
 import { DetectorShape } from '../../components/detector.js'
-import { nearestSquared } from '../spatial/box.js'
+import { nearestSquared, twiceGap } from '../spatial/box.js'
 import { tighten } from '../spatial/tree-edit.js'
 import { CHILD_COUNT, COUNT, NODE_STRIDE, ROOT, START, type TreeStore } from '../spatial/tree-store.js'
 import { appendBits, BATCH, IdList, push, reserve } from '../util/id-list.js'
@@ -35,6 +35,8 @@ export function borderOf(from: Shape, to: Shape, boxes: Float64Array, at: number
   return +(before > 0) | (+(after > 0) << 1)
 }
 
+const beyond = new Float64Array(1)
+
 function descend(store: TreeStore, node: number, from: Shape, to: Shape, found: IdList): void {
   const { nodes, children, fanout } = store
   const border = borderOf(from, to, store.nodeBoxes, node * 6)
@@ -42,31 +44,55 @@ function descend(store: TreeStore, node: number, from: Shape, to: Shape, found: 
   if (nodes[node * NODE_STRIDE + COUNT]) push(found, (node << NODE_SHIFT) | border)
   if (!nodes[node * NODE_STRIDE + CHILD_COUNT]) return
   for (let c = node * fanout; c < (node + 1) * fanout; c++)
-    if (children[c]) descend(store, children[c], from, to, found)
+    if (children[c] && !(nearestSquared(store.nodeBoxes, children[c] * 6, to) > beyond[0]))
+      descend(store, children[c], from, to, found)
 }
 
 /** Lists the occupied nodes on the border. */
 export function findBorderNodes(store: TreeStore, from: Shape, to: Shape, found: IdList): IdList {
   found.count = 0
   tighten(store, ROOT)
+  // Past this squared distance from the new centre, neither sphere reaches anything.
+  const spheres = isPlainSphere(from) && isPlainSphere(to)
+  if (spheres) measureShells(from, to)
+  beyond[0] = spheres ? Math.max(shells[2], shells[3]) : Infinity
   descend(store, ROOT, from, to, found)
   return found
 }
 
 const isPlainSphere = (shape: Shape): boolean => shape[FORM] === DetectorShape.Sphere && shape[SWEPT] === 0
 
+/** Squared distances from a sphere's new centre, between which lies all that can have entered, and all that can have left. */
+const shells = new Float64Array(4)
+
 /** No distance changes by more than the centre has moved, so one distance tells whether a box can have crossed. */
-function appendInShells(boxes: Float64Array, start: number, end: number, from: Shape, to: Shape, slots: IdList): void {
+function measureShells(from: Shape, to: Shape): void {
   const moved = (distance(from, to) + from[EXTENT] * 1e-9) * (1 + 1e-9)
-  const enteredFrom = Math.max(from[EXTENT] - moved, 0) ** 2
-  const enteredTo = to[EXTENT] * to[EXTENT]
-  const leftFrom = (to[EXTENT] + to[MARGIN]) * (to[EXTENT] + to[MARGIN])
-  const leftTo = (from[EXTENT] + from[MARGIN] + moved) ** 2
+  const inner = Math.max(from[EXTENT] - moved, 0)
+  const outer = from[EXTENT] + from[MARGIN] + moved
+  shells[0] = inner * inner
+  shells[1] = to[EXTENT] * to[EXTENT]
+  shells[2] = (to[EXTENT] + to[MARGIN]) * (to[EXTENT] + to[MARGIN])
+  shells[3] = outer * outer
+}
+
+function appendInShells(boxes: Float64Array, start: number, end: number, to: Shape, slots: IdList): void {
+  const enteredFrom = shells[0]
+  const enteredTo = shells[1]
+  const leftFrom = shells[2]
+  const leftTo = shells[3]
+  const x = to[0]
+  const y = to[1]
+  const z = to[2]
   const out = reserve(slots, slots.count + end - start)
   for (let first = start; first < end; first += BATCH) {
     let bits = 0
     for (let i = 0, length = Math.min(end - first, BATCH); i < length; i++) {
-      const squared = nearestSquared(boxes, Math.imul(first + i, 6), to)
+      const at = Math.imul(first + i, 6)
+      const dx = twiceGap(boxes[at], boxes[(at + 3) | 0], x)
+      const dy = twiceGap(boxes[(at + 1) | 0], boxes[(at + 4) | 0], y)
+      const dz = twiceGap(boxes[(at + 2) | 0], boxes[(at + 5) | 0], z)
+      const squared = (dx * dx + dy * dy + dz * dz) * 0.25
       bits |=
         ((+(squared >= enteredFrom) & +(squared <= enteredTo)) | (+(squared > leftFrom) & +(squared <= leftTo))) << i
     }
@@ -76,13 +102,13 @@ function appendInShells(boxes: Float64Array, start: number, end: number, from: S
 
 /**
  * Appends the slots of a node's objects that have come into the shape or gone out of its margin. A few that have done
- * neither may be among them.
+ * neither may be among them. It follows `findBorderNodes` for the same shapes.
  */
 export function appendCrossing(store: TreeStore, node: number, from: Shape, to: Shape, slots: IdList): void {
   const { nodes, boxes } = store
   const start = nodes[node * NODE_STRIDE + START]
   const end = start + nodes[node * NODE_STRIDE + COUNT]
-  if (isPlainSphere(from) && isPlainSphere(to)) appendInShells(boxes, start, end, from, to, slots)
+  if (isPlainSphere(from) && isPlainSphere(to)) appendInShells(boxes, start, end, to, slots)
   else {
     const covered = covers(to, store.nodeBoxes, node * 6)
     for (let slot = start; slot < end; slot++) {

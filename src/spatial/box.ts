@@ -130,7 +130,7 @@ export function boxContains(outer: Float64Array, at: number, inner: Float64Array
 }
 
 /** Twice the distance from a value to an interval. `v + |v|` is 2·max(v, 0), exactly and without a branch. */
-function twiceGap(min: number, max: number, value: number): number {
+export function twiceGap(min: number, max: number, value: number): number {
   const below = min - value
   const above = value - max
   return below + Math.abs(below) + (above + Math.abs(above))

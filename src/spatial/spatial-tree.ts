@@ -23,6 +23,7 @@ export interface SpatialTreeOptions {
 
 /** Ids index an array, so they must be small. */
 const ID_LIMIT = 2 ** 26
+const itself = (index: number): number => index
 const scratch = new Float64Array(6)
 
 /** A loose quadtree or octree of boxes, without bounds: it grows to wherever they lie. */
@@ -47,10 +48,13 @@ export class SpatialTree {
     const tree = new SpatialTree(options)
     if (boxes?.length > ID_LIMIT * 6) refuse('the number of boxes', boxes.length / 6, `at most ${ID_LIMIT}`)
     const checked = checkBoxes(boxes, 'id')
-    const ids = new Uint32Array(boxes.length / 6)
-    for (let id = 0; id < ids.length; id++) ids[id] = id
-    reservePool(tree.store, ids.length)
-    insertBoxes(tree.store, ids, checked instanceof Float64Array ? checked : new Float64Array(checked))
+    reservePool(tree.store, boxes.length / 6)
+    insertBoxes(
+      tree.store,
+      checked instanceof Float64Array ? checked : new Float64Array(checked),
+      boxes.length / 6,
+      itself,
+    )
     return tree
   }
 

@@ -1,100 +1,132 @@
-// Many boxes at once. They are dealt down the tree by counting, a level at a time, so each is stored only once.
+// Many boxes at once. They are sorted along a Z-order curve, on which every cell's boxes are one run.
+
 import { withRoom } from '../util/arrays.js'
 import { copyBox, widenBox } from './box.js'
-import { createChild, growRoot, splitNode } from './tree-edit.js'
+import { createChild, growRoot, insertBox, longestSide, prune, splitNode } from './tree-edit.js'
 import { COUNT, NODE_STRIDE, ROOT, reserveSlots, SPLIT, START, type TreeStore } from './tree-store.js'
 
 interface Batch {
   readonly store: TreeStore
-  readonly ids: Uint32Array
   readonly boxes: Float64Array
-  /** Scratch, by position: the child that a box goes to, or the fanout if it stays. */
-  readonly buckets: Uint8Array
+  readonly idOf: (index: number) => number
+  /** Pairs of a key and a box's index, and as much room to sort them in. */
+  readonly pairs: Int32Array
+  readonly spare: Int32Array
+  /** The boxes that are too large for the leaf under their centre. */
+  readonly large: number[]
 }
 
+/** A key holds this many bits of the path down from a cell. It is sorted in two digits, and made again when used up. */
+const KEY_BITS = 24
+const DIGIT_BITS = 12
+const DIGITS = 1 << DIGIT_BITS
 const box = new Float64Array(6)
+const counts = new Int32Array(DIGITS)
+/** By the number of axes less two: a coordinate with its bits spread out, to interleave with the others'. */
+let spreads: Int32Array[] | undefined
 
-function append({ store, ids, boxes }: Batch, node: number, order: Uint32Array, start: number, end: number): void {
-  const at = node * NODE_STRIDE
-  const count = store.nodes[at + COUNT]
-  reserveSlots(store, node, count + end - start)
-  const first = store.nodes[at + START] + count
-  for (let i = start, slot = first; i < end; i++, slot++) {
-    const id = ids[order[i]]
-    copyBox(store.boxes, slot * 6, boxes, order[i] * 6)
-    store.ids[slot] = id
-    store.places[id * 2] = node
-    store.places[id * 2 + 1] = count + i - start
+function makeKeys({ store: { axes, cells }, boxes, pairs }: Batch, node: number, start: number, end: number): void {
+  spreads ??= [4, 8].map((base) => new Int32Array(DIGITS).map((_, i) => Number.parseInt(i.toString(2), base)))
+  const spread = spreads[axes.length - 2]
+  const steps = 1 << (KEY_BITS / axes.length)
+  const scale = steps / (cells[node * 4 + 3] * 4)
+  for (let k = 0; k < axes.length; k++) {
+    const axis = axes[k]
+    const low = (cells[node * 4 + axis] - cells[node * 4 + 3]) * 2
+    for (let i = start * 2; i < end * 2; i += 2) {
+      const at = Math.imul(pairs[i + 1], 6) + axis
+      const step = (boxes[at] + boxes[at + 3] - low) * scale
+      pairs[i] = (k && pairs[i]) | (spread[step < steps ? (step > 0 ? step | 0 : 0) : steps - 1] << k)
+    }
   }
-  store.nodes[at + COUNT] += end - start
-  widenBox(store.nodeBoxes, node * 6, store.boxes, first * 6, end - start)
+}
+
+function sortByDigit(from: Int32Array, to: Int32Array, start: number, end: number, shift: number): void {
+  counts.fill(0)
+  for (let i = start * 2; i < end * 2; i += 2) counts[(from[i] >> shift) & (DIGITS - 1)]++
+  for (let digit = DIGITS - 1, next = end; digit >= 0; digit--) {
+    next -= counts[digit]
+    counts[digit] = next
+  }
+  for (let i = start * 2; i < end * 2; i += 2) {
+    const at = counts[(from[i] >> shift) & (DIGITS - 1)]++ << 1
+    to[at] = from[i]
+    to[at + 1] = from[i + 1]
+  }
+}
+
+function fillLeaf({ store, idOf, boxes, pairs, large }: Batch, node: number, start: number, end: number): void {
+  const at = node * NODE_STRIDE
+  const before = store.nodes[at + COUNT]
+  reserveSlots(store, node, before + end - start)
+  const first = store.nodes[at + START]
+  const width = node === ROOT ? Infinity : store.cells[node * 4 + 3] * 2
+  let count = before
+  for (let i = start; i < end; i++) {
+    const index = pairs[i * 2 + 1]
+    if (longestSide(store, boxes, index * 6) > width) large.push(index)
+    else {
+      const id = idOf(index)
+      copyBox(store.boxes, (first + count) * 6, boxes, index * 6)
+      store.ids[first + count] = id
+      store.places[id * 2] = node
+      store.places[id * 2 + 1] = count++
+    }
+  }
+  store.nodes[at + COUNT] = count
+  store.size += count - before
+  widenBox(store.nodeBoxes, node * 6, store.boxes, (first + before) * 6, count - before)
   store.onChange?.(node, true)
 }
 
-/** Fills `buckets`, and returns how many go to each. */
-function sortOut({ store, boxes, buckets }: Batch, node: number, order: Uint32Array, start: number, end: number) {
-  const { cells, fanout } = store
-  const counts = new Int32Array(fanout + 1)
-  const v = store.axes[1]
-  const half = cells[node * 4 + 3]
-  // Doubled, to compare with the sum of a box's ends.
-  const middleU = cells[node * 4] * 2
-  const middleV = cells[node * 4 + v] * 2
-  const middleZ = cells[node * 4 + 2] * 2
-  for (let i = start; i < end; i++) {
-    const at = Math.imul(order[i], 6)
-    let bucket = +(boxes[at] + boxes[at + 3] >= middleU) | (+(boxes[at + v] + boxes[at + v + 3] >= middleV) << 1)
-    if (fanout === 8)
-      bucket = boxes[at + 5] - boxes[at + 2] > half ? 8 : bucket | (+(boxes[at + 2] + boxes[at + 5] >= middleZ) << 2)
-    if (boxes[at + 3] - boxes[at] > half || boxes[at + v + 3] - boxes[at + v] > half) bucket = fanout
-    buckets[i] = bucket
-    counts[bucket]++
-  }
-  return counts
-}
-
-/** `order` lists the boxes from `start` to `end`; `spare` takes them sorted, and the two swap roles at each level. */
-function deal(batch: Batch, node: number, order: Uint32Array, spare: Uint32Array, start: number, end: number): void {
-  const { store, buckets } = batch
-  const { fanout } = store
+/** Hands a run of boxes down from a node. `bits` is how many of their keys' bits lie below it. */
+function deal(batch: Batch, node: number, start: number, end: number, bits: number): void {
+  const { store, pairs, spare } = batch
   splitNode(store, node, end - start)
   if (!store.nodes[node * NODE_STRIDE + SPLIT]) {
-    append(batch, node, order, start, end)
+    fillLeaf(batch, node, start, end)
     return
   }
-  const cursors = sortOut(batch, node, order, start, end)
-  for (let bucket = 0, next = start; bucket <= fanout; bucket++) {
-    const count = cursors[bucket]
-    cursors[bucket] = next
-    next += count
+  if (bits === 0) {
+    makeKeys(batch, node, start, end)
+    sortByDigit(pairs, spare, start, end, 0)
+    sortByDigit(spare, pairs, start, end, DIGIT_BITS)
   }
-  for (let i = start; i < end; i++) spare[cursors[buckets[i]]++] = order[i]
-  if (cursors[fanout - 1] < end) append(batch, node, spare, cursors[fanout - 1], end)
-  for (let bucket = 0, from = start; bucket < fanout; from = cursors[bucket++]) {
-    if (from === cursors[bucket]) continue
-    const child = store.children[node * fanout + bucket] || createChild(store, node, bucket)
-    deal(batch, child, spare, order, from, cursors[bucket])
+  const shift = (bits || KEY_BITS) - store.axes.length
+  for (let from = start, to = start; from < end; from = to) {
+    const path = pairs[from * 2] >> shift
+    for (let step = 1 << (31 - Math.clz32(end - from)); step > 0; step >>= 1) {
+      if (to + step <= end && pairs[(to + step - 1) * 2] >> shift === path) to += step
+    }
+    const quadrant = path & (store.fanout - 1)
+    const child = store.children[node * store.fanout + quadrant] || createChild(store, node, quadrant)
+    deal(batch, child, from, to, shift)
     widenBox(store.nodeBoxes, node * 6, store.nodeBoxes, child * 6, 1)
+    prune(store, child)
   }
 }
 
-/** Inserts one checked box for each id. None of the ids is in the tree yet. */
-export function insertBoxes(store: TreeStore, ids: Uint32Array, boxes: Float64Array): void {
-  const count = ids.length
-  const order = new Uint32Array(count)
-  let [highest, furthest] = [0, 0]
-  for (let i = 0; i < count; i++) {
-    order[i] = i
-    if (ids[i] > highest) highest = ids[i]
-    for (let k = 0; k < store.axes.length; k++) {
-      const at = i * 6 + store.axes[k]
-      const centre = Math.abs(boxes[at] * 0.5 + boxes[at + 3] * 0.5)
-      if (centre > furthest) furthest = centre
-    }
+function furthestCentre(boxes: Float64Array, axis: number): number {
+  let furthest = 0
+  for (let at = axis; at < boxes.length; at += 6) {
+    const centre = Math.abs(boxes[at] * 0.5 + boxes[at + 3] * 0.5)
+    if (centre > furthest) furthest = centre
   }
+  return furthest
+}
+
+/**
+ * Inserts checked boxes. `idOf` gives each box's id, which is new and below `idLimit`. It is asked in the order of the
+ * tree, so ids that it counts up lie side by side where their boxes do.
+ */
+export function insertBoxes(store: TreeStore, boxes: Float64Array, idLimit: number, idOf: Batch['idOf']): void {
+  const count = boxes.length / 6
   if (count === 0) return
-  store.places = withRoom(store.places, highest * 2 + 2)
-  growRoot(store, box.fill(furthest))
-  deal({ store, ids, boxes, buckets: new Uint8Array(count) }, ROOT, order, new Uint32Array(count), 0, count)
-  store.size += count
+  const pairs = new Int32Array(count * 2)
+  for (let i = 0; i < count; i++) pairs[i * 2 + 1] = i
+  store.places = withRoom(store.places, idLimit * 2)
+  growRoot(store, box.fill(Math.max(...Array.from(store.axes, (axis) => furthestCentre(boxes, axis)))))
+  const large: number[] = []
+  deal({ store, boxes, idOf, pairs, spare: new Int32Array(count * 2), large }, ROOT, 0, count, 0)
+  for (const index of large) insertBox(store, idOf(index), boxes.subarray(index * 6, index * 6 + 6))
 }

@@ -37,9 +37,9 @@ function inCell({ axes, cells }: TreeStore, node: number, box: Float64Array, hal
 }
 
 /** A box goes no lower than cells as wide as this. The tree is loose: it may stick out of its cell. */
-function longestSide({ axes }: TreeStore, box: Float64Array): number {
-  const ground = Math.max(box[3] - box[0], box[axes[1] + 3] - box[axes[1]])
-  return axes.length === 3 ? Math.max(ground, box[5] - box[2]) : ground
+export function longestSide({ axes }: TreeStore, boxes: Float64Array, at = 0): number {
+  const ground = Math.max(boxes[at + 3] - boxes[at], boxes[at + axes[1] + 3] - boxes[at + axes[1]])
+  return axes.length === 3 ? Math.max(ground, boxes[at + 5] - boxes[at + 2]) : ground
 }
 
 function belongsBelow(store: TreeStore, node: number, box: Float64Array): boolean {
@@ -152,18 +152,30 @@ export function insertBox(store: TreeStore, id: number, box: Float64Array): void
   store.size++
 }
 
-export function removeBox(store: TreeStore, id: number): void {
+/** Frees a node if nothing is in or below it, and returns whether it did. */
+export function prune(store: TreeStore, node: number): boolean {
   const { nodes, children, fanout } = store
+  if (node === ROOT || nodes[node * NODE_STRIDE + COUNT] || nodes[node * NODE_STRIDE + CHILD_COUNT]) return false
+  const parent = nodes[node * NODE_STRIDE + PARENT]
+  children[children.indexOf(node, parent * fanout)] = 0
+  nodes[parent * NODE_STRIDE + CHILD_COUNT]--
+  freeNode(store, node)
+  return true
+}
+
+export function removeBox(store: TreeStore, id: number): void {
+  const { nodes } = store
   let node = store.places[id * 2]
   removeSlot(store, node, store.places[id * 2 + 1])
   store.places[id * 2] = 0
-  while (node !== ROOT && !nodes[node * NODE_STRIDE + COUNT] && !nodes[node * NODE_STRIDE + CHILD_COUNT]) {
-    const parent = nodes[node * NODE_STRIDE + PARENT]
-    children[children.indexOf(node, parent * fanout)] = 0
-    freeNode(store, node)
+  for (
+    let parent = nodes[node * NODE_STRIDE + PARENT];
+    prune(store, node);
+    parent = nodes[node * NODE_STRIDE + PARENT]
+  ) {
     node = parent
     const at = node * NODE_STRIDE
-    if (--nodes[at + CHILD_COUNT] === 0 && nodes[at + COUNT] <= store.leafSize) nodes[at + SPLIT] = 0
+    if (nodes[at + CHILD_COUNT] === 0 && nodes[at + COUNT] <= store.leafSize) nodes[at + SPLIT] = 0
   }
   markSlack(store, node)
   if (--store.size === 0) resetStore(store)

@@ -104,6 +104,7 @@ export function createNode(store: TreeStore, parent: number): number {
 }
 
 export function freeNode(store: TreeStore, node: number): void {
+  freeBlock(store, node)
   store.nodes[node * NODE_STRIDE + PARENT] = store.freeNode
   store.freeNode = node
   store.nodeCount--

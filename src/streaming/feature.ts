@@ -1,6 +1,7 @@
 import { streamFlagComponent } from '../core/components.js'
 import { type Context, internalsOf, wasReset } from '../core/context.js'
 import { defineFeature, use } from '../core/features.js'
+import { watch } from '../core/tracking.js'
 import { detecting } from '../detection/feature.js'
 import { loading } from '../loading/loads.js'
 import { createStore } from '../spatial/tree-store.js'
@@ -9,7 +10,7 @@ import { createIdSet } from '../util/id-set.js'
 import { bounding } from '../visibility/bounds.js'
 import { createNodeEntities, nodeChanged } from './node-entities.js'
 import { endResident, entityGone } from './residents.js'
-import type { Resident, Streaming } from './state.js'
+import { markFlagged, type Resident, type Streaming } from './state.js'
 import { createKinds } from './tables/kinds.js'
 import { createObjects } from './tables/objects.js'
 import { BLOCKED, createRequests, EVICTED, HELD, TO_LOAD, TO_SPAWN } from './tables/requests.js'
@@ -42,6 +43,13 @@ export const streamingFeature = defineFeature((context): Streaming => {
     loads: use(context, loading),
     StreamFlag: flags.component,
     flagged: flags.members,
+    flagWords: {
+      present: new Uint8Array(0),
+      masks: new Int32Array(0),
+      states: new Int32Array(0),
+      first: 2 ** 29,
+      last: -1,
+    },
     kinds,
     objects: createObjects(context.settings, kinds),
     tree: createStore(context.settings.tree, context.settings.up),
@@ -79,7 +87,11 @@ export const streamingFeature = defineFeature((context): Streaming => {
   }
   const { residents, overdue } = streaming
   streaming.tree.onChange = (node, gained) => nodeChanged(streaming, node, gained)
-  flags.removed = (eid) => entityGone(streaming, eid)
+  watch(
+    flags,
+    (eid) => markFlagged(streaming, eid, 1),
+    (eid) => entityGone(streaming, eid),
+  )
   observeFirst(context, flags.component)
   context.objectOf = (eid) => residents[eid]?.object
   context.afterHooks.push(() => {

@@ -1,10 +1,10 @@
-// The two passes over every StreamFlag. They are tight loops over a dense list; all else in a refresh follows change.
+// The two passes over every StreamFlag. All else in a refresh follows change, so these take four flags at a time:
+// bitECS keeps ids dense, and nearly every word of four holds only the flag that is expected.
 
 import { addComponent } from 'bitecs'
 import { StreamState } from '../../components/stream-flag.js'
 import { OutOfBounds } from '../../components/tags.js'
 import { timeOf } from '../core/context.js'
-import { leaveLoad } from '../loading/loads.js'
 import { push } from '../util/id-list.js'
 import { inSet } from '../util/id-set.js'
 import { enterCache } from './cache.js'
@@ -28,27 +28,43 @@ function reflagUnreached({ unreached, requests, StreamFlag }: Streaming, from: n
 
 /** `Old` becomes `New`, and gains weight, unless this refresh found it out of reach. */
 export function flagReached(streaming: Streaming): void {
-  const { ids, count } = streaming.flagged
+  const { states, masks, present, first, last } = streaming.flagWords
   const { state, weight } = streaming.StreamFlag
   reflagUnreached(streaming, Old, SPARED)
-  for (let i = 0; i < count; i++) {
-    const eid = ids[i] | 0
-    if (state[eid] !== Old) continue
-    state[eid] = New
-    weight[eid] = (weight[eid] + 1) | 0
+  for (let word = first; word <= last; word = (word + 1) | 0) {
+    const mask = masks[word]
+    if (mask === 0) continue
+    const eid = word << 2
+    if ((states[word] & Math.imul(mask, SPARED)) === 0) {
+      states[word] |= mask
+      weight[eid] += present[eid]
+      weight[eid | 1] += present[eid | 1]
+      weight[eid | 2] += present[eid | 2]
+      weight[eid | 3] += present[eid | 3]
+    } else {
+      for (let one = eid; one < eid + 4; one++) {
+        if (!present[one] || state[one] !== Old) continue
+        state[one] = New
+        weight[one]++
+      }
+    }
   }
   reflagUnreached(streaming, SPARED, Old)
 }
 
 /** `New` becomes `Old`, and `Old` becomes `OutOfBounds`. It lists the latter in `leaving`. */
-export function sweepFlags({ flagged: { ids, count }, StreamFlag: { state }, leaving }: Streaming): void {
+export function sweepFlags({ flagWords, StreamFlag: { state }, leaving }: Streaming): void {
+  const { states, masks, present, first, last } = flagWords
   leaving.count = 0
-  for (let i = 0; i < count; i++) {
-    const eid = ids[i] | 0
-    if (state[eid] === New) state[eid] = Old
-    else if (state[eid] === Old) {
-      state[eid] = StreamState.OutOfBounds
-      push(leaving, eid)
+  for (let word = first; word <= last; word = (word + 1) | 0) {
+    const mask = masks[word]
+    if ((states[word] & Math.imul(mask, SPARED)) === mask) states[word] &= ~mask
+    else {
+      for (let eid = word << 2; eid < (word + 1) << 2; eid++) {
+        if (!present[eid] || state[eid] > New) continue
+        if (state[eid] === Old) push(leaving, eid)
+        state[eid] = state[eid] === New ? Old : StreamState.OutOfBounds
+      }
     }
   }
 }
@@ -67,7 +83,6 @@ export function sendOut(streaming: Streaming): void {
     if (resident.spawned) enterCache(streaming, request, now)
     else {
       makeDormant(streaming, request)
-      leaveLoad(streaming.loads, resident.load, resident)
       streaming.abandoned.push(resident)
     }
   }

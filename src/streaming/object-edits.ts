@@ -6,13 +6,13 @@ import { insertBox, removeBox } from '../spatial/tree-edit.js'
 import { reservePool } from '../spatial/tree-store.js'
 import { refuse, show } from '../util/checks.js'
 import { misuse } from '../util/error.js'
-import { IdList, push } from '../util/id-list.js'
+import { push } from '../util/id-list.js'
 import { toJson } from '../util/json.js'
 import { residentOf, type Streaming } from './state.js'
 import { findKey, keyOf, reserveKeys } from './tables/key-index.js'
 import { checkKindRoom, definitionOf } from './tables/kinds.js'
 import {
-  boxOfObject,
+  boxOfInput,
   CELL,
   createObject,
   DOUBTFUL,
@@ -26,7 +26,7 @@ import { freeRequest } from './tables/requests.js'
 
 const box = new Float64Array(6)
 /** From this many on, filling the tree in bulk is the quicker way. */
-const BULK = 256
+const BULK = 1024
 
 export function checkObject(object: ObjectInput, index: number): void {
   if (typeof object !== 'object' || object === null) refuse(`object ${index}`, object, 'an object with kind, x and y')
@@ -80,20 +80,27 @@ export function makeRoom({ objects, tree }: Streaming, inputs: readonly ObjectIn
   reservePool(tree, inputs.length)
 }
 
-/** Puts a checked object in the table. `placeObjects` must follow. */
+/** Adds checked objects. `enter` puts one in the table, and returns its index. */
+export function placeObjects(
+  streaming: Streaming,
+  inputs: readonly ObjectInput[],
+  enter: (position: number) => number,
+): void {
+  const { objects, tree } = streaming
+  const { length } = inputs
+  if (length >= BULK) {
+    const boxes = new Float64Array(length * 6)
+    for (let i = 0; i < length; i++) boxOfInput(objects.settings, inputs[i], boxes, i * 6)
+    // Neighbours get neighbouring indices, which spares a moving detector most of its cache misses.
+    insertBoxes(tree, boxes, objects.end + length, enter)
+  } else for (let i = 0; i < length; i++) insertBox(tree, enter(i), boxOfInput(objects.settings, inputs[i], box, 0))
+  if (length > 0) requestRefresh(streaming.detection)
+}
+
 export function enterObject(streaming: Streaming, input: ObjectInput, flags: number, parent: number): number {
   const index = createObject(streaming.objects, input, flags, parent)
   if (flags & (MOVED | PERSISTENT)) streaming.kept.add(index)
   return index
-}
-
-export function placeObjects({ objects, tree, detection }: Streaming, { ids, count }: IdList): void {
-  if (count >= BULK) {
-    const boxes = new Float64Array(count * 6)
-    for (let i = 0; i < count; i++) boxOfObject(objects, ids[i], boxes, i * 6)
-    insertBoxes(tree, ids.subarray(0, count), boxes)
-  } else for (let i = 0; i < count; i++) insertBox(tree, ids[i], boxOfObject(objects, ids[i], box))
-  if (count > 0) requestRefresh(detection)
 }
 
 /** Adds all of a batch or, with an error, none. */
@@ -113,14 +120,12 @@ export function addBatch(streaming: Streaming, inputs: readonly ObjectInput[]): 
   }
   checkKinds(streaming, inputs)
   makeRoom(streaming, inputs)
-  const added = new IdList()
-  for (const input of inputs) {
-    const known = input.key === undefined ? 0 : findKey(objects.keys, input.key)
+  const fresh = inputs.filter(({ key }) => {
+    const known = key === undefined ? 0 : findKey(objects.keys, key)
     if (known) objects.flags[known] &= ~RESTORED
-    else if (!streaming.destroyed.has(input.key as Key))
-      push(added, enterObject(streaming, input, input.persistent ? PERSISTENT : 0, 0))
-  }
-  placeObjects(streaming, added)
+    return !known && !streaming.destroyed.has(key as Key)
+  })
+  placeObjects(streaming, fresh, (i) => enterObject(streaming, fresh[i], fresh[i].persistent ? PERSISTENT : 0, 0))
 }
 
 /** Has the next refresh ask again whether an object is in reach. */

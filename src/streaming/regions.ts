@@ -3,6 +3,7 @@
 import { complain, report } from '../core/context.js'
 import type { Key, ObjectInput, StreamObject } from '../core/objects.js'
 import { requestRefresh } from '../detection/state.js'
+import { insertBox } from '../spatial/tree-edit.js'
 import { refuse } from '../util/checks.js'
 import { NearlandsError } from '../util/error.js'
 import { IdList, push } from '../util/id-list.js'
@@ -13,16 +14,15 @@ import {
   enterObject,
   indexOfKey,
   makeRoom,
-  placeObjects,
   refuseTakenKey,
 } from './object-edits.js'
 import type { Region, Resident, Streaming } from './state.js'
-import { describeObject, MOVED, PERSISTENT } from './tables/objects.js'
+import { boxOfObject, describeObject, MOVED, PERSISTENT } from './tables/objects.js'
 
 const REGION_DEPTH_LIMIT = 64
-/** About half a millisecond's work. A region of up to this many opens and closes at once. */
-const SLICE = 512
-const added = new IdList()
+/** About a third of a millisecond's work. A region of up to this many opens and closes at once. */
+const SLICE = 256
+const box = new Float64Array(6)
 
 export function joinRegion(resident: Resident, parent: Region | undefined): void {
   resident.parent = parent
@@ -73,7 +73,8 @@ function addContent(streaming: Streaming, region: Region, input: ObjectInput, po
     checkData(streaming, input)
   }
   const index = enterObject(streaming, input, input.persistent ? PERSISTENT : 0, input.persistent ? 0 : region.id)
-  push(added, index)
+  insertBox(streaming.tree, index, boxOfObject(streaming.objects, index, box))
+  requestRefresh(streaming.detection, true)
   if (!input.persistent) push(region.objects, index)
 }
 
@@ -82,7 +83,6 @@ function addSlice(streaming: Streaming, region: Region): boolean {
   const { context } = streaming
   const { contents, owner, skipped } = region
   let firstError: unknown
-  added.count = 0
   for (const end = Math.min(region.added + SLICE, contents.length); region.added < end; region.added++) {
     try {
       addContent(streaming, region, contents[region.added], region.added)
@@ -90,8 +90,6 @@ function addSlice(streaming: Streaming, region: Region): boolean {
       if (region.skipped++ === 0) firstError = error
     }
   }
-  placeObjects(streaming, added)
-  if (added.count > 0) requestRefresh(streaming.detection, true)
   const done = region.added === contents.length
   if (done) region.contents = []
   if (skipped === 0 && region.skipped > 0) report(context, firstError, owner.object)

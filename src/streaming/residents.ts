@@ -15,7 +15,7 @@ import { toJson } from '../util/json.js'
 import { followMover } from './movers.js'
 import { dropObject, makeDormant, partFromResident } from './object-edits.js'
 import { closeRegion, joinRegion, leaveRegion, nameOf } from './regions.js'
-import { type Region, type Resident, residentOf, type Streaming } from './state.js'
+import { markFlagged, type Region, type Resident, residentOf, type Streaming } from './state.js'
 import { CACHED, FAILED, HELD, moveTo, REMOVED } from './tables/requests.js'
 
 /** Despawn hooks may destroy other objects this deep. Further despawns follow as the outermost call ends. */
@@ -57,6 +57,7 @@ export function beginResident(
   StreamFlag.state[eid] = StreamState.Old
   StreamFlag.weight[eid] = 0
   addToSet(streaming.flagged, eid)
+  markFlagged(streaming, eid, 1)
   addComponent(context.world, eid, StreamFlag)
   return resident
 }
@@ -152,6 +153,7 @@ export function expel(streaming: Streaming, index: number): void {
 export function entityGone(streaming: Streaming, eid: number): void {
   const { requests, residents } = streaming
   const resident = eid < residents.length ? residents[eid] : undefined
+  markFlagged(streaming, eid, 0)
   if (!resident) return
   if (!resident.ended) {
     followMover(streaming, resident)

@@ -2,7 +2,6 @@ import { report } from '../core/context.js'
 import { isKey, type Key, type ObjectInput, type StreamObject } from '../core/objects.js'
 import { detailOf, show } from '../util/checks.js'
 import { NearlandsError } from '../util/error.js'
-import { IdList, push } from '../util/id-list.js'
 import { toJson } from '../util/json.js'
 import { followMover } from './movers.js'
 import { checkKinds, checkObject, enterObject, indexOfKey, placeObjects } from './object-edits.js'
@@ -127,10 +126,6 @@ export function restoreSnapshot(streaming: Streaming, save: unknown): void {
   const flags = lists.objects.map(
     ({ key, persistent }) => (persistent ? PERSISTENT : MOVED) | (clear(key as Key) ? 0 : RESTORED),
   )
-  const added = new IdList()
-  for (const [i, object] of lists.objects.entries()) {
-    destroyed.delete(object.key as Key)
-    push(added, enterObject(streaming, object, flags[i], 0))
-  }
-  placeObjects(streaming, added)
+  for (const { key } of lists.objects) destroyed.delete(key as Key)
+  placeObjects(streaming, lists.objects, (i) => enterObject(streaming, lists.objects[i], flags[i], 0))
 }

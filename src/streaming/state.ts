@@ -9,6 +9,7 @@ import type { Shape } from '../detection/shape.js'
 import type { Detection, Volume } from '../detection/state.js'
 import type { Load, Loads } from '../loading/loads.js'
 import type { TreeStore } from '../spatial/tree-store.js'
+import { resized } from '../util/arrays.js'
 import type { IdList } from '../util/id-list.js'
 import type { IdSet } from '../util/id-set.js'
 import type { Bounds } from '../visibility/bounds.js'
@@ -84,6 +85,8 @@ export interface Streaming {
   readonly StreamFlag: StreamFlag
   /** Entities with `StreamFlag`. */
   readonly flagged: IdSet
+  /** The same as a byte for each entity; those bytes and the flags in words of four; and the words that were ever used. */
+  readonly flagWords: { present: Uint8Array; masks: Int32Array; states: Int32Array; first: number; last: number }
 
   readonly kinds: Kinds
   readonly objects: Objects
@@ -157,3 +160,15 @@ export const residentOf = ({ residents, requests }: Streaming, request: number):
 
 /** Whether large jobs are cut into slices. */
 export const isBudgeted = ({ context }: Streaming): boolean => context.limits.budget.ms < Infinity
+
+/** Notes that an entity has a flag (1), or no longer has (0). */
+export function markFlagged({ flagWords: words, StreamFlag }: Streaming, eid: number, has: number): void {
+  if (words.present.length !== StreamFlag.state.length) {
+    words.states = new Int32Array(StreamFlag.state.buffer)
+    words.present = resized(words.present, StreamFlag.state.length)
+    words.masks = new Int32Array(words.present.buffer)
+  }
+  words.present[eid] = has
+  words.first = Math.min(words.first, eid >> 2)
+  words.last = Math.max(words.last, eid >> 2)
+}

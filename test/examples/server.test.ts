@@ -1,21 +1,21 @@
 import { expect, test, vi } from 'vitest'
 
-test('in every tick, each of the 50 players sees what brute force finds', async () => {
+test('in every tick, each of the 1,000 players knows all in its sight, and nothing beyond the margin', async () => {
   const log = vi.spyOn(console, 'log').mockImplementation(() => {})
-  const { ores, Position, players, SIGHT, seenBy, tick } = await import('../../examples/server.ts')
-  const printed = log.mock.calls.flat()
+  const { ores, Position, players, SIGHT, MARGIN, tick } = await import('../../examples/server.ts')
+  expect(log.mock.calls[0][0]).toMatch(/player-0 sees ore-.*player-0/)
   log.mockRestore()
-
-  const inSightOf = (player) => {
-    const near = (x, y) => (x - Position.x[player.eid]) ** 2 + (y - Position.y[player.eid]) ** 2 <= SIGHT ** 2
-    const others = players.filter((other) => other !== player && near(Position.x[other.eid], Position.y[other.eid]))
-    return [...others.map(({ name }) => name), ...ores.filter(({ x, y }) => near(x, y)).map(({ key }) => key)].sort()
-  }
-  expect(players).toHaveLength(50)
-  expect(printed.slice(0, 50)).toEqual(players.map((player) => `${player.name} sees ${inSightOf(player).join(', ')}`))
-  expect(printed[0]).toMatch(/sees ore-.*player-/)
-  for (let i = 0; i < 30; i++) {
+  expect(players).toHaveLength(1000)
+  const around = ores.filter(({ x, y }) => x > 1500 && x < 6000 && y > 1500 && y < 4700)
+  for (let i = 0; i < 5; i++) {
     tick()
-    expect(players.map((player) => seenBy(player).sort())).toEqual(players.map(inSightOf))
+    const all = [...around, ...players.map(({ name, eid }) => ({ key: name, x: Position.x[eid], y: Position.y[eid] }))]
+    const wrong = players.filter(({ eid, known }) => {
+      const within = (reach) =>
+        all.filter(({ x, y }) => (x - Position.x[eid]) ** 2 + (y - Position.y[eid]) ** 2 <= reach ** 2)
+      const allowed = within(SIGHT + MARGIN).filter(({ key }) => known.has(key))
+      return allowed.length !== known.size || within(SIGHT).some(({ key }) => !known.has(key))
+    })
+    expect(wrong).toEqual([])
   }
 })

@@ -330,3 +330,24 @@ test('damaged files give entries that a world takes, or are refused cleanly', as
     else addObjects(createTestWorld().world, [...result.objects, ...result.chunks])
   }
 })
+
+test('text is read by its byte-order mark or its declaration, and a stray byte spoils only its own letter', async () => {
+  const xml = (encoding, name) =>
+    `<?xml version="1.0" encoding="${encoding}"?><map tilewidth="8" tileheight="8"><objectgroup><object id="1" name="${name}" x="0" y="0"/></objectgroup></map>`
+  const nameIn = async (bytes) => {
+    const { objects, warnings } = await readTiled('a.tmx', { read: () => bytes })
+    return [objects[0].data.name, ...warnings]
+  }
+  expect(await nameIn(Buffer.from(xml('windows-1252', '\x92\x80'), 'latin1'))).toEqual(['’€'])
+  expect(await nameIn(Buffer.from(`\ufeff${xml('windows-1252', '’€')}`, 'utf16le').swap16())).toEqual(['’€'])
+  const stray = Buffer.from(xml('UTF-8', 'Café ~'))
+  expect(await nameIn(stray.fill(0xe9, stray.indexOf('~'), stray.indexOf('~') + 1))).toEqual([
+    'Café \ufffd',
+    expect.stringMatching(/not valid UTF-8/),
+  ])
+  await expect(nameIn(Buffer.from(xml('UTF-16', 'a'), 'utf16le'))).rejects.toMatchObject({
+    reason: 'file',
+    file: 'a.tmx',
+    message: expect.stringMatching(/byte-order mark/),
+  })
+})

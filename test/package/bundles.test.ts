@@ -1,12 +1,13 @@
 // A game pays only for what it imports.
+import { gzipSync } from 'node:zlib'
 import { expect, test } from 'vitest'
 import * as main from '../../src/index.ts'
-import { bundleOf, STREAMING_EXPORTS } from '../support/bundle.ts'
+import { bundleOf, QUICK_START_EXPORTS, STREAMING_EXPORTS } from '../support/bundle.ts'
 import { sourcesIn } from './sources.ts'
 
-const TERRAIN = /src\/terrain\/|world\/(patches|ground)|lod-morph/
-const CLUSTERS = /src\/clusters\/|world\/clusters|cluster-cull/
-const OTHER_ENTRIES = /src\/(formats|worker|pixi|testing)/
+const TERRAIN = /src\/(terrain|landscape)\/|api\/(patches|ground|landscape)|lod-morph/
+const CLUSTERS = /src\/(clusters|instancing)\/|api\/(clusters|scatter)|cluster-cull/
+const OTHER_ENTRIES = /src\/(formats|worker|adapters\/\w+\/|testing|gpu)/
 
 const sources = sourcesIn('src', 'components', 'systems')
 const topLevelNames = (code) =>
@@ -20,8 +21,19 @@ function namesFrom(paths, bundle) {
   return topLevelNames(bundle).filter((name) => theirs.has(name) && !others.has(name))
 }
 
-test('the four streaming systems and their verbs bring no terrain or cluster code', async () => {
-  const bundle = await bundleOf(STREAMING_EXPORTS, false)
+/** In bytes, gzipped and without bitECS. Raising it must be a decision made here. */
+const QUICK_START_LIMIT = 25_500
+
+test("the README's quick start stays small, and brings nothing of what it does not call", async () => {
+  expect(QUICK_START_EXPORTS).toContain('updateNearlands')
+  expect(gzipSync(await bundleOf(QUICK_START_EXPORTS, true)).length).toBeLessThan(QUICK_START_LIMIT)
+  const bundle = await bundleOf(QUICK_START_EXPORTS, false)
+  const unused = /streaming\/(grids|save)|visibility\/viewers|spatial\/viewpoint/
+  expect([TERRAIN, CLUSTERS, OTHER_ENTRIES, unused].flatMap((paths) => namesFrom(paths, bundle))).toEqual([])
+})
+
+test('all of streaming, with its components, brings no terrain or cluster code', async () => {
+  const bundle = await bundleOf([...STREAMING_EXPORTS, 'updateNearlands', 'componentsOf'], false)
   expect(topLevelNames(bundle)).toContain('spawnDespawn')
   expect([TERRAIN, CLUSTERS, OTHER_ENTRIES].flatMap((paths) => namesFrom(paths, bundle))).toEqual([])
 })

@@ -1,10 +1,13 @@
 // Every export is kept for good, so adding or losing one must be a decision made here.
-import { readFileSync } from 'node:fs'
+import { readdirSync, readFileSync } from 'node:fs'
 import ts from 'typescript'
 import { expect, test } from 'vitest'
 import { inRepository } from '../support/browser.ts'
 
-const PIXI = { values: 'addDebugOverlay attachPixi bindDisplay syncDisplays', types: '' }
+const PIXI = {
+  values: 'addDebugOverlay attachPixi bindDisplay syncDisplays',
+  types: 'BindOptions DisplayLayer PixiOptions Projection',
+}
 const ENTRIES = {
   '.': {
     values: `attachNearlands detachNearlands tuneNearlands updateNearlands componentsOf
@@ -14,38 +17,92 @@ const ENTRIES = {
       explainObject progressOf streamStats
       addSpatialBounds addViewer entitiesSeenBy forEachTreeNode queryNear IdList SpatialTree Viewpoint
       addCluster drawRanges drawSlots ClusterTree InstanceSet
-      addTerrainPatch cutHeightmap heightAt hiddenByTerrain normalAt raycastTerrain Terrain TerrainMesh`,
+      addTerrainPatch cutHeightmap heightAt hiddenByTerrain normalAt raycastTerrain Terrain TerrainMesh
+      NearlandsError optionsOf primaryViewer patchesSeenBy debugLines`,
     types: `Box Components DetectorOptions GridCell HeightmapCut InstanceSetOptions Key Kind NearlandsOptions
-      ObjectInput Point PositionStore SavedState StreamObject TerrainOptions TreeNode Vector`,
+      ObjectInput Point PositionStore SavedState StreamObject TerrainOptions TreeNode Vector
+      Cluster Detector SpatialBounds SpatialNode StreamFlag TerrainPatch Viewer
+      ClusterNodes ClusterOptions ClusterTreeOptions Column CutOptions DebugLines DebugStyle ErrorReason Explanation
+      GridOptions HeightGrid Limits MeshOptions NumberArray ObjectState OcclusionTest Progress Rebuilder Settings Size
+      SpatialBoundsOptions SpatialTreeOptions StreamStats Surface TerrainHit TerrainPatchOptions TreePictureOptions
+      Tuning UpAxis ViewerOptions ViewpointOptions`,
   },
   './formats': {
     values: 'readHeightmap readTiled',
     types:
-      'Heightmap HeightmapOptions TiledChunkData TiledMap TiledObjectData TiledOptions TiledRegionData TiledTileset',
+      'Bytes TiledEntry TiledRegions TiledProperties HeightmapFormat Heightmap HeightmapOptions TiledChunkData TiledMap TiledObjectData TiledOptions TiledRegionData TiledTileset',
   },
   './pixi': PIXI,
   './pixi-layers': PIXI,
-  './worker': { values: 'createBuilder serveJobs', types: 'Builder' },
-  './testing': { values: 'createFlakyLoader createManualLoader createTestWorld', types: 'TestWorld' },
+  './worker': { values: 'createBuilder serveJobs', types: 'AnyWorker Builder BuilderOptions JobOptions Jobs' },
+  './testing': {
+    values: 'createFlakyLoader createManualLoader createTestWorld',
+    types: 'Clock FlakyOptions Loader ManualLoader PendingLoad TestWorld TestWorldOptions',
+  },
 }
 
 const { exports } = JSON.parse(readFileSync(inRepository('package.json'), 'utf8'))
 const namesIn = (text) => (text.match(/\S+/g) ?? []).sort()
 
+const files = Object.keys(ENTRIES).flatMap((entry) => inRepository(exports[entry].types))
+const program = ts.createProgram(files, {
+  allowJs: true,
+  noLib: true,
+  types: [],
+  moduleResolution: ts.ModuleResolutionKind.Bundler,
+})
+const checker = program.getTypeChecker()
+const resolved = (symbol) => (symbol.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol)
+
 /** What a built file exports, as the compiler sees it. Importing it would need a browser for Pixi, and show no types. */
-function exportsOf(path) {
-  const file = inRepository(path)
-  const program = ts.createProgram([file], { allowJs: true, noResolve: true, noLib: true, types: [] })
-  const checker = program.getTypeChecker()
-  const symbols = checker.getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(file)))
-  return symbols.map(({ name }) => name).sort()
-}
+const symbolsOf = (path) =>
+  checker.getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(inRepository(path))))
+const exportsOf = (path, flags) =>
+  symbolsOf(path)
+    .filter((symbol) => resolved(symbol).flags & flags)
+    .map(({ name }) => name)
+    .sort()
 
 test('package.json has these entries and no others', () => {
   expect(Object.keys(exports)).toEqual([...Object.keys(ENTRIES), './package.json'])
 })
 
 test.each(Object.entries(ENTRIES))('the entry %s exports exactly what is listed', (entry, { values, types }) => {
-  expect(exportsOf(exports[entry].default)).toEqual(namesIn(values))
-  expect(exportsOf(exports[entry].types)).toEqual(namesIn(`${values} ${types}`))
+  expect(exportsOf(exports[entry].types, ts.SymbolFlags.Value)).toEqual(namesIn(values))
+  expect(exportsOf(exports[entry].types, ts.SymbolFlags.All)).toEqual(namesIn(`${values} ${types}`))
+})
+
+test('every type that a public declaration names is exported by that name', () => {
+  const symbols = Object.keys(ENTRIES).flatMap((entry) => symbolsOf(exports[entry].types).map(resolved))
+  const names = new Set(symbols.map(({ name }) => name))
+  const [seen, unnamed] = [new Set(), new Set()]
+  const visit = (node) => {
+    const name = ts.isTypeReferenceNode(node)
+      ? node.typeName
+      : ts.isExpressionWithTypeArguments(node) && node.expression
+    const symbol = name && checker.getSymbolAtLocation(name)
+    for (const declaration of symbol ? (resolved(symbol).declarations ?? []) : []) {
+      if (ts.isTypeParameterDeclaration(declaration) || declaration.getSourceFile().fileName.includes('node_modules'))
+        continue
+      if (!names.has(declaration.name.text)) unnamed.add(declaration.name.text)
+      if (seen.size < seen.add(declaration).size) visit(declaration)
+    }
+    ts.forEachChild(node, visit)
+  }
+  for (const symbol of symbols) symbol.declarations.forEach(visit)
+  expect(seen.size).toBeGreaterThan(50)
+  expect([...unnamed]).toEqual([])
+})
+
+test("no published declaration names a feature's state", () => {
+  const published = readdirSync(inRepository('dist'), { recursive: true }).filter((path) => path.endsWith('.d.ts'))
+  const texts = published.map((path) =>
+    readFileSync(inRepository(`dist/${path}`), 'utf8').replace(/\/\*[\s\S]*?\*\//g, ''),
+  )
+  expect(published.length).toBeGreaterThan(30)
+  expect(
+    published.filter((_, i) =>
+      /\b(Context|Streaming|Detection|Tracked|Resident|TreeStore|TerrainData)\b/.test(texts[i]),
+    ),
+  ).toEqual([])
 })

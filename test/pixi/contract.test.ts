@@ -1,6 +1,6 @@
 // What both adapters promise, short of drawing: Pixi's containers need no browser.
 import { Container as Container7 } from '@pixi/display'
-import { addEntity, createWorld, entityExists, removeEntity } from 'bitecs'
+import { addComponent, addEntity, createWorld, entityExists, removeComponent, removeEntity, resetWorld } from 'bitecs'
 import { Container as Container8 } from 'pixi.js'
 import { describe, expect, test, vi } from 'vitest'
 import * as nearlands from '../../src/index.ts'
@@ -130,6 +130,32 @@ describe.each([
       expect(await shown()).toEqual([true, true])
     })
 
+    test('Visible decides, whoever wrote it', async () => {
+      const { world, eid, bind, step, addEntityAt } = setUp()
+      const entities = [eid, addEntityAt({ x: 900, y: 0 })]
+      const displays = entities.map((one) => bind({}, one))
+      for (const one of entities) addSpatialBounds(world, one)
+      addViewer(world, new Viewpoint().setRect(0, 0, 50, 50, 50))
+      const shown = () => syncDisplays(world) && displays.map((display) => display.visible)
+      await step()
+      removeComponent(world, entities[0], nearlands.Visible)
+      addComponent(world, entities[1], nearlands.Visible)
+      expect(shown()).toEqual([false, true])
+      await step()
+      expect(shown()).toEqual([true, false])
+    })
+
+    test('a cached object that is back in view is shown in that frame', async () => {
+      const { world, displays, goTo, step } = await withCrate({ refreshMs: 1000, cache: { ms: Infinity } })
+      const viewpoint = new Viewpoint().setRect(900, 0, 200, 50, 50)
+      addViewer(world, viewpoint)
+      await goTo(1000)
+      viewpoint.setRect(0, 0, 200, 50, 50)
+      await step(1)
+      syncDisplays(world)
+      expect(displays[0].visible).toBe(true)
+    })
+
     test('a cached object is hidden, and comes back with the same display', async () => {
       const { displays, goTo } = await withCrate()
       await goTo(1000)
@@ -182,6 +208,17 @@ describe.each([
       const next = bind()
       removeEntity(world, eid)
       expect(next.destroyed).toBe(true)
+    })
+
+    test("resetWorld ends every display, and the new game's ids get none of them", () => {
+      const { world, bind, Position, addEntityAt, eid } = setUp()
+      const old = bind()
+      nearlands.attachNearlands(resetWorld(world), { position: Position })
+      expect(addEntityAt({ x: 1, y: 2 })).toBe(eid)
+      const fresh = bind()
+      expect([old.destroyed, fresh.destroyed]).toEqual([true, false])
+      removeEntity(world, eid)
+      expect(fresh.destroyed).toBe(true)
     })
 
     test('a recycled id inherits nothing', async () => {

@@ -71,6 +71,24 @@ test.each(Object.keys(SCENES))('queries equal brute force through edits, emptyin
   fc.assert(fc.property(fc.nat(), options, check), { seed: 1, numRuns: 10 })
 })
 
+test.each(Object.keys(SCENES))('a tree filled in bulk equals brute force, also after edits: %s', (scene) => {
+  for (const [seed, type, up, leafSize] of [
+    [1, 'quadtree', 'z', 64],
+    [2, 'quadtree', 'y', 2],
+    [3, 'octree', 'z', 4],
+  ]) {
+    const random = seeded(seed)
+    const boxes = new Map(Array.from({ length: 1500 }, (_, id) => [id, SCENES[scene](random)]))
+    const tree = SpatialTree.from([...boxes.values()].flat(), { type, up, leafSize })
+    for (let id = 0; id < 1500; id++) {
+      if (id % 300 === 0) compare(tree, boxes, SCENES[scene], random, up)
+      expect(tree.remove(id)).toBe(boxes.delete(id))
+    }
+    expect([tree.size, nodesOf(tree)]).toEqual([0, []])
+  }
+  expect(() => SpatialTree.from([0, 0, 0, 1, 1, NaN])).toThrow(/box of id 0/)
+})
+
 test('cells are aligned powers of two, boxes are tight, and a box on a split line does not climb', () => {
   const random = seeded(2)
   const tree = new SpatialTree({ leafSize: 8 })

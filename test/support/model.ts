@@ -21,11 +21,11 @@ export function createModel(seed) {
     flat: true,
     budget: { loads: 1 + random.int(6), spawns: 1 + random.int(12) },
     cache: { min: 0, max: random.pick([0, 3, 30]), ms: 500 },
-    retry: { attempts: 2, ms: 50 },
+    retry: { attempts: 2, ms: 50, stallMs: random.pick([Infinity, 200]) },
   }
   const problems = []
   const check = (ok, problem) => ok || problems.push(problem)
-  const counts = { spawns: 0, releases: 0, reloads: 0, exact: 0 }
+  const counts = { spawns: 0, releases: 0, reloads: 0, exact: 0, events: 0, stalls: 0 }
 
   // The model: what the game added, what has left its region, what is gone, and what each object should remember.
   const added = new Map()
@@ -143,8 +143,10 @@ export function createModel(seed) {
   let inFlight
   const slowly = (object, signal) => {
     const mine = inFlight
-    check(++mine.count <= options.budget.loads, 'too many loads')
-    return loader.load(object, signal).finally(() => mine.count--)
+    const load = { at: kit.clock.now() }
+    const holding = [...mine.add(load)].filter(({ at }) => load.at - at < options.retry.stallMs)
+    check(holding.length <= options.budget.loads, 'too many loads')
+    return loader.load(object, signal).finally(() => mine.delete(load))
   }
   const contents = (_asset, object) => contentsOf(object)
   const definitions = {
@@ -157,15 +159,56 @@ export function createModel(seed) {
     cell: { load: slowly, contents },
   }
 
+  const gapOf = (eid, { x, y }) =>
+    gapTo(boxAround(kit.Position.x[eid], kit.Position.y[eid], 0, [near.objectOf(kit.world, eid).size].flat()[0] / 2), [
+      x,
+      y,
+      0,
+    ])
+
+  /** Every eye's members against brute force, and every tag against the eyes. */
+  function checkReach() {
+    const entities = new Set(Array.from(alive.values(), ({ eid }) => eid))
+    const cached = query(kit.world, [near.OutOfBounds])
+    const { spawned } = near.streamStats(kit.world)
+    for (const eye of eyes.filter(({ detector }) => detector)) {
+      for (const eid of eye.members)
+        check(entities.has(eid) && gapOf(eid, eye) <= eye.radius * 1.1 + 1e-9, `${eid} has not left`)
+      for (const eid of entities) check(eye.members.has(eid) || gapOf(eid, eye) > eye.radius, `${eid} has not entered`)
+      for (const eid of cached)
+        check(
+          gapOf(eid, eye) > eye.radius || strays.has(near.objectOf(kit.world, eid).key),
+          `${eid} is cached in reach`,
+        )
+    }
+    check(cached.length <= spawned, 'what is not spawned is out of bounds')
+  }
+
   const watch = () => {
     for (const eye of eyes) {
       eye.eid = kit.addEntityAt(eye)
-      eye.detector = near.addDetector(kit.world, { follow: eye.eid, radius: eye.radius })
+      eye.members = new Set()
+      const onEnter = (eid) => {
+        check(eye.members.size < eye.members.add(eid).size, `${eid} entered twice`)
+        check(gapOf(eid, eye) <= eye.radius, `${eid} entered from outside`)
+        counts.events++
+        misbehave()
+      }
+      const onLeave = (eid) => {
+        check(eye.members.delete(eid), `${eid} left without entering`)
+        check(near.objectOf(kit.world, eid), `${eid} left after it had gone`)
+        if (chaos && random() < 0.02) throw PLANNED
+      }
+      eye.detector = near.addDetector(kit.world, { follow: eye.eid, radius: eye.radius, onEnter, onLeave })
     }
   }
+  const onError = (error) => {
+    counts.stalls += +(error.reason === 'stalled')
+    check(error === PLANNED || error.reason === 'stalled', error.stack)
+  }
   function start(save) {
-    inFlight = { count: 0 }
-    kit = createTestWorld({ ...options, onError: (error) => check(error === PLANNED, error.stack) })
+    inFlight = new Set()
+    kit = createTestWorld({ ...options, onError })
     for (const kind in definitions) near.defineKind(kit.world, kind, { ...hooks, ...definitions[kind] })
     const steps = [
       () => near.addObjects(kit.world, [...added.values()]),
@@ -190,6 +233,7 @@ export function createModel(seed) {
       'the cache is wrong',
     )
     for (const [key, { eid }] of alive) check(near.entityOf(kit.world, key) === eid, `${key} lost its entity`)
+    checkReach()
   }
   async function calm() {
     for (let quiet = 0, steps = 0; quiet < 3 && check(steps++ < 2000, 'it never calms') === true; ) {
@@ -234,10 +278,14 @@ export function createModel(seed) {
       check(alive.has(key) || /failed|removed/.test(near.explainObject(kit.world, key).state), `${key} is missing`)
     }
     // Leaving and coming back clears the margins and the failures, so that the answer is exact.
-    for (const eye of eyes) removeEntity(kit.world, eye.eid)
+    for (const eye of eyes) {
+      removeEntity(kit.world, eye.eid)
+      check(eye.members.size === 0, 'a detector went without its leaves')
+      eye.detector = 0
+    }
     await calm()
     check(assets.size + alive.size + getAllEntities(kit.world).length === 0, 'something leaked')
-    check(near.streamStats(kit.world).objects === new Map([...added, ...strays]).size, 'rows leaked')
+    check(near.streamStats(kit.world).objects === new Map([...added, ...strays]).size, 'objects leaked')
     watch()
     await calm()
     const wanted = bruteForce(1, () => true)
@@ -283,6 +331,10 @@ export function createModel(seed) {
     else if (roll < 0.65) Object.assign(anyAlive() ?? {}, { value: random.pick([undefined, 0, random.int(99)]) })
     else if (roll < 0.653) reload()
     else if (roll < 0.658) await compare()
+    else if (roll < 0.67) {
+      eye.radius = random.between(60, 140)
+      near.componentsOf(kit.world).Detector.radius[eye.detector] = eye.radius
+    }
     kit.moveTo(eye.eid, eye)
     for (const load of loader.pending.filter(() => random() < 0.4)) {
       if (random() < 0.2) load.reject(PLANNED)

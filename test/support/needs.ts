@@ -1,4 +1,5 @@
 // Tests that need something this machine may lack say so when they are skipped. In CI a skip is a failure.
+import { spawnSync } from 'node:child_process'
 import { existsSync, readFileSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
 import { test } from 'vitest'
@@ -27,3 +28,10 @@ const CHROMIUM = 'Chromium (put it on PATH, or set CHROMIUM)'
 export const testWithSamples = needing(hasSamples, SAMPLES)
 export const testWithChromium = needing(chromiumPath, CHROMIUM)
 export const testWithBoth = needing(hasSamples && chromiumPath, hasSamples ? CHROMIUM : SAMPLES)
+
+/** The commit whose examples and samples must keep working. */
+export const RELEASE = '3d43ce6'
+const hasRelease = spawnSync('git', ['cat-file', '-e', RELEASE], { cwd: import.meta.dirname }).status === 0
+const HISTORY = `git, and a clone that holds the commit ${RELEASE}`
+export const testWithRelease = needing(hasRelease, HISTORY)
+export const testWithReleaseAndChromium = needing(hasRelease && chromiumPath, hasRelease ? CHROMIUM : HISTORY)

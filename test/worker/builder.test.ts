@@ -128,3 +128,20 @@ test('a controller in place of its signal is refused', async () => {
   const job = builderOf().buildTerrain({ heights: new Float32Array(9) }, { signal: new AbortController() })
   await expect(job).rejects.toThrow(/signal must be an AbortSignal/)
 })
+
+test.each(['aborted', 'stalled'])(
+  'a job that never ends is %s, and the jobs behind it run in a new worker',
+  async (how) => {
+    const script = `import { serveJobs } from ${JSON.stringify(new URL('../../dist/src/worker.js', import.meta.url))}
+    serveJobs({ spin() { for (;;); }, twice: (value) => value * 2 })`
+    const start = () => new Worker(new URL(`data:text/javascript,${encodeURIComponent(script)}`), { execArgv: [] })
+    const builder = createBuilder(start, { stallMs: 1000 })
+    await builder.run('twice', 1)
+    const stuck = builder
+      .run('spin', 0, how === 'aborted' ? { signal: AbortSignal.timeout(300) } : {})
+      .catch((error) => error)
+    expect(await builder.run('twice', 21)).toBe(42)
+    expect(await stuck).toMatchObject(how === 'aborted' ? { name: 'TimeoutError' } : { reason: 'stalled' })
+    builder.terminate()
+  },
+)

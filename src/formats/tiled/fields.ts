@@ -1,6 +1,6 @@
 // Typed access to a parsed file, whose fields may hold anything. XML gives every value as a string.
 import { refuse } from '../../util/checks.js'
-import type { Properties } from './types.js'
+import type { TiledProperties } from './types.js'
 
 export type Fields = Record<string, unknown>
 
@@ -42,7 +42,7 @@ export function listOf(fields: Fields, name: string): Fields[] {
 /** Tiled 1.9 wrote `class` where all other versions write `type`. */
 export const classOf = (fields: Fields): string => textOf(fields, 'class') || textOf(fields, 'type')
 
-export function propertiesOf(fields: Fields): Properties {
+export function propertiesOf(fields: Fields): TiledProperties {
   // Before Tiled 1.2 they were one object.
   if (isFields(fields.properties)) return fields.properties
   return Object.fromEntries(listOf(fields, 'properties').map((property) => [textOf(property, 'name'), property.value]))

@@ -1,6 +1,6 @@
 import type { Library } from './documents.js'
 import type { Tileset } from './tilesets.js'
-import type { Entry, Properties, TiledTileset } from './types.js'
+import type { TiledEntry, TiledProperties, TiledTileset } from './types.js'
 
 export interface MapContext {
   readonly library: Library
@@ -27,7 +27,7 @@ export interface Layer {
   readonly y: number
   readonly visible: boolean
   readonly opacity: number
-  readonly properties: Properties
+  readonly properties: TiledProperties
 }
 
 export type Pair = readonly [number, number]
@@ -44,7 +44,7 @@ export function entryAround<Data>(
   kind: string,
   points: Iterable<Pair>,
   data: Data,
-): Entry<Data> {
+): TiledEntry<Data> {
   let [minX, minY, maxX, maxY] = [Infinity, Infinity, -Infinity, -Infinity]
   for (const [x, y] of points) {
     minX = Math.min(minX, x)

@@ -3,13 +3,13 @@ import { inFile, type Library, optionalDocument } from './documents.js'
 import { classOf, type Fields, isFields, isOn, listOf, numberOf, partOf, propertiesOf, textOf } from './fields.js'
 import { entryAround, type Layer, type MapContext, type Pair, project } from './layer.js'
 import { checkGid, GID_BITS, readTilesets, type Tile, type Tileset, tilesetOf } from './tilesets.js'
-import type { Entry, Properties, TiledObjectData } from './types.js'
+import type { TiledEntry, TiledObjectData, TiledProperties } from './types.js'
 
 /** An object with its template filled in. */
 export interface Described {
   readonly fields: Fields
   readonly kind: string
-  readonly properties: Properties
+  readonly properties: TiledProperties
   /** Those that its gid is counted in. */
   readonly tilesets: readonly Tileset[]
 }
@@ -103,7 +103,7 @@ export function objectEntry(
   layer: Layer,
   { fields, kind, properties, tilesets }: Described,
   index: number,
-): Entry<TiledObjectData> {
+): TiledEntry<TiledObjectData> {
   const flagged = checkGid('gid', numberOf(fields, 'gid', 0))
   const gid = flagged & GID_BITS
   const tileset = gid ? tilesetOf(tilesets, gid) : undefined

@@ -5,7 +5,7 @@ import { absoluteUrl, createFetcher, fileNameOf, resolveReference } from './addr
 import { createLibrary, inFile, type Library, requireDocument, type Settings, typeOf } from './documents.js'
 import { type Fields, listOf, numberOf, textOf } from './fields.js'
 import { type Entries, type Placement, readMap } from './read-map.js'
-import type { Entry, TiledMap, TiledOptions, TiledRegionData, TiledRegions } from './types.js'
+import type { TiledEntry, TiledMap, TiledOptions, TiledRegionData, TiledRegions } from './types.js'
 
 const OPTIONS = 'read offset regions files keyPrefix chunkSize signal maxSamples maxBytes maxDepth'.split(' ')
 
@@ -82,7 +82,7 @@ async function regionOf(
   map: WorldMap,
   world: string,
   signal: AbortSignal | undefined,
-): Promise<Entry<TiledRegionData>> {
+): Promise<TiledEntry<TiledRegionData>> {
   const load = (loadSignal?: AbortSignal): Promise<TiledMap> =>
     readMaps(createLibrary(settings, loadSignal), [map], [world])
   const box = [map.x, map.y, map.x + Math.max(map.width, 0), map.y + Math.max(map.height, 0)]
@@ -144,7 +144,7 @@ export async function readTiled(address: string | URL, options: TiledOptions = {
   }
   const maps = await inFile(library, url, async () => mapsOf(document, url, options))
   if (!options.regions) return readMaps(library, maps, [url])
-  const objects: Entry<TiledRegionData>[] = []
+  const objects: TiledEntry<TiledRegionData>[] = []
   for (const map of maps) objects.push(await regionOf(settings, map, url, options.signal))
   return { objects, chunks: [], warnings: [...library.warnings] }
 }

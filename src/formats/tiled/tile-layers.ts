@@ -4,7 +4,7 @@ import { type Compression, inflate } from '../inflate.js'
 import { type Fields, listOf, numberOf, textOf, toNumber } from './fields.js'
 import { entryAround, type Layer, type MapContext, type Pair, project } from './layer.js'
 import { checkGid, GID_BITS, tilesetOf } from './tilesets.js'
-import type { Entry, TiledChunkData } from './types.js'
+import type { TiledChunkData, TiledEntry } from './types.js'
 
 type Piece = Pick<TiledChunkData, 'column' | 'row' | 'width' | 'height' | 'gids'>
 
@@ -99,7 +99,7 @@ function overhangOf(map: MapContext, gids: Uint32Array): number[] {
   return [left, up, right, down]
 }
 
-function chunkEntry(map: MapContext, layer: Layer, piece: Piece): Entry<TiledChunkData> {
+function chunkEntry(map: MapContext, layer: Layer, piece: Piece): TiledEntry<TiledChunkData> {
   const { column, row, width, height } = piece
   const { tileWidth, tileHeight, isometric } = map
   const at = (across: number, down: number): Pair => {
@@ -128,7 +128,7 @@ function chunkEntry(map: MapContext, layer: Layer, piece: Piece): Entry<TiledChu
   })
 }
 
-export function chunkEntries(map: MapContext, layer: Layer, fields: Fields): Entry<TiledChunkData>[] {
+export function chunkEntries(map: MapContext, layer: Layer, fields: Fields): TiledEntry<TiledChunkData>[] {
   // An infinite map's empty layer has no chunks, and no data either.
   const blank = map.infinite && !String(fields.data ?? '').trim()
   const pieces =

@@ -2,11 +2,11 @@ import { checkChoice, refuse } from '../../util/checks.js'
 import { resolveReference } from './addresses.js'
 import { inFile, type Library, optionalDocument } from './documents.js'
 import { classOf, type Fields, isFields, listOf, numberOf, partOf, propertiesOf, textOf } from './fields.js'
-import type { Properties, TiledTileset } from './types.js'
+import type { TiledProperties, TiledTileset } from './types.js'
 
 export interface Tile {
   readonly kind: string
-  readonly properties: Properties
+  readonly properties: TiledProperties
   readonly width: number
   readonly height: number
 }

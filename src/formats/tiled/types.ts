@@ -23,7 +23,7 @@ export interface TiledOptions {
 }
 
 /** One entry for `addObjects`. `x, y` is the centre of its box, in pixels. */
-export interface Entry<Data> {
+export interface TiledEntry<Data> {
   key: string
   kind: string
   x: number
@@ -33,13 +33,13 @@ export interface Entry<Data> {
 }
 
 export interface TiledMap {
-  objects: Entry<TiledObjectData>[]
+  objects: TiledEntry<TiledObjectData>[]
   /** Pieces of the tile layers, of the kind 'tiled-chunk'. */
-  chunks: Entry<TiledChunkData>[]
+  chunks: TiledEntry<TiledChunkData>[]
   warnings: string[]
 }
 
-export type Properties = Record<string, unknown>
+export type TiledProperties = Record<string, unknown>
 
 export interface TiledTileset {
   firstGid: number
@@ -71,7 +71,7 @@ export interface TiledObjectData {
   /** False if it, its layer or a group around that is hidden. */
   visible: boolean
   /** Its own, over its template's, over its tile's. */
-  properties: Properties
+  properties: TiledProperties
   /** `gid` is without the flip bits, and is counted in the template's tilesets if the tile comes from there. */
   tile?: { gid: number; id: number; tileset: string; image?: string }
   flips: { horizontal: boolean; vertical: boolean; diagonal: boolean }
@@ -84,7 +84,7 @@ export interface TiledChunkData {
   layer: string
   /** The layer's place in the drawing order. */
   layerIndex: number
-  properties: Properties
+  properties: TiledProperties
   visible: boolean
   opacity: number
   orientation: 'orthogonal' | 'isometric'
@@ -109,5 +109,5 @@ export interface TiledRegionData {
 }
 
 export interface TiledRegions extends Omit<TiledMap, 'objects'> {
-  objects: Entry<TiledRegionData>[]
+  objects: TiledEntry<TiledRegionData>[]
 }

@@ -1,6 +1,6 @@
 // Every object, dormant or not, is an index into typed columns. Index 0 stands for none.
 
-import type { ObjectInput, StreamObject } from '../../core/objects.js'
+import { type ObjectInput, type StreamObject, spreadSize } from '../../core/objects.js'
 import type { Settings } from '../../core/options.js'
 import { acrossAxis, UNBOUNDED } from '../../spatial/axes.js'
 import { resized, withRoom } from '../../util/arrays.js'
@@ -133,12 +133,39 @@ export function sizeOfObject({ flags, places, sizes, settings }: Objects, index:
   return extent
 }
 
-export function boxOfObject(objects: Objects, index: number, out: Float64Array, at = 0): Float64Array {
-  sizeOfObject(objects, index)
+function boxAround(
+  { flat }: Settings,
+  centre: Float64Array,
+  from: number,
+  out: Float64Array,
+  at: number,
+): Float64Array {
   for (let axis = 0; axis < 3; axis++) {
-    out[at + axis] = objects.places[index * 4 + axis] - extent[axis] / 2
-    out[at + axis + 3] = objects.places[index * 4 + axis] + extent[axis] / 2
+    out[at + axis] = centre[from + axis] - extent[axis] / 2
+    out[at + axis + 3] = centre[from + axis] + extent[axis] / 2
   }
-  if (objects.settings.flat) out[at + 2] = out[at + 5] = 0
+  if (flat) out[at + 2] = out[at + 5] = 0
   return out
+}
+
+export function boxOfObject(objects: Objects, index: number, out: Float64Array): Float64Array {
+  sizeOfObject(objects, index)
+  return boxAround(objects.settings, objects.places, index * 4, out, 0)
+}
+
+const centre = new Float64Array(3)
+
+/** The same, for one that is not in the table yet. */
+export function boxOfInput(
+  settings: Settings,
+  { x, y, z = 0, size = 0 }: ObjectInput,
+  out: Float64Array,
+  at: number,
+): Float64Array {
+  if (typeof size === 'number') extent[0] = extent[1] = extent[2] = size
+  else extent.set(spreadSize(settings.up, size, 0))
+  centre[0] = x
+  centre[1] = y
+  centre[2] = z
+  return boxAround(settings, centre, 0, out, at)
 }

@@ -1,19 +1,16 @@
-// The debug overlay's outlines, read from a pen that records them.
+import { addDetector, addObjects, addViewer, debugLines, defineKind, Viewpoint } from 'nearlands'
+import { createTestWorld } from 'nearlands/testing'
 import { expect, test } from 'vitest'
-import { drawOverlay } from '../../src/adapters/debug-lines.ts'
-import { stateOf } from '../../src/core/context.ts'
-import { addDetector, addObjects, addViewer, defineKind, Viewpoint } from '../../src/index.ts'
-import { createTestWorld } from '../../src/testing.ts'
 
 /** By colour and alpha, the box around all that was drawn: left, top, right, bottom. */
-function drawn(world, project = () => {}) {
+function drawn(world, second = 1) {
   const boxes = {}
-  const stroke = (lines, colour, alpha) => {
-    const axes = [0, 1].map((axis) => lines.filter((_, i) => i % 2 === axis))
-    const ends = [Math.min, Math.max].flatMap((end) => axes.map((values) => Math.round(end(...values))))
-    boxes[`${colour.toString(16)}/${alpha}`] = ends
+  for (const { points, colour, alpha } of debugLines(world)) {
+    const axes = [0, second].map((axis) => points.filter((_, i) => i % 3 === axis))
+    boxes[`${colour.toString(16)}/${alpha}`] = [Math.min, Math.max].flatMap((end) =>
+      axes.map((values) => Math.round(end(...values))),
+    )
   }
-  drawOverlay(stateOf(world), { clear() {}, stroke }, project)
   return boxes
 }
 const [DETECTOR, MARGIN, OCCUPIED] = ['e879f9/1', 'e879f9/0.5', '38bdf8/0.7']
@@ -50,9 +47,30 @@ test.each([
   expect(drawn(world)).toEqual({ [DETECTOR]: box, [MARGIN]: box.map((side, i) => side + (i < 2 ? -5 : 5)) })
 })
 
-test('with y up, the outlines lie along x and z, and are projected', async () => {
+test('with y up, the outlines lie along x and z', async () => {
   const { world, step } = createTestWorld({ up: 'y' })
   addDetector(world, { at: { x: 100, y: 7, z: 50 }, radius: 20 })
   await step()
-  expect(drawn(world, (point) => Object.assign(point, { y: point.z * 2 }))[DETECTOR]).toEqual([80, 60, 120, 140])
+  expect(drawn(world, 2)[DETECTOR]).toEqual([80, 30, 120, 70])
+})
+
+test('with a viewer, the lines are those of its view, however much lies outside it', async () => {
+  const countWith = async (side) => {
+    const { world, settle } = createTestWorld({ flat: true, budget: { spawns: Infinity } })
+    defineKind(world, 'rock', { spawn() {} })
+    addObjects(
+      world,
+      Array.from({ length: side * side }, (_, i) => ({
+        kind: 'rock',
+        x: (i % side) * 4 + 1,
+        y: Math.floor(i / side) * 4 + 1,
+      })),
+    )
+    addDetector(world, { at: { x: 0, y: 0 }, radius: 1e4 })
+    addViewer(world, new Viewpoint().setRect(0, 0, 40, 40, 100))
+    await settle()
+    return Object.fromEntries(debugLines(world).map(({ style, points }) => [style, points.length / 24]))
+  }
+  const [small, large] = [await countWith(16), await countWith(128)]
+  expect([small.spawned, large.spawned, large.occupiedNode]).toEqual([100, 100, small.occupiedNode])
 })

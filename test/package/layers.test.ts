@@ -1,21 +1,24 @@
 import { expect, test } from 'vitest'
 import { inRepository } from '../support/browser.ts'
-import { domNames, forbiddenImports, isKernel } from './floors.ts'
+import { circlesIn, domNames, forbiddenImports, isKernel } from './layers.ts'
 import { sourcesIn } from './sources.ts'
 
 const sources = sourcesIn('src', 'components', 'systems', 'sample-game', 'examples')
 
-test('every file imports only what its floor may', () => {
+test('every file imports only what its layer may', () => {
   expect(sources.length).toBeGreaterThan(100)
   expect(sources.flatMap(({ path, text }) => forbiddenImports(path, text))).toEqual([])
 })
 
 test.each([
   ['src/spatial/a.ts', "import { query } from 'bitecs'"],
-  ['src/terrain/a.ts', "import type { WorldState } from '../world/state.js'"],
+  ['src/terrain/a.ts', "import type { Context } from '../core/context.js'"],
   ['src/formats/a.ts', "const pixi = await import('pixi.js')"],
   ['components/a.ts', "export * from '../systems/index.js'"],
-  ['src/world/a.ts', "import { lodMorph } from '../../systems/lod-morph.js'"],
+  ['src/landscape/a.ts', "import { doubt } from '../streaming/object-edits.js'"],
+  ['src/adapters/a.ts', "import { contextOf } from '../core/context.js'"],
+  ['src/testing/a.ts', "import { streamingOf } from '../api/streaming.js'"],
+  ['src/streaming/a.ts', "import { lodMorph } from '../../systems/lod-morph.js'"],
   ['systems/a.ts', "import { Container } from 'pixi.js'"],
   ['src/pixi-layers.ts', "import { Container } from 'pixi7'"],
   ['src/index.ts', "import '../sample-game/main.js'"],
@@ -24,6 +27,15 @@ test.each([
   ['examples/a.ts', "import { stateOf } from 'nearlands/world/state'"],
 ])('the check refuses %s with: %s', (path, text) => {
   expect(forbiddenImports(path, text)).toHaveLength(1)
+})
+
+test('no files import each other in a circle, not even for types', () => {
+  expect(circlesIn(sources)).toEqual([])
+  const pair = ['a', 'b'].map((name, i) => ({
+    path: `src/${name}.ts`,
+    text: `import type { T } from './${'ba'[i]}.js'`,
+  }))
+  expect(circlesIn(pair)).toEqual(['src/a.ts → src/b.ts → src/a.ts'])
 })
 
 test('the kernels use nothing of the DOM', () => {

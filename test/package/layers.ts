@@ -1,0 +1,91 @@
+// Which folder may import which. Each layer stands only on those listed before it.
+
+import { readFileSync } from 'node:fs'
+import { posix } from 'node:path'
+import ts from 'typescript'
+import { inRepository } from '../support/browser.ts'
+
+const manifest = JSON.parse(readFileSync(inRepository('package.json'), 'utf8'))
+const PUBLIC = Object.keys(manifest.exports).map((entry) => posix.join('nearlands', entry))
+
+const ECS = ['bitecs']
+const RENDERERS = ['pixi.js', '@pixi/core', '@pixi/display', '@pixi/graphics', '@pixi/layers', 'three']
+/** What is written as an outsider would write it: on the public API, with the argument checks. */
+const PUBLIC_ONLY = /^src\/(adapters\/|testing\/|gpu\.js|api\/index\.js|util\/(checks|error)\.js)/
+
+const LAYERS = [
+  { name: 'kernels', files: /^src\/util\//, packages: [] },
+  { name: 'kernels', files: /^src\/(spatial|clusters|terrain)\//, packages: [] },
+  { name: 'kernels', files: /^src\/formats\//, packages: [...Object.keys(manifest.dependencies), 'geotiff'] },
+  { files: /^components\//, packages: ECS },
+  { files: /^src\/core\//, packages: ECS },
+  { files: /^src\/visibility\//, packages: ECS },
+  { files: /^src\/loading\//, packages: ECS },
+  { files: /^src\/detection\//, packages: ECS },
+  { files: /^src\/streaming\//, packages: ECS },
+  { files: /^src\/instancing\//, packages: ECS, never: /^src\/streaming\// },
+  { files: /^src\/landscape\//, packages: ECS, never: /^src\/(streaming|instancing)\// },
+  { files: /^systems\//, packages: ECS },
+  { files: /^src\/api\//, packages: ECS },
+  { files: /^src\/worker\//, packages: ['node:worker_threads'] },
+  { files: /^src\/gpu(\/|\.[jt]s$)/, packages: ECS },
+  { files: /^src\/(adapters|testing)\//, packages: [...ECS, ...RENDERERS], only: PUBLIC_ONLY },
+  {
+    files: /^src\/[\w-]+\.\w+$/,
+    packages: [...ECS, ...RENDERERS],
+    only: /^src\/(adapters|api\/index|formats|worker|testing)/,
+  },
+]
+const GAMES = /^(sample-game|examples)\//
+const layerOf = (path) => LAYERS.findIndex(({ files }) => files.test(path))
+const targetOf = (path, specifier) => (/^[./]/.test(specifier) ? posix.join(posix.dirname(path), specifier) : undefined)
+const specifiersIn = (text) => ts.preProcessFile(text).importedFiles.map(({ fileName }) => fileName)
+
+function mayImport(path, specifier) {
+  const target = targetOf(path, specifier)
+  if (GAMES.test(path)) {
+    if (target) return !specifier.startsWith('/') && target.startsWith(GAMES.exec(path)[0])
+    return !/^nearlands(\/|$)/.test(specifier) || PUBLIC.includes(specifier)
+  }
+  const { packages, never, only } = LAYERS[layerOf(path)]
+  if (!target) return packages.some((name) => `${specifier}/`.startsWith(`${name}/`))
+  return (
+    layerOf(target) >= 0 && layerOf(target) <= layerOf(path) && !never?.test(target) && (only?.test(target) ?? true)
+  )
+}
+
+/** The circles of imports among some files, imports of types included. */
+export function circlesIn(sources) {
+  const texts = new Map(sources.map(({ path, text }) => [path, text]))
+  const [done, circles] = [new Set(), []]
+  const visit = (path, trail) => {
+    if (trail.includes(path)) circles.push([...trail.slice(trail.indexOf(path)), path].join(' → '))
+    else if (texts.has(path) && !done.has(path)) {
+      for (const specifier of specifiersIn(texts.get(path)))
+        visit(targetOf(path, specifier)?.replace(/\.js$/, '.ts'), [...trail, path])
+      done.add(path)
+    }
+  }
+  for (const path of texts.keys()) visit(path, [])
+  return circles
+}
+
+/** The imports of one file that its layer forbids: static, dynamic and of types alike. */
+export function forbiddenImports(path, text) {
+  if (!GAMES.test(path) && layerOf(path) < 0) return [`${path} is in no layer`]
+  return specifiersIn(text)
+    .filter((specifier) => !mayImport(path, specifier))
+    .map((specifier) => `${path} imports ${specifier}`)
+}
+
+export const isKernel = (path) => LAYERS[layerOf(path)]?.name === 'kernels'
+
+/** The names in these files that a worker lacks, such as `document`, found by compiling them with a worker's globals. */
+export function domNames(paths) {
+  const lib = ['lib.es2023.d.ts', 'lib.webworker.d.ts']
+  const options = { lib, types: [], target: ts.ScriptTarget.ES2022, moduleResolution: ts.ModuleResolutionKind.Bundler }
+  const program = ts.createProgram(paths, options)
+  return paths
+    .flatMap((path) => program.getSemanticDiagnostics(program.getSourceFile(path)))
+    .flatMap(({ messageText }) => /^Cannot find name '(\w+)'/.exec(messageText)?.[1] ?? [])
+}
