@@ -2,17 +2,10 @@ import { gzipSync } from 'node:zlib'
 import { createWorld } from 'bitecs'
 import { addObjects, attachNearlands, type ObjectInput, streamStats } from 'nearlands'
 import { bundleOf, QUICK_START_EXPORTS } from '../test/support/bundle.js'
-import { collectGarbage, type Row } from './measure.js'
+import { bytesInUse, type Row } from './measure.js'
 import { scatterObjects } from './streamers.js'
 
 const COUNT = 1_000_000
-
-async function bytesInUse(): Promise<number> {
-  // Array buffers are freed a little after the collection that finds them dead.
-  for (let i = 0; i < 3; i++) await new Promise((resolve) => setTimeout(() => resolve(collectGarbage()), 50))
-  const { heapUsed, arrayBuffers } = process.memoryUsage()
-  return heapUsed + arrayBuffers
-}
 
 async function dormantRow(work: string, objects: ObjectInput[], batch: number): Promise<Row> {
   const before = await bytesInUse()

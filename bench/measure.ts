@@ -93,3 +93,10 @@ export function settingFor(goal: number, low: number, high: number, measure: (se
   }
   return from
 }
+
+export async function bytesInUse(): Promise<number> {
+  // Array buffers are freed a little after the collection that finds them dead.
+  for (let i = 0; i < 3; i++) await new Promise((resolve) => setTimeout(() => resolve(collectGarbage()), 50))
+  const { heapUsed, arrayBuffers } = process.memoryUsage()
+  return heapUsed + arrayBuffers
+}

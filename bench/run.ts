@@ -12,6 +12,7 @@ const SUITES = [
   'culling',
   'clusters',
   'terrain',
+  'landscape',
   'formats',
   'frame',
 ]

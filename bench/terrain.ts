@@ -1,32 +1,11 @@
-import { existsSync, readFileSync } from 'node:fs'
 import Martini from '@mapbox/martini'
 import { cutHeightmap, Terrain, TerrainMesh, Viewpoint } from 'nearlands'
-import { createNoise2D } from 'simplex-noise'
 import { seeded } from '../test/support/random.js'
 import { collectGarbage, interleave, type Row, race, settingFor } from './measure.js'
-import { viewFrom } from './workloads.js'
+import { loadHeights, SAMPLES as N, viewFrom } from './workloads.js'
 
-const N = 1025
 const SPACING = 80
 const SIZE = (N - 1) * SPACING
-
-function loadHeights(): { heights: Float32Array; source: string } {
-  const path = `${process.env.NEARLANDS_SAMPLES}/heightmaps/N44W072.hgt`
-  const grid = (at: (x: number, y: number) => number): Float32Array =>
-    new Float32Array(N * N).map((_, i) => at(i % N, Math.floor(i / N)))
-  if (existsSync(path)) {
-    const bytes = readFileSync(path)
-    return { source: 'real', heights: grid((x, y) => bytes.readInt16BE(((y + 176) * 1201 + x + 176) * 2)) }
-  }
-  const noise = createNoise2D(seeded(1))
-  const octaves = [0, 1, 2, 3, 4, 5, 6]
-  return {
-    source: 'generated',
-    heights: grid((x, y) =>
-      octaves.reduce((sum, o) => sum + noise(x / (256 >> o) + o, y / (256 >> o)) * 400 * 0.48 ** o, 0),
-    ),
-  }
-}
 
 /** Visits every sample under every triangle, with the triangle's height there. Corners are column, row, height. */
 function forEachCovered(

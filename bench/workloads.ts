@@ -1,4 +1,6 @@
+import { existsSync, readFileSync } from 'node:fs'
 import { Viewpoint } from 'nearlands'
+import { createNoise2D } from 'simplex-noise'
 import { Matrix4, PerspectiveCamera } from 'three'
 import { seeded } from '../test/support/random.js'
 
@@ -49,4 +51,24 @@ export function viewFrom(eye: number[], target: number[], far: number): View {
   camera.updateMatrixWorld()
   const matrix = new Matrix4().multiplyMatrices(camera.projectionMatrix, camera.matrixWorldInverse)
   return { camera, matrix, viewpoint: new Viewpoint().set(matrix.elements, 1080) }
+}
+
+export const SAMPLES = 1025
+
+export function loadHeights(): { heights: Float32Array; source: string } {
+  const path = `${process.env.NEARLANDS_SAMPLES}/heightmaps/N44W072.hgt`
+  const grid = (at: (x: number, y: number) => number): Float32Array =>
+    new Float32Array(SAMPLES * SAMPLES).map((_, i) => at(i % SAMPLES, Math.floor(i / SAMPLES)))
+  if (existsSync(path)) {
+    const bytes = readFileSync(path)
+    return { source: 'real', heights: grid((x, y) => bytes.readInt16BE(((y + 176) * 1201 + x + 176) * 2)) }
+  }
+  const noise = createNoise2D(seeded(1))
+  const octaves = [0, 1, 2, 3, 4, 5, 6]
+  return {
+    source: 'generated',
+    heights: grid((x, y) =>
+      octaves.reduce((sum, o) => sum + noise(x / (256 >> o) + o, y / (256 >> o)) * 400 * 0.48 ** o, 0),
+    ),
+  }
 }

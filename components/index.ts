@@ -1,5 +1,7 @@
 import type { Cluster } from './cluster.js'
 import type { Detector } from './detector.js'
+import type { Landscape } from './landscape.js'
+import type { LandscapeTile } from './landscape-tile.js'
 import type { SpatialBounds } from './spatial-bounds.js'
 import type { SpatialNode } from './spatial-node.js'
 import type { StreamFlag } from './stream-flag.js'
@@ -15,4 +17,6 @@ export interface Components {
   readonly Viewer: Viewer
   readonly Cluster: Cluster
   readonly TerrainPatch: TerrainPatch
+  readonly Landscape: Landscape
+  readonly LandscapeTile: LandscapeTile
 }

@@ -27,3 +27,5 @@ export function randomFrom(...seeds: number[]): Random {
     return (scramble(counter) >>> 0) / 2 ** 32
   }
 }
+
+export type Field = (x: number, y: number) => number

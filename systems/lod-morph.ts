@@ -1,14 +1,23 @@
 import type { World } from 'bitecs'
 import { contextOf } from '../src/core/context.js'
 import { use } from '../src/core/features.js'
+import { withHooks } from '../src/core/hooks.js'
+import { landscaping, updateLands } from '../src/landscape/lands.js'
 import { type Patches, patching, readPatch, remesh, takeUpPatches } from '../src/landscape/patches.js'
+import { misuse } from '../src/util/error.js'
 import { copyList, IdList } from '../src/util/id-list.js'
-import { viewpointOf } from '../src/visibility/viewers.js'
+import { detailViewerOf, viewpointOf } from '../src/visibility/viewers.js'
 
-/** Remeshes the patches that some viewer sees, if the primary viewer has moved or its `pixelError` has changed. */
+/** Loads, eases and frees the landscapes' tiles, and remeshes the patches in view whose viewer has moved. */
 export function lodMorph<W extends World>(world: W): W {
-  const patches = use(contextOf(world), patching)
+  const context = contextOf(world)
+  const patches = use(context, patching)
+  const lands = use(context, landscaping)
   if (patches.members.count + patches.seen.size > 0) morphPatches(takeUpPatches(patches))
+  if (lands.members.count === 0) return world
+  if (context.depth > 0)
+    misuse('a hook ran lodMorph, which runs the sources of landscapes. Run the systems from your loop')
+  withHooks(context, updateLands, lands)
   return world
 }
 
@@ -27,7 +36,7 @@ function morphPatches(patches: Patches): void {
       if (states[eid]) readPatch(patches, eid)
       if (!patches.solids.has(eid)) continue
       if (v === 0) TerrainPatch.visible[eid] = 1
-      remesh(patches, eid)
+      remesh(patches, eid, detailViewerOf(viewers, viewer))
     }
   }
 }

@@ -15,7 +15,13 @@ import { MEADOW_SIZE, REGION_SIZE } from '../land/land.js'
 import type { Region } from '../land/region.js'
 import { Cell, Paint, Position, Tall, Tree } from './components.js'
 import type { Game } from './state.js'
-import type { TreeData } from './thing-kinds.js'
+
+/** The instance that a tree was. */
+export interface TreeData {
+  handle: number
+  sprite: number
+  scale: number
+}
 
 export const regionKeyAt = (x: number, y: number): string =>
   `region:${Math.floor(x / REGION_SIZE)},${Math.floor(y / REGION_SIZE)}`

@@ -4,8 +4,8 @@ import { attachNearlands, loadState, type SavedState, saveState, type Vector } f
 import { FRAMES } from '../art/sprites.js'
 import { BEACON_COUNT } from '../land/survey.js'
 import { Position, placeOf } from './components.js'
+import type { TreeData } from './land-kinds.js'
 import type { Game, Progress } from './state.js'
-import type { TreeData } from './thing-kinds.js'
 
 const VERSION = 1
 

@@ -4,17 +4,10 @@ import { addSpatialBounds, defineKind, heightAt } from 'nearlands'
 import { Sprite } from '../art/sprites.js'
 import type { Species } from '../land/region.js'
 import { Animal, addLook, Beacon, Chest, Glowcap, Position, Tree } from './components.js'
-import { uproot } from './land-kinds.js'
+import { type TreeData, uproot } from './land-kinds.js'
 import type { Game } from './state.js'
 
 export const NEAR_KINDS = ['chest', 'animal', 'glowcap', 'tree']
-
-/** The instance that a tree was. */
-export interface TreeData {
-  handle: number
-  sprite: number
-  scale: number
-}
 
 export function defineThings(game: Game): void {
   defineKind<undefined, number>(game, 'beacon', {

@@ -1,8 +1,7 @@
 // A real landscape as an island, shrunk so that its mountains fit in the view and can be crossed on foot.
 import { cutHeightmap } from 'nearlands'
 import type { Heightmap } from 'nearlands/formats'
-import { clamp, smoothstep } from '../maths.js'
-import type { Field } from './land.js'
+import { clamp, type Field, smoothstep } from '../maths.js'
 
 const PIECE = 32
 /** The island's longer side, in metres: by the map's size, within limits. */

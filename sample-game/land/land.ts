@@ -1,7 +1,7 @@
 // The land as functions of a place, in metres: x runs east, y north, and the sea lies at height 0.
 import type { Heightmap } from 'nearlands/formats'
 import { createNoise2D } from 'simplex-noise'
-import { randomFrom, smoothstep } from '../maths.js'
+import { type Field, randomFrom, smoothstep } from '../maths.js'
 import { heightsFromMap } from './from-heightmap.js'
 
 export const REGION_SIZE = 512
@@ -16,8 +16,6 @@ export interface LandSource {
   seed: number
   map?: Heightmap
 }
-
-export type Field = (x: number, y: number) => number
 
 export interface Land {
   seed: number

@@ -2,8 +2,8 @@
 import { addObjects, componentsOf, explainObject } from 'nearlands'
 import { Sprite } from '../art/sprites.js'
 import { Cell, Look, Position, Tree } from '../game/components.js'
+import type { TreeData } from '../game/land-kinds.js'
 import { type Game, HITS_TO_FELL } from '../game/state.js'
-import type { TreeData } from '../game/thing-kinds.js'
 import { Plant } from '../land/plants.js'
 import { addSparks } from './sparks.js'
 

@@ -4,9 +4,11 @@ import {
   boundsComponent,
   clusterComponent,
   detectorComponent,
+  landscapeComponent,
   nodeComponent,
   patchComponent,
   streamFlagComponent,
+  tileComponent,
   viewerComponent,
 } from '../core/components.js'
 import { contextOf } from '../core/context.js'
@@ -18,9 +20,11 @@ const allComponents = defineFeature((context): Components => {
   use(context, viewing)
   keepAcrossAttaches(context.world, allComponents)
   const [clusters, patches] = [use(context, clusterComponent), use(context, patchComponent)]
+  const landscapes = use(context, landscapeComponent)
   // Until their features take over, this is all that they need.
   clusters.added ??= () => installByHand(context, Stage.Clusters)
   patches.added ??= () => installByHand(context, Stage.Morph)
+  landscapes.added ??= () => installByHand(context, Stage.Morph)
   return {
     Detector: use(context, detectorComponent).component,
     SpatialNode: use(context, nodeComponent).component,
@@ -29,6 +33,8 @@ const allComponents = defineFeature((context): Components => {
     Viewer: use(context, viewerComponent).component,
     Cluster: clusters.component,
     TerrainPatch: patches.component,
+    Landscape: landscapes.component,
+    LandscapeTile: use(context, tileComponent).component,
   }
 })
 

@@ -2,6 +2,8 @@
 export type { Cluster, OcclusionTest } from '../../components/cluster.js'
 export { type Detector, DetectorShape } from '../../components/detector.js'
 export type { Components } from '../../components/index.js'
+export type { Landscape } from '../../components/landscape.js'
+export type { LandscapeTile } from '../../components/landscape-tile.js'
 export type { SpatialBounds } from '../../components/spatial-bounds.js'
 export type { SpatialNode } from '../../components/spatial-node.js'
 export { type StreamFlag, StreamState } from '../../components/stream-flag.js'
@@ -22,14 +24,17 @@ export type { Rebuilder } from '../clusters/instance-set.js'
 export type { ClusterNodes, ClusterTreeOptions } from '../clusters/tree-build.js'
 export type { Key, Kind, ObjectInput, Size, StreamObject } from '../core/objects.js'
 export type { Column, Limits, NearlandsOptions, PositionStore, Settings, Tuning } from '../core/options.js'
+export type { Progress } from '../core/progress.js'
+export type { SavedLandscape, SavedScatter } from '../core/saved-parts.js'
 export type { UpAxis } from '../spatial/axes.js'
-export type { Box, Point, Vector } from '../spatial/box.js'
+export type { Box, GroundPoint, Point, Vector } from '../spatial/box.js'
 export { SpatialTree, type SpatialTreeOptions } from '../spatial/spatial-tree.js'
 export type { TreeNode } from '../spatial/tree-picture.js'
 export { Viewpoint, type ViewpointOptions } from '../spatial/viewpoint.js'
 export type { GridCell } from '../streaming/grids.js'
 export type { SavedState } from '../streaming/save.js'
 export { type CutOptions, cutHeightmap, type HeightGrid, type HeightmapCut } from '../terrain/cut-heightmap.js'
+export type { GridRequest, HeightSource } from '../terrain/pyramid/source.js'
 export type { MeshOptions } from '../terrain/terrain.js'
 export type { TerrainOptions } from '../terrain/terrain-data.js'
 export { TerrainMesh } from '../terrain/terrain-mesh.js'
@@ -45,13 +50,20 @@ export {
   type Explanation,
   explainObject,
   type ObjectState,
-  type Progress,
   progressOf,
   type StreamStats,
   streamStats,
 } from './inspect.js'
+export {
+  addLandscape,
+  editLandscape,
+  type Heightfield,
+  heightfieldOf,
+  type LandscapeOptions,
+  meshLandscape,
+} from './landscape.js'
 export { addObjects, defineKind, destroyObject, entityOf, objectOf, removeObject } from './objects.js'
-export { addTerrainPatch, patchesSeenBy, Terrain, type TerrainPatchOptions } from './patches.js'
+export { addTerrainPatch, patchesSeenBy, patchMesh, Terrain, type TerrainPatchOptions } from './patches.js'
 export { entitiesSeenBy, forEachTreeNode, queryNear, type TreePictureOptions } from './queries.js'
 export { loadState, saveState } from './saving.js'
 export {

@@ -1,5 +1,6 @@
 import type { World } from 'bitecs'
 import type { Key } from '../core/objects.js'
+import type { Progress } from '../core/progress.js'
 import { readVolumes, volumeOf } from '../detection/feature.js'
 import { FORM, IN_MARGIN, IN_SHAPE, NO_FORM, reachOf } from '../detection/shape.js'
 import { takesKind } from '../detection/state.js'
@@ -30,15 +31,6 @@ import { IdList } from '../util/id-list.js'
 import { membersOf } from '../util/id-set.js'
 import { streamingOf } from './streaming.js'
 
-export interface Progress {
-  wanted: number
-  spawned: number
-  /** A grid of which it spans too many cells counts as one. */
-  failed: number
-  /** It has refreshed, and all in its reach, regions' contents included, is spawned or failed. */
-  done: boolean
-}
-
 export interface StreamStats {
   /** All objects, dormant ones included. */
   objects: number
@@ -53,7 +45,7 @@ export interface StreamStats {
   inFlight: number
   /** Nodes in the tree of objects. */
   nodes: number
-  /** Other work that is due: a refresh, despawns, results to take up, slices of regions. 0 in a world at rest. */
+  /** Other work that is due: a refresh, despawns, results to take up, slices of regions, landscapes. 0 in a world at rest. */
   pending: number
 }
 
@@ -91,12 +83,18 @@ function wantedAt({ objects, requests }: Streaming, index: number, reach: number
   return reach === IN_SHAPE || (reach === IN_MARGIN && request !== 0 && requests.phases[request] < CACHED)
 }
 
-/** How far the world around a detector has come, where that detector stands now. */
+/** How far the world around a detector has come, where that detector stands now; or how far a landscape has. */
 export function progressOf(world: World, detector: number): Progress {
+  const progress = { wanted: 0, spawned: 0, failed: 0, done: false }
   const streaming = streamingOf(world)
   const { objects, requests, tree, detection } = streaming
+  const known = detection.volumes[detector]
+  if (known) {
+    forgetReading(detection, detector)
+    readVolume(detection, known)
+  }
+  if (streaming.context.reporters.some((reporter) => reporter.progress(detector, progress))) return progress
   const volume = volumeOf(detection, detector)
-  const progress = { wanted: 0, spawned: 0, failed: 0, done: false }
   let opening = false
   const count = (index: number, reach: number): void => {
     const request = objects.requests[index]
@@ -107,8 +105,6 @@ export function progressOf(world: World, detector: number): Progress {
     if (phase === FAILED) progress.failed++
     if (residentOf(streaming, request)?.region?.contents.length) opening = true
   }
-  forgetReading(detection, detector)
-  readVolume(detection, volume)
   findReached(tree, volume.shape, slots)
   for (const slot of slots.ids.subarray(0, slots.count)) {
     const index = tree.ids[slot]
@@ -135,7 +131,10 @@ export function streamStats(world: World): StreamStats {
     failed: count(FAILED),
     inFlight: loads.inFlight,
     nodes: tree.size > 0 ? tree.nodeCount : 0,
-    pending: countChores(streaming) + +detection.dirty,
+    pending: streaming.context.reporters.reduce(
+      (sum, reporter) => sum + reporter.pending(),
+      countChores(streaming) + +detection.dirty,
+    ),
   }
 }
 

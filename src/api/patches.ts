@@ -7,9 +7,10 @@ import { bringsSystem, Stage, use } from '../core/features.js'
 import { addOwnEntity } from '../core/tracking.js'
 import { checkTerrain, patching, readPatch, takeUpPatches } from '../landscape/patches.js'
 import { Terrain as Patch } from '../terrain/terrain.js'
+import type { TerrainMesh } from '../terrain/terrain-mesh.js'
 import { checkOptions } from '../util/checks.js'
 import { IdList } from '../util/id-list.js'
-import { findViewer } from '../visibility/viewers.js'
+import { chosenViewer } from '../visibility/viewers.js'
 
 export const Terrain = /* @__PURE__ */ bringsSystem(Patch, Stage.Morph, lodMorph)
 export type Terrain = Patch
@@ -38,8 +39,17 @@ export function addTerrainPatch(world: World, terrain: Terrain, options: Terrain
 }
 
 /** The patches that a viewer saw at the last `lodMorph`. The list is the library's own: read it, and do not keep it. */
-export function patchesSeenBy(world: World, viewer: number): IdList {
+export function patchesSeenBy(world: World, viewer?: number): IdList {
   const { viewers, seen } = use(contextOf(world), patching)
-  if (!findViewer(viewers, viewer)) refuseEntity('viewer', viewer, 'addViewer')
-  return seen.get(viewer) ?? NOTHING
+  return seen.get(chosenViewer(viewers, viewer)?.eid ?? 0) ?? NOTHING
+}
+
+/** The mesh that a viewer draws of a patch that it sees: its own, if it has `detail`, or else `TerrainPatch.mesh`. */
+export function patchMesh(world: World, patch: number, viewer?: number): TerrainMesh {
+  const { viewers, states, TerrainPatch } = takeUpPatches(use(contextOf(world), patching))
+  const { meshings } = states[patch] ?? refuseEntity('patch', patch, 'addTerrainPatch')
+  const chosen = chosenViewer(viewers, viewer)
+  const own =
+    chosen && chosen !== viewers.list[0] && viewers.Viewer.detail[chosen.eid] ? meshings.get(chosen.eid) : undefined
+  return own?.mesh ?? TerrainPatch.mesh[patch]
 }

@@ -25,6 +25,8 @@ export interface SpatialBoundsOptions {
 export interface ViewerOptions {
   /** The terrain error to aim for, in pixels. Default 2. */
   pixelError?: number
+  /** Gives it levels of detail of its own, as a split screen needs. Default false: it draws the primary viewer's. */
+  detail?: boolean
 }
 
 /** Makes an entity of the game's own, or a prefab's instances, known to queries and culling. A second call replaces its bounds. */
@@ -55,10 +57,10 @@ export function addSpatialBounds(world: World, eid: number, options: SpatialBoun
 export function addViewer(world: World, viewpoint: Viewpoint, options: ViewerOptions = {}): number {
   const context = contextOf(world)
   checkViewpoint(viewpoint)
-  checkOptions('addViewer', options, ['pixelError'])
+  checkOptions('addViewer', options, ['pixelError', 'detail'])
   const pixelError = checkPositive('pixelError', options.pixelError ?? DEFAULT_PIXEL_ERROR)
   use(context, viewing)
-  return addOwnEntity(use(context, viewerComponent), { viewpoint, pixelError })
+  return addOwnEntity(use(context, viewerComponent), { viewpoint, pixelError, detail: options.detail ? 1 : 0 })
 }
 
 /** The oldest viewer, if there is any. */

@@ -4,6 +4,7 @@ import { show } from '../util/checks.js'
 import { type ErrorReason, misuse, NearlandsError } from '../util/error.js'
 import type { StreamObject } from './objects.js'
 import type { Limits, Settings } from './options.js'
+import type { Reporter } from './progress.js'
 
 export type System = (world: World) => unknown
 
@@ -29,6 +30,8 @@ export interface Context {
   /** Streaming fills these in. A detach despawns first, while the hooks still find every other feature whole. */
   despawnAll: (() => void) | undefined
   objectOf: ((eid: number) => StreamObject | undefined) | undefined
+
+  readonly reporters: Reporter[]
 
   /** The last finite result of `now`, how far it was set back in all, and how often in a row it has been no number. */
   readonly clock: { last: number; setBack: number; failures: number }
@@ -61,6 +64,7 @@ export const createContext = (world: World, settings: Settings, limits: Limits):
   removing: 0,
   despawnAll: undefined,
   objectOf: undefined,
+  reporters: [],
   clock: { last: settings.now(), setBack: 0, failures: 0 },
   teardown: [],
   detach: undefined,

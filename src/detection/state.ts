@@ -20,6 +20,8 @@ export interface Volume {
   priority: number
   /** Its kinds or its priority have changed since the last refresh, so all in its reach must be looked at again. */
   retuned: boolean
+  /** The version of the detectors at its last change. */
+  version: number
 
   /** What the above were worked out from. */
   readonly inputs: Float64Array

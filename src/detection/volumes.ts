@@ -48,6 +48,7 @@ export const createVolume = (eid: number): Volume => ({
   kinds: undefined,
   priority: 0,
   retuned: false,
+  version: 0,
   inputs: new Float64Array(GIVEN_FORM + 1).fill(NaN),
   owner: 0,
   kindNames: undefined,
@@ -137,7 +138,7 @@ function noteChange(detection: Detection, volume: Volume): void {
   addToSet(detection.changed, volume.eid)
   addToSet(detection.unplaced, volume.eid)
   if (volume.listener) addToSet(detection.stirred, volume.eid)
-  detection.version++
+  volume.version = ++detection.version
   requestRefresh(detection, distance(volume.shape, volume.markedAt) > volume.shape[EXTENT])
 }
 

@@ -15,18 +15,24 @@ import { checkSeam } from '../terrain/seams.js'
 import { EDGE_TOLERANCE } from '../terrain/surface.js'
 import { Terrain } from '../terrain/terrain.js'
 import { TerrainMesh } from '../terrain/terrain-mesh.js'
-import { checkPositive, refuse } from '../util/checks.js'
+import { refuse } from '../util/checks.js'
 import { IdList } from '../util/id-list.js'
 import { addToSet, createIdSet, type IdSet, removeFromSet } from '../util/id-set.js'
-import { type Viewers, viewing, viewpointOf } from '../visibility/viewers.js'
+import { pixelErrorOf, type ViewerState, type Viewers, viewing, viewpointOf } from '../visibility/viewers.js'
+
+/** A mesh, and what it was made for: a viewer's stance, its serial if the mesh is culled, and its pixel error. */
+interface Meshing {
+  readonly mesh: TerrainMesh
+  stance: number
+  serial: number
+  pixelError: number
+}
 
 interface PatchState {
   terrain: Terrain | undefined
   owner: number
-  /** What its mesh was made for: the primary viewer's stance, its serial if the mesh is culled, and the pixel error. */
-  stance: number
-  serial: number
-  pixelError: number
+  /** By viewer with `detail`; the primary viewer's is under 0. */
+  readonly meshings: Map<number, Meshing>
 }
 
 export interface Patches {
@@ -72,7 +78,7 @@ export const patching = defineFeature((context): Patches => {
     tracked,
     (eid) => {
       installByHand(context, Stage.Morph)
-      patches.states[eid] = { terrain: undefined, owner: 0, stance: 0, serial: 0, pixelError: 0 }
+      patches.states[eid] = { terrain: undefined, owner: 0, meshings: new Map() }
       addToSet(patches.unread, eid)
     },
     (eid) => {
@@ -112,7 +118,7 @@ export function readPatch(patches: Patches, eid: number): void {
   tree.remove(eid)
   solids.remove(eid)
   state.terrain = terrain
-  state.stance = 0
+  state.meshings.clear()
   if (!terrain) {
     addToSet(patches.unread, eid)
     return
@@ -133,22 +139,28 @@ export function takeUpPatches(patches: Patches): Patches {
 }
 
 /** Meshes a patch, unless all that its mesh depends on is as it was. Without `cull`, which way the eye looks is not. */
-export function remesh({ TerrainPatch, viewers, states }: Patches, eid: number): void {
-  const primary = viewers.list[0]
-  const viewpoint = viewpointOf(viewers, primary)
-  const state = states[eid] as PatchState
-  const pixelError = viewers.Viewer.pixelError[primary.eid]
-  // All viewers draw the one mesh, so it can be culled only while there is no other.
-  const serial = TerrainPatch.cull[eid] !== 0 && viewers.list.length === 1 ? primary.serial : 0
-  if (viewpoint.version === 0 || !state.terrain) return
-  if (state.stance === primary.stance && state.serial === serial && state.pixelError === pixelError) return
-  if (!(pixelError > 0 && pixelError < Infinity)) checkPositive('Viewer.pixelError', pixelError)
-  state.stance = primary.stance
-  state.serial = serial
-  state.pixelError = pixelError
-  const mesh = TerrainPatch.mesh[eid]
-  mesh.lod.pixelError = pixelError
-  aimLodView(mesh.lod, state.terrain.data, primary.lod)
-  buildMesh(state.terrain.data, mesh, serial ? viewpoint.frustum : undefined)
-  TerrainPatch.version[eid]++
+export function remesh({ TerrainPatch, viewers, states }: Patches, eid: number, viewer: ViewerState): void {
+  const viewpoint = viewpointOf(viewers, viewer)
+  const { terrain, meshings } = states[eid] as PatchState
+  if (viewpoint.version === 0 || !terrain) return
+  const key = viewer === viewers.list[0] ? 0 : viewer.eid
+  let made = meshings.get(key)
+  if (!made || (key === 0 && made.mesh !== TerrainPatch.mesh[eid])) {
+    made = { mesh: key ? new TerrainMesh() : TerrainPatch.mesh[eid], stance: 0, serial: 0, pixelError: 0 }
+    meshings.set(key, made)
+  }
+  // Several viewers may draw one mesh, so it can be culled only while there is no other.
+  const serial = TerrainPatch.cull[eid] !== 0 && viewers.list.length === 1 ? viewer.serial : 0
+  if (
+    made.stance === viewer.stance &&
+    made.serial === serial &&
+    made.pixelError === viewers.Viewer.pixelError[viewer.eid]
+  )
+    return
+  made.mesh.lod.pixelError = made.pixelError = pixelErrorOf(viewers, viewer)
+  made.stance = viewer.stance
+  made.serial = serial
+  aimLodView(made.mesh.lod, terrain.data, viewer.lod)
+  buildMesh(terrain.data, made.mesh, serial ? viewpoint.frustum : undefined)
+  if (key === 0) TerrainPatch.version[eid]++
 }

@@ -50,6 +50,8 @@ export interface Loads {
   inFlight: number
   /** Those of them that hold a slot, oldest first. */
   readonly slots: Set<Attempt>
+  /** How many slots new loads of objects must leave over, while tiles wait for one. */
+  reserved: number
   readonly shared: Map<Key, Load>
   /** Promises only leave their result here. */
   readonly settled: Attempt[]
@@ -68,6 +70,7 @@ export const loading = defineFeature((context): Loads => {
     context,
     inFlight: 0,
     slots: new Set(),
+    reserved: 0,
     shared: new Map(),
     settled: [],
     timers: [],
@@ -107,9 +110,13 @@ export function leaveLoad<User>(loads: Loads, load: Load<User> | undefined, user
   ;(load.key === undefined ? loads.unwanted : loads.unwantedShared).push(load)
 }
 
-export const hasSlot = ({ slots, context }: Loads): boolean => slots.size < context.limits.budget.loads
+export const hasSlot = ({ slots, reserved, context }: Loads): boolean =>
+  slots.size + reserved < context.limits.budget.loads
 
 export const canLoadNow = (loads: Loads, pace: Pace): boolean => pace.returns === 'values' || hasSlot(loads)
+
+export const isThenable = (value: unknown): value is PromiseLike<unknown> =>
+  typeof (value as PromiseLike<unknown> | undefined)?.then === 'function'
 
 export function tryLoad(loads: Loads, load: Load): void {
   const { context } = loads
@@ -127,7 +134,7 @@ export function tryLoad(loads: Loads, load: Load): void {
   load.running.push(attempt)
   try {
     const result = load.job.start(controller.signal)
-    if (typeof (result as PromiseLike<unknown> | undefined)?.then === 'function') {
+    if (isThenable(result)) {
       pace.returns = 'promises'
       attempt.startedAt = timeOf(context)
       loads.inFlight++

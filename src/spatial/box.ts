@@ -8,6 +8,8 @@ export interface Point {
   y: number
   z?: number
 }
+/** A place on the ground. With y up, that is x and z alone. */
+export type GroundPoint = Point | { x: number; y?: number; z: number }
 export interface Vector {
   x: number
   y: number

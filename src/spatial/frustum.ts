@@ -148,3 +148,21 @@ export function meetPlanes(planes: Float64Array, p: number, q: number, r: number
   }
   for (let axis = 0; axis < 3; axis++) out[axis] /= determinant
 }
+
+/**
+ * Whether a box's footprint can meet the frustum at any height. Each plane alone passes a box of unbounded height, so
+ * planes that face up are paired with those that face down, which cancels the height out (Fourier and Motzkin).
+ */
+export function columnMeets({ planes, mask }: Frustum, boxes: Float64Array, at: number, up: number): boolean {
+  const across = 3 - up
+  for (let p = 0; p < 24; p += 4) {
+    for (let q = 0; q < 24 && planes[p + up] > 0; q += 4) {
+      if (!(planes[q + up] < 0) || !((mask >> (p >> 2)) & (mask >> (q >> 2)) & 1)) continue
+      const a = planes[p] * -planes[q + up] + planes[q] * planes[p + up]
+      const b = planes[p + across] * -planes[q + up] + planes[q + across] * planes[p + up]
+      const d = planes[p + 3] * -planes[q + up] + planes[q + 3] * planes[p + up]
+      if (a * boxes[at + (a >= 0 ? 3 : 0)] + b * boxes[at + across + (b >= 0 ? 3 : 0)] + d < 0) return false
+    }
+  }
+  return true
+}

@@ -28,7 +28,8 @@ const scratch = new Float64Array(6)
 
 /** A loose quadtree or octree of boxes, without bounds: it grows to wherever they lie. */
 export class SpatialTree {
-  private readonly store: TreeStore
+  /** @internal */
+  readonly store: TreeStore
 
   constructor(options: SpatialTreeOptions = {}) {
     checkOptions('SpatialTree', options, ['type', 'up', 'leafSize', 'minCell'])

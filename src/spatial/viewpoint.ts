@@ -1,4 +1,4 @@
-import { checkChoice, checkFinite, checkOptions, checkPositive, refuse } from '../util/checks.js'
+import { checkChoice, checkFinite, checkOptions, refuse } from '../util/checks.js'
 import { misuse } from '../util/error.js'
 import { chooseCorners, createFrustum, type Frustum, meetPlanes, normalLength } from './frustum.js'
 
@@ -44,10 +44,10 @@ export class Viewpoint {
     this.recipe = RECIPES[checkChoice('depth', options.depth ?? '-1..1', ['-1..1', '0..1', 'reversed'])]
   }
 
-  /** Far from the origin, pass a matrix that was computed in float64. */
+  /** Far from the origin, pass a matrix that was computed in float64. A canvas without a size leaves the view as it was. */
   set(viewProjection: ArrayLike<number>, viewportHeight: number): this {
     if (viewProjection?.length !== 16) refuse('viewProjection', viewProjection, MATRIX_RULE)
-    checkPositive('viewportHeight', viewportHeight)
+    if (checkFinite('viewportHeight', viewportHeight, 0) === 0 || hasNoWidth(viewProjection)) return this
     let same = viewportHeight === this.viewportHeight
     for (let i = 0; i < 16; i++) {
       const index = (i & 3) * 4 + (i >> 2)
@@ -73,11 +73,12 @@ export class Viewpoint {
 
   /** For a flat game: the rectangle from (x, y) to (x + width, y + height), at any z. */
   setRect(x: number, y: number, width: number, height: number, viewportHeight: number): this {
+    // A zoom that is worked out from a height of 0 makes the rest NaN.
+    if (viewportHeight === 0) return this
     checkFinite('x', x)
     checkFinite('y', y)
-    checkPositive('width', width)
-    checkPositive('height', height)
-    checkPositive('viewportHeight', viewportHeight)
+    const least = Math.min(checkFinite('width', width, 0), checkFinite('height', height, 0))
+    if (checkFinite('viewportHeight', viewportHeight, 0) === 0 || least === 0) return this
     const { source, bounds, eye, frustum } = this
     const same = source[0] === x && source[1] === y && source[2] === width && source[3] === height
     if (same && Number.isNaN(source[4]) && viewportHeight === this.viewportHeight) return this
@@ -154,6 +155,12 @@ export class Viewpoint {
     this.version++
     return this
   }
+}
+
+/** An aspect of 0 makes a matrix's first row, and only that, other than finite. */
+function hasNoWidth(matrix: ArrayLike<number>): boolean {
+  for (let i = 0; i < 16; i++) if (Number.isFinite(matrix[i]) === (i % 4 === 0)) return false
+  return true
 }
 
 function crossLength(p: number, q: number): number {

@@ -1,5 +1,7 @@
 import { report } from '../core/context.js'
+import { use } from '../core/features.js'
 import { isKey, type Key, type ObjectInput, type StreamObject } from '../core/objects.js'
+import { keeping, type Parts, readParts, type SavedLandscape, type SavedScatter } from '../core/saved-parts.js'
 import { detailOf, show } from '../util/checks.js'
 import { NearlandsError } from '../util/error.js'
 import { toJson } from '../util/json.js'
@@ -18,9 +20,12 @@ export interface SavedState {
   saved: [Key, unknown][]
   /** Persistent objects, and movers that have moved. */
   objects: ObjectInput[]
+  /** From version 2 on. A save that needs neither is written as version 1. */
+  landscapes?: SavedLandscape[]
+  scatters?: SavedScatter[]
 }
 
-const VERSION = 1
+const VERSION = 2
 
 /** Runs `save` for all that is spawned, and gathers every difference. An object whose data is no JSON is left out. */
 export function takeSnapshot(streaming: Streaming): SavedState {
@@ -42,11 +47,15 @@ export function takeSnapshot(streaming: Streaming): SavedState {
   const saved = Array.from(streaming.saved, ([key, text]): [Key, unknown] => [key, JSON.parse(text)])
   const save: SavedState = {
     format: 'nearlands',
-    version: VERSION,
+    version: 1,
     destroyed: [...streaming.destroyed],
     saved,
     objects,
   }
+  const kept = use(streaming.context, keeping)
+  for (const keeper of kept.keepers) keeper.store(kept.parts)
+  if (kept.parts.landscapes.length + kept.parts.scatters.length > 0)
+    Object.assign(save, { version: 2 }, structuredClone(kept.parts))
   for (const [error, object] of faults) report(streaming.context, error, object)
   return save
 }
@@ -67,7 +76,7 @@ function checkHeader(input: unknown): SavedState {
 }
 
 /** Checks the lists of a save and copies them, so that the caller's object is never shared. */
-function copyLists(save: SavedState): Pick<SavedState, 'destroyed' | 'saved' | 'objects'> {
+function copyLists(save: SavedState): SavedState {
   for (const list of ['destroyed', 'saved', 'objects'] as const) {
     if (!Array.isArray(save[list])) throw new Error(`${list} is ${show(save[list])}, not an array`)
   }
@@ -101,13 +110,23 @@ export function restoreSnapshot(streaming: Streaming, save: unknown): void {
   const { objects, destroyed, saved } = streaming
   const header = checkHeader(save)
   if (streaming.hasSpawned) refuseSave('this world has spawned objects; load it into a newly attached one')
-  let lists: ReturnType<typeof copyLists>
+  const kept = use(streaming.context, keeping)
+  let lists: SavedState
+  let parts: Parts
   try {
     lists = copyLists(header)
     checkKinds(streaming, lists.objects)
+    parts = readParts(lists.version > 1 ? lists : { landscapes: [], scatters: [] })
   } catch (error) {
     refuseSave(`it is damaged (${detailOf(error)})`)
   }
+  try {
+    for (const keeper of kept.keepers) keeper.check(parts)
+  } catch (error) {
+    refuseSave(detailOf(error))
+  }
+  kept.parts = parts
+  for (const keeper of kept.keepers) keeper.restore(parts)
   const clear = (key: Key): boolean => {
     const index = indexOfKey(streaming, key)
     const addedByGame = index !== 0 && !(objects.flags[index] & RESTORED)

@@ -41,19 +41,14 @@ export interface HeightmapCut {
 
 const OPTIONS = ['samples', 'spacing', 'heightScale', 'flipRows', 'origin', 'up', 'minResolution']
 
-/**
- * Cuts a grid of any size into patches that share their border rows. Nothing is cropped or stretched. Cells that are not
- * square are resampled to the finer of their two sides.
- */
-export function cutHeightmap(map: HeightGrid, options: CutOptions = {}): HeightmapCut {
-  checkOptions('cutHeightmap', options, OPTIONS)
+/** A map as a function of whole or fractional samples at its finer spacing. Beyond its edges it repeats them. */
+export function samplerOf(map: HeightGrid, options: CutOptions) {
   const width = checkInteger('width', map?.width, 1)
   const height = checkInteger('height', map.height, 1)
   if (map.heights?.length !== width * height)
     refuse('the length of heights', map.heights?.length, `${width} × ${height}`)
-  const { origin = { x: 0, y: 0 }, flipRows = false, minResolution } = options
-  const samples = checkSamples(options.samples ?? 129)
-  const up = checkChoice('up', options.up ?? 'z', UP_AXES)
+  const { origin = { x: 0, y: 0 }, flipRows = false } = options
+  checkChoice('up', options.up ?? 'z', UP_AXES)
   const heightScale = checkFinite('heightScale', options.heightScale ?? 1)
   const given = options.spacing ?? map.cellSize ?? 1
   const cellX = checkPositive('spacing', typeof given === 'object' ? given.x : given)
@@ -66,14 +61,7 @@ export function cutHeightmap(map: HeightGrid, options: CutOptions = {}): Heightm
   fillVoids(heights, width)
 
   const spacing = Math.min(cellX, cellY)
-  const patchSize = (samples - 1) * spacing
-  // A rounding error in the ratio of the cell's sides must not add a row of empty patches.
-  const countFor = (length: number, cell: number): number =>
-    Math.max(1, Math.ceil(((length - 1) * (cell / spacing) - EDGE_TOLERANCE) / (samples - 1)))
-  const columns = countFor(width, cellX)
-  const rows = countFor(height, cellY)
-
-  // A function of whole numbers alone, so that two patches get the very same value on their border.
+  // It depends on the sample alone, so that two patches get the very same value on their border.
   const sample = (u: number, v: number): number => {
     const x = Math.min(Math.max(u * (spacing / cellX), 0), width - 1)
     const along = Math.min(Math.max(v * (spacing / cellY), 0), height - 1)
@@ -85,6 +73,24 @@ export function cutHeightmap(map: HeightGrid, options: CutOptions = {}): Heightm
     const near = inRow(Math.floor(y))
     return (near + (inRow(Math.ceil(y)) - near) * (y % 1)) * heightScale
   }
+
+  return { sample, spacing, extent: { x: (width - 1) * cellX, y: (height - 1) * cellY } }
+}
+
+/**
+ * Cuts a grid of any size into patches that share their border rows. Nothing is cropped or stretched. Cells that are not
+ * square are resampled to the finer of their two sides.
+ */
+export function cutHeightmap(map: HeightGrid, options: CutOptions = {}): HeightmapCut {
+  checkOptions('cutHeightmap', options, OPTIONS)
+  const samples = checkSamples(options.samples ?? 129)
+  const { sample, spacing, extent } = samplerOf(map, options)
+  const { origin = { x: 0, y: 0 }, up = 'z', minResolution } = options
+  const patchSize = (samples - 1) * spacing
+  // A rounding error in the ratio of the cell's sides must not add a row of empty patches.
+  const countFor = (length: number): number =>
+    Math.max(1, Math.ceil((length / spacing - EDGE_TOLERANCE) / (samples - 1)))
+  const [columns, rows] = [countFor(extent.x), countFor(extent.y)]
 
   const patch = (column: number, row: number): TerrainOptions | undefined => {
     if (!Number.isInteger(column) || !Number.isInteger(row))
@@ -105,5 +111,5 @@ export function cutHeightmap(map: HeightGrid, options: CutOptions = {}): Heightm
     const corner = { x: origin.x + shift.x, y: origin.y + shift.y, z: (origin.z ?? 0) + shift.z }
     return { heights: cut, rim, samples, spacing, origin: corner, up, minResolution }
   }
-  return { columns, rows, patchSize, extent: { x: (width - 1) * cellX, y: (height - 1) * cellY }, patch }
+  return { columns, rows, patchSize, extent, patch }
 }

@@ -209,6 +209,7 @@ export function buildMesh(data: TerrainData, mesh: TerrainMesh, frustum: Frustum
   rowEdges.fill(0, 0, 2 << data.levels)
   columnEdges.fill(0, 0, 2 << data.levels)
   mesh.source = data
+  mesh.version++
   mesh.vertexCount = mesh.indexCount = 0
   makeRoom(mesh)
   mesh.lod.blend = childBlends[0] = 1

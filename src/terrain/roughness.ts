@@ -1,9 +1,15 @@
 // Roughness and its propagation, after Röttger, Heidrich, Slusallek and Seidel, "Real-Time Generation of Continuous
 // Levels of Detail for Height Fields" (1998). docs/terrain.md, "How a patch is meshed", gives the formulation
 // and the reason for each rule.
-import type { TerrainData } from './terrain-data.js'
+import type { NumberArray } from '../util/arrays.js'
 
-type Shape = Pick<TerrainData, 'heights' | 'samples' | 'spacing' | 'minResolution' | 'levels'>
+interface Shape {
+  heights: NumberArray
+  samples: number
+  spacing: number
+  minResolution: number
+  levels: number
+}
 
 // The fields of a node, or of a border's segment.
 export const ROUGHNESS = 0

@@ -1,7 +1,8 @@
 // The triangle under a point: of the full data, or of the morphed mesh.
 
-import { acrossAxis, fromGround, upAxis } from '../spatial/axes.js'
-import { checkPoint, type Point, type Vector } from '../spatial/box.js'
+import { acrossAxis, fromGround, type UpAxis, upAxis } from '../spatial/axes.js'
+import type { GroundPoint, Vector } from '../spatial/box.js'
+import { checkFinite, refuse } from '../util/checks.js'
 import { blendBeyond, type LodView, morph, nodeBlend } from './blend.js'
 import type { TerrainData } from './terrain-data.js'
 
@@ -90,12 +91,16 @@ function probeMorphed(data: TerrainData, lod: LodView): void {
   }
 }
 
-/** Checks a caller's point and copies it, so that the code behind sees one type only. */
-export function readPlace(point: Point): Float64Array {
-  checkPoint('point', point)
+/** Checks a caller's point and copies it, so that the code behind sees one type only. Its height does not count. */
+export function readPlace(point: GroundPoint, up: UpAxis): Float64Array {
+  if (typeof point !== 'object' || point === null) refuse('point', point, 'a point, { x, y, z? }')
+  const across = acrossAxis(up)
+  const v = across === 1 ? point.y : (point.z ?? 0)
+  if (!Number.isFinite(point.x)) checkFinite('point.x', point.x)
+  if (!Number.isFinite(v)) checkFinite(across === 1 ? 'point.y' : 'point.z', v)
   place[0] = point.x
-  place[1] = point.y
-  place[2] = point.z ?? 0
+  place[across] = v as number
+  place[3 - across] = 0
   return place
 }
 
@@ -114,7 +119,10 @@ export function probeAt(data: TerrainData, point: Float64Array, lod?: LodView): 
 }
 
 /** The unit normal of the triangle that `probeAt` last found. */
-export function probedNormal({ spacing, up }: TerrainData, out: Vector = { x: 0, y: 0, z: 0 }): Vector {
+export function probedNormal(
+  { spacing, up }: Pick<TerrainData, 'spacing' | 'up'>,
+  out: Vector = { x: 0, y: 0, z: 0 },
+): Vector {
   const length = Math.sqrt(probe.slopeU ** 2 + probe.slopeV ** 2 + spacing ** 2)
   return fromGround(up, -probe.slopeU / length, -probe.slopeV / length, spacing / length, out)
 }

@@ -11,6 +11,8 @@ export class TerrainMesh {
   indices: Uint32Array = new Uint32Array(64 * 6)
   vertexCount = 0
   indexCount = 0
+  /** Rises each time it is filled. */
+  version = 0
   /** @internal The view and the terrain that it was made for. */
   readonly lod: LodView = createLodView()
   /** @internal */

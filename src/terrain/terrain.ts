@@ -1,8 +1,9 @@
 import { fromGround, type UpAxis, upAxis } from '../spatial/axes.js'
-import { type Box, checkPoint, type Point, readBox, type Vector } from '../spatial/box.js'
+import { type Box, type GroundPoint, type Point, readBox, type Vector } from '../spatial/box.js'
+import { checkRay } from '../spatial/ray.js'
 import { checkViewpoint, type Viewpoint } from '../spatial/viewpoint.js'
 import type { NumberArray } from '../util/arrays.js'
-import { checkLimit, checkOptions, checkPositive, refuse } from '../util/checks.js'
+import { checkOptions, checkPositive, refuse } from '../util/checks.js'
 import { misuse } from '../util/error.js'
 import { aimLodView } from './blend.js'
 import { buildMesh } from './mesher.js'
@@ -22,13 +23,6 @@ export interface MeshOptions {
 const MESH_OPTIONS = ['pixelError', 'cull']
 const NO_OPTIONS: MeshOptions = {}
 const scratch = new Float64Array(6)
-
-export function checkRay(from: Point, direction: Point, maxDistance: number): void {
-  checkPoint('from', from)
-  checkPoint('direction', direction)
-  checkLimit('maxDistance', maxDistance)
-  if (!direction.x && !direction.y && !direction.z) refuse('direction', [0, 0, 0], 'longer than 0')
-}
 
 /** One square patch of heights, with a continuous level of detail. Points are in world coordinates. */
 export class Terrain {
@@ -77,13 +71,13 @@ export class Terrain {
   }
 
   /** The height under a point, or NaN off the patch. With a `mesh` of this terrain, it is that of the morphed surface. */
-  heightAt(point: Point, mesh?: TerrainMesh): number {
+  heightAt(point: GroundPoint, mesh?: TerrainMesh): number {
     if (!this.probeAt(point, mesh)) probe.height = NaN
     return probe.height
   }
 
   /** The unit normal of the triangle under a point, or undefined off the patch. `mesh` is as for `heightAt`. */
-  normalAt(point: Point, out: Vector = { x: 0, y: 0, z: 0 }, mesh?: TerrainMesh): Vector | undefined {
+  normalAt(point: GroundPoint, out: Vector = { x: 0, y: 0, z: 0 }, mesh?: TerrainMesh): Vector | undefined {
     return this.probeAt(point, mesh) ? probedNormal(this.data, out) : undefined
   }
 
@@ -106,8 +100,8 @@ export class Terrain {
     return probeAt(this.data, eye) ? eye[upAxis(this.up)] > probe.height : entersAbove(this.data, scratch)
   }
 
-  private probeAt(point: Point, mesh: TerrainMesh | undefined): boolean {
+  private probeAt(point: GroundPoint, mesh: TerrainMesh | undefined): boolean {
     if (mesh && mesh.source !== this.data) misuse('that mesh is not of this terrain. Call its mesh method first')
-    return probeAt(this.data, readPlace(point), mesh?.lod)
+    return probeAt(this.data, readPlace(point, this.up), mesh?.lod)
   }
 }

@@ -6,11 +6,17 @@ import { Visible } from '../../components/tags.js'
 import type { Viewer } from '../../components/viewer.js'
 import { viewerComponent } from '../core/components.js'
 import { type Context, wasReset } from '../core/context.js'
+import { refuseEntity } from '../core/entities.js'
 import { defineFeature, use } from '../core/features.js'
 import { watch } from '../core/tracking.js'
+import { UNBOUNDED, upAxis } from '../spatial/axes.js'
+import { boxesTouch } from '../spatial/box.js'
+import { columnMeets } from '../spatial/frustum.js'
 import { findInView } from '../spatial/tree-query.js'
+import { ROOT } from '../spatial/tree-store.js'
 import { checkViewpoint, type Stance, type Viewpoint } from '../spatial/viewpoint.js'
 import { withRoom } from '../util/arrays.js'
+import { checkPositive } from '../util/checks.js'
 import { IdList, push } from '../util/id-list.js'
 import { addToSet, createIdSet, type IdSet, inSet, membersOf, removeFromSet } from '../util/id-set.js'
 import { type Bounds, bounding, treeOfBounds } from './bounds.js'
@@ -83,6 +89,20 @@ export function viewpointOf({ Viewer }: Viewers, viewer: ViewerState): Viewpoint
   return viewpoint
 }
 
+/** The viewer whose levels of detail another one draws: itself, if it has `detail`, or else the primary one. */
+export const detailViewerOf = ({ Viewer, list }: Viewers, viewer: ViewerState): ViewerState =>
+  Viewer.detail[viewer.eid] ? viewer : list[0]
+
+export function pixelErrorOf({ Viewer }: Viewers, { eid }: ViewerState): number {
+  const pixelError = Viewer.pixelError[eid]
+  if (!(pixelError > 0 && pixelError < Infinity)) checkPositive('Viewer.pixelError', pixelError)
+  return pixelError
+}
+
+/** A viewer by its entity, or the primary one. */
+export const chosenViewer = (viewers: Viewers, eid: number | undefined): ViewerState | undefined =>
+  eid === undefined ? viewers.list[0] : (findViewer(viewers, eid) ?? refuseEntity('viewer', eid, 'addViewer'))
+
 /** The entities that a viewer sees. They are looked up again only when the view or the bounds have changed. */
 export function seenBy(viewers: Viewers, viewer: ViewerState): IdList {
   const { bounds } = viewers
@@ -91,7 +111,20 @@ export function seenBy(viewers: Viewers, viewer: ViewerState): IdList {
   viewer.seenView = viewer.serial
   viewer.seenBounds = bounds.version
   viewer.seenSerial = ++lastSerial
-  return findInView(treeOfBounds(bounds), viewpoint.frustum, viewer.seen)
+  const seen = findInView(treeOfBounds(bounds), viewpoint.frustum, viewer.seen)
+  const up = upAxis(bounds.context.settings.up)
+  const { boxes, tree } = bounds
+  // A grid's cell is unbounded in height.
+  for (let i = tree.nodeBoxes[ROOT * 6 + up + 3] >= UNBOUNDED / 4 ? seen.count - 1 : -1; i >= 0; i--) {
+    const at = seen.ids[i] * 6
+    if (
+      boxes[at + up + 3] < UNBOUNDED / 4 ||
+      (boxesTouch(boxes, at, viewpoint.bounds) && columnMeets(viewpoint.frustum, boxes, at, up))
+    )
+      continue
+    seen.ids[i] = seen.ids[--seen.count]
+  }
+  return seen
 }
 
 const NOTHING = new IdList()

@@ -18,19 +18,21 @@ const ENTRIES = {
       addSpatialBounds addViewer entitiesSeenBy forEachTreeNode queryNear IdList SpatialTree Viewpoint
       addCluster drawRanges drawSlots ClusterTree InstanceSet
       addTerrainPatch cutHeightmap heightAt hiddenByTerrain normalAt raycastTerrain Terrain TerrainMesh
-      NearlandsError optionsOf primaryViewer patchesSeenBy debugLines`,
+      NearlandsError optionsOf primaryViewer patchesSeenBy debugLines
+      addLandscape editLandscape heightfieldOf meshLandscape patchMesh`,
     types: `Box Components DetectorOptions GridCell HeightmapCut InstanceSetOptions Key Kind NearlandsOptions
       ObjectInput Point PositionStore SavedState StreamObject TerrainOptions TreeNode Vector
       Cluster Detector SpatialBounds SpatialNode StreamFlag TerrainPatch Viewer
       ClusterNodes ClusterOptions ClusterTreeOptions Column CutOptions DebugLines DebugStyle ErrorReason Explanation
       GridOptions HeightGrid Limits MeshOptions NumberArray ObjectState OcclusionTest Progress Rebuilder Settings Size
       SpatialBoundsOptions SpatialTreeOptions StreamStats Surface TerrainHit TerrainPatchOptions TreePictureOptions
-      Tuning UpAxis ViewerOptions ViewpointOptions`,
+      Tuning UpAxis ViewerOptions ViewpointOptions
+      Landscape LandscapeTile LandscapeOptions Heightfield GridRequest HeightSource GroundPoint SavedLandscape SavedScatter`,
   },
   './formats': {
-    values: 'readHeightmap readTiled',
+    values: 'readHeightmap readTiled heightmapSource',
     types:
-      'Bytes TiledEntry TiledRegions TiledProperties HeightmapFormat Heightmap HeightmapOptions TiledChunkData TiledMap TiledObjectData TiledOptions TiledRegionData TiledTileset',
+      'HeightmapSourceOptions LandscapeSource Bytes TiledEntry TiledRegions TiledProperties HeightmapFormat Heightmap HeightmapOptions TiledChunkData TiledMap TiledObjectData TiledOptions TiledRegionData TiledTileset',
   },
   './pixi': PIXI,
   './pixi-layers': PIXI,

@@ -30,7 +30,7 @@ test.each([
 })
 
 test('no files import each other in a circle, not even for types', () => {
-  expect(circlesIn(sources)).toEqual([])
+  expect(circlesIn(sources).join('\n')).toBe('')
   const pair = ['a', 'b'].map((name, i) => ({
     path: `src/${name}.ts`,
     text: `import type { T } from './${'ba'[i]}.js'`,

@@ -60,10 +60,8 @@ testWithReleaseAndChromium("the release's sample game starts, and streams its la
   onTestFinished(() => browser.close().then(site.close))
   const { page, errors } = await openPage(browser)
   await page.goto(`${site.url}?quality=0&manual`)
-  await page.waitForFunction(() => {
-    window.sample?.step(1)
-    const stats = window.sample?.streamStats(window.sample.game)
-    return stats?.spawned > 20 && stats.queued + stats.loading === 0
-  })
+  await page.waitForFunction(() => window.sample?.game())
+  await page.evaluate(() => window.sample.settled())
+  expect(await page.evaluate(() => window.sample.streamStats(window.sample.game()).spawned)).toBeGreaterThan(20)
   expect(errors).toEqual([])
 })

@@ -58,7 +58,7 @@ test('the version rises only on a real change, and bad input changes nothing', (
   expect(viewpoint.set(matrix.elements, 720).version).toBe(1)
   expect(() => viewpoint.set(new Array(16).fill(0), 720)).toThrow(/singular/)
   expect(() => viewpoint.set(matrix.elements.with(6, NaN), 720)).toThrow(/viewProjection\[6\]/)
-  expect(() => viewpoint.setRect(0, 0, 0, 5, 720)).toThrow(/width/)
+  expect(() => viewpoint.setRect(0, 0, -1, 5, 720)).toThrow(/width/)
   expect(viewpoint.set(matrix.elements, 720).version).toBe(1)
   expect(viewpoint.set(matrix.elements, 721).version).toBe(2)
   expect(viewpoint.setRect(0, 0, 1, 1, 9).setRect(0, 0, 1, 1, 9).version).toBe(3)

@@ -1,4 +1,13 @@
-import { addTerrainPatch, addViewer, componentsOf, lodMorph, Terrain, Viewpoint } from 'nearlands'
+import {
+  addLandscape,
+  addTerrainPatch,
+  addViewer,
+  componentsOf,
+  heightAt,
+  lodMorph,
+  Terrain,
+  Viewpoint,
+} from 'nearlands'
 import { createTestWorld } from 'nearlands/testing'
 import { expect, test } from 'vitest'
 
@@ -16,4 +25,20 @@ test('refines a patch when the camera zooms in, and only then', () => {
   viewpoint.setRect(0, 0, 4, 4, 720)
   lodMorph(world)
   expect([TerrainPatch.version[patch], TerrainPatch.mesh[patch].vertexCount]).toEqual([2, 17 * 17])
+})
+
+test("loads a landscape's tiles, and eases them in", () => {
+  const { world, clock } = createTestWorld()
+  // Each level is 10 higher than the one before.
+  addLandscape(world, { heights: ({ samples, level }) => new Array(samples ** 2).fill(level * 10), reach: 64 })
+  addViewer(world, new Viewpoint().setRect(20, 20, 8, 8, 720))
+
+  const heights = [0, 0, 100, 100].map((ms) => {
+    clock.advance(ms)
+    return heightAt(lodMorph(world), { x: 24, y: 24 }, 'drawn')
+  })
+
+  expect(heights[0]).toBe(10)
+  expect(heights[2]).toBeGreaterThan(heights[3])
+  expect(heights[2]).toBeLessThan(10)
 })

@@ -1,0 +1,105 @@
+// 131 km at 1 m, seen at 1080p with a pixel error of 2, from 60 m above the ground at 60 m/s.
+import { createWorld } from 'bitecs'
+import {
+  addLandscape,
+  addViewer,
+  attachNearlands,
+  type GridRequest,
+  progressOf,
+  Terrain,
+  TerrainMesh,
+  updateNearlands,
+  Viewpoint,
+} from 'nearlands'
+import { bytesInUse, duration, garbageOf, median, type Row, ratioRow, time } from './measure.js'
+import { loadHeights, SAMPLES, viewFrom } from './workloads.js'
+
+const SIDE = 2 ** 17
+const SPACING = SIDE / (SAMPLES - 1)
+const FRAMES = 1200
+const { heights: map } = loadHeights()
+
+/** The map, mirrored without end, with bumps down to 4 m that it lacks. Coarse levels leave out those they cannot hold. */
+function groundAt(x: number, y: number, spacing = 1): number {
+  const [u, v] = [x, y].map((along) =>
+    Math.min(Math.abs((Math.abs(along + SIDE) % (SIDE * 2)) - SIDE) / SPACING, SAMPLES - 1.001),
+  )
+  const at = Math.floor(v) * SAMPLES + Math.floor(u)
+  const along = (first: number): number => map[first] + (map[first + 1] - map[first]) * (u % 1)
+  let height = along(at) + (along(at + SAMPLES) - along(at)) * (v % 1)
+  for (let wave = 128; wave >= spacing * 4; wave /= 2)
+    height += wave * 0.012 * Math.sin(((x + y * 0.4) / wave) * 6) * Math.cos((y / wave) * 5)
+  return height
+}
+
+const viewAt = (frame: number): number[] => {
+  const [x, y] = [60_000 + frame, 70_000]
+  const z = groundAt(x, y, 64) + 60
+  return viewFrom([x, y, z], [x + 1000, y + 100, z - 150], 2e6).matrix.elements
+}
+const views = Array.from({ length: FRAMES }, (_, frame) => viewAt(frame))
+
+async function createFlight(reach: number) {
+  const before = await bytesInUse()
+  let [now, sourceMs] = [0, 0]
+  const world = attachNearlands(createWorld(), {
+    position: { x: [], y: [], z: [] },
+    now: () => now,
+    budget: { ms: Infinity },
+  })
+  const heights = ({ origin, spacing, samples }: GridRequest): Float32Array => {
+    const grid = new Float32Array(samples * samples)
+    sourceMs += time(() => {
+      for (let at = 0; at < grid.length; at++)
+        grid[at] = groundAt(origin.x + (at % samples) * spacing, origin.y + Math.floor(at / samples) * spacing, spacing)
+    })
+    return grid
+  }
+  const land = addLandscape(world, { heights, reach })
+  const viewpoint = new Viewpoint()
+  addViewer(world, viewpoint, { pixelError: 2 })
+  const frame = (index: number): void => {
+    now += 16
+    viewpoint.set(views[index], 1080)
+    updateNearlands(world)
+  }
+  const settle = (index: number): void => {
+    do frame(index)
+    while (!progressOf(world, land).done)
+  }
+  settle(0)
+  const timed = (index: number): number => {
+    sourceMs = 0
+    return time(() => frame(index)) - sourceMs
+  }
+  return { frame, timed, settle, megabytes: ((await bytesInUse()) - before) / 1e6 }
+}
+
+export async function run(): Promise<Row[]> {
+  const [near, far] = [await createFlight(SIDE / 2), await createFlight(SIDE * 5)]
+  const [patch, mesh, viewpoint] = [new Terrain({ heights: map, spacing: SPACING }), new TerrainMesh(), new Viewpoint()]
+  const meshing = (index: number): number =>
+    time(() => patch.mesh(viewpoint.set(views[index], 1080), mesh, { pixelError: 2 }))
+  const times: number[][] = [[], [], []]
+  // In turns of a second of flight.
+  for (let first = 0; first < FRAMES; first += 60) {
+    for (const [side, timed] of [near.timed, far.timed, meshing].entries())
+      for (let i = first; i < first + 60; i++) times[side].push(timed(i))
+  }
+  const [ours, wide, theirs] = times.map((all) => median(all.slice(FRAMES / 4)))
+  // Rocking between two views refines in every frame, and loads nothing.
+  let turn = 0
+  const rock = (): void => near.frame(FRAMES - 1 - (turn++ & 1))
+  for (let i = 0; i < 3000; i++) rock()
+  const garbage = garbageOf(rock, 1000)
+  near.settle(FRAMES - 1)
+  const still = median(Array.from({ length: 5000 }, () => near.timed(FRAMES - 1)))
+  return [
+    ratioRow("A landscape's update and its records, 131 km at 1 m", 'Terrain.mesh of 1025² at 128 m', ours, theirs, 20),
+    { work: 'Garbage in such an update without a load', ours: `${garbage} B`, value: garbage, unit: ' B', atMost: 0 },
+    { work: 'A still, settled frame', ours: duration(still), value: still * 1000, unit: ' µs' },
+    { work: "Memory held, with the texture's copy", ours: '', value: near.megabytes, unit: ' MB', atMost: 32 },
+    { work: 'Ten times the reach', ours: duration(wide), value: wide / ours, unit: '× the time', atMost: 2 },
+    { work: 'Ten times the reach', ours: '', value: far.megabytes / near.megabytes, unit: '× the memory', atMost: 2 },
+  ]
+}

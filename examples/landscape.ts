@@ -1,0 +1,65 @@
+// Endless ground with no camera at all: a detector keeps it loaded, a spade digs a bowl, and Rapier rolls balls into it.
+import RAPIER from '@dimforge/rapier3d-compat'
+import { createWorld } from 'bitecs'
+import {
+  addDetector,
+  addLandscape,
+  attachNearlands,
+  editLandscape,
+  heightAt,
+  heightfieldOf,
+  progressOf,
+  updateNearlands,
+} from 'nearlands'
+
+const world = attachNearlands(createWorld(), { position: { x: [], y: [], z: [] }, up: 'y' })
+
+// #region add
+const land = addLandscape(world, {
+  // The same function serves every level: the grid says where its samples lie.
+  heights: ({ origin, spacing, samples }) =>
+    Float32Array.from({ length: samples * samples }, (_, i) => {
+      const [x, z] = [origin.x + (i % samples) * spacing, origin.z + Math.floor(i / samples) * spacing]
+      return 40 * Math.sin(x / 900) + 0.2 * Math.cos(z / 7)
+    }),
+})
+// #endregion
+
+// #region detector
+const detector = addDetector(world, { at: { x: 0, y: 0, z: 0 }, radius: 50, kinds: ['landscape'] })
+while (!progressOf(world, detector).done) updateNearlands(world)
+console.log(`the ground is ${heightAt(world, { x: 0, z: 0 }).toFixed(1)} high`)
+// #endregion
+
+// #region edit
+const area = [-20, 0, -20, 20, 0, 20]
+await editLandscape(world, land, area, (height, { x, z }) => height - Math.max(8 - (x * x + z * z) / 50, 0))
+console.log(`after digging it is ${heightAt(world, { x: 0, z: 0 }).toFixed(1)}`)
+// #endregion
+
+await RAPIER.init()
+const physics = new RAPIER.World({ x: 0, y: -9.81, z: 0 })
+
+// #region physics
+const { rows, columns, heights, scale, position, rotation } = await heightfieldOf(world, land, area)
+physics.createCollider(
+  RAPIER.ColliderDesc.heightfield(rows, columns, heights, scale)
+    .setTranslation(position.x, position.y, position.z)
+    .setRotation(rotation),
+)
+// #endregion
+
+const balls = [-12, 3, 9].map((x) => {
+  const body = physics.createRigidBody(
+    RAPIER.RigidBodyDesc.dynamic()
+      .setTranslation(x, 5, x / 2)
+      .setAngularDamping(2),
+  )
+  physics.createCollider(RAPIER.ColliderDesc.ball(0.5), body)
+  return body
+})
+for (let step = 0; step < 3000; step++) physics.step()
+for (const ball of balls) {
+  const place = ball.translation()
+  console.log(`a ball rests ${(place.y - heightAt(world, place)).toFixed(1)} above the ground`)
+}

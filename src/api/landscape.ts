@@ -1,0 +1,172 @@
+import type { World } from 'bitecs'
+import { LANDSCAPE_DEFAULTS } from '../../components/landscape.js'
+import { lodMorph } from '../../systems/lod-morph.js'
+import { landscapeComponent } from '../core/components.js'
+import { contextOf } from '../core/context.js'
+import { Stage, use } from '../core/features.js'
+import { keeping } from '../core/saved-parts.js'
+import { addOwnEntity } from '../core/tracking.js'
+import { differencesIn, rangeOf, readBase, type SampleRange } from '../landscape/finest.js'
+import type { Land } from '../landscape/land.js'
+import { checkKind, frameOf, landOf, landscaping, readLand } from '../landscape/lands.js'
+import { announceEdit, checkSavedEdits } from '../landscape/saved-edits.js'
+import { fromGround, upAxis } from '../spatial/axes.js'
+import { type Box, readBox, type Vector } from '../spatial/box.js'
+import { writeRuns } from '../terrain/pyramid/edits.js'
+import { meshPyramid } from '../terrain/pyramid/mesh.js'
+import { type HeightSource, isHeight } from '../terrain/pyramid/source.js'
+import { anchorOf } from '../terrain/pyramid/surface.js'
+import { TerrainMesh } from '../terrain/terrain-mesh.js'
+import { checkFinite, checkFunction, checkOptions, refuse } from '../util/checks.js'
+
+export interface LandscapeOptions {
+  heights: HeightSource
+  /** Between the samples of the finest level. Default 1. */
+  spacing?: number
+  /** How far from a viewer there is land. The number of levels follows. Default 20,000. */
+  reach?: number
+  /** The land's edges; the box's height is ignored. Without one it is endless. */
+  extent?: Box
+  /** Game time for one level to grow in or out. Default 200. */
+  easeMs?: number
+  /** Its name in a detector's `kinds` and in the save. Default 'landscape'. */
+  kind?: string
+}
+
+/** The arguments of Rapier's `ColliderDesc.heightfield`, `setTranslation` and `setRotation`. */
+export interface Heightfield {
+  /** Cells, not samples, along the collider's own z and x. */
+  rows: number
+  columns: number
+  /** Column by column. */
+  heights: Float32Array
+  scale: Vector
+  position: Vector
+  rotation: Vector & { w: number }
+  /** The indices in `heights` of the holes. A height field cannot have any, so there it has the ground as it was. */
+  holes: number[]
+}
+
+/** Returns a new entity. Its tiles are entities too, and `lodMorph` loads, eases and frees them. */
+export function addLandscape(world: World, options: LandscapeOptions): number {
+  const context = contextOf(world)
+  const lands = use(context, landscaping)
+  // The sources of `nearlands/formats` are made to be spread in here, and carry their warnings.
+  checkOptions('addLandscape', options, ['heights', 'spacing', 'reach', 'extent', 'easeMs', 'kind', 'warnings'])
+  const defaults = LANDSCAPE_DEFAULTS
+  const {
+    heights,
+    spacing = defaults.spacing,
+    reach = defaults.reach,
+    easeMs = defaults.easeMs,
+    kind = defaults.kind,
+  } = options
+  const frame = frameOf(context.settings.up, heights, spacing, reach, options.extent)
+  checkFinite('easeMs', easeMs, 0)
+  checkKind(lands, kind)
+  checkSavedEdits(use(context, keeping).parts, kind, frame)
+  context.stages[Stage.Morph] = lodMorph
+  const extent = options.extent && Array.from(options.extent)
+  const eid = addOwnEntity(use(context, landscapeComponent), { heights, spacing, reach, extent, easeMs, kind })
+  readLand(lands, eid)
+  return eid
+}
+
+/** Fills a mesh with all that a shader would draw, unculled. Returns the origin of its positions, which is near the eye. */
+export function meshLandscape(world: World, land: number, mesh: TerrainMesh): Vector {
+  const context = contextOf(world)
+  const { pyramid } = landOf(context, land)
+  if (!(mesh instanceof TerrainMesh)) refuse('mesh', mesh, 'a TerrainMesh')
+  const [u, v] = anchorOf(pyramid, use(context, landscaping).views[0]?.eye)
+  meshPyramid(pyramid, mesh, u, v)
+  mesh.version++
+  return fromGround(pyramid.up, pyramid.originU + u * pyramid.spacing, pyramid.originV + v * pyramid.spacing, 0)
+}
+
+/** Runs work on a box of level 0 once the edits before it are done. */
+function inTurn<Result>(
+  world: World,
+  eid: number,
+  box: Box,
+  around: boolean,
+  work: (land: Land, range: SampleRange, base: Float32Array) => Result,
+): Promise<Result> {
+  const context = contextOf(world)
+  const land = landOf(context, eid)
+  const range = rangeOf(land.pyramid, readBox('box', box, new Float64Array(6)), around)
+  const done = land.editing.then(async () => {
+    const base = await readBase(land, range, context.limits.budget.loads, land.ending.signal)
+    land.ending.signal.throwIfAborted()
+    return work(land, range, base)
+  })
+  land.editing = done.catch(() => undefined)
+  return done
+}
+
+/**
+ * Gives each sample of level 0 in a box the height that `edit` returns; NaN makes a hole. It takes all of the edit or,
+ * with an error, none. `edit` gets NaN for a hole, and `point` holds the height that the source gave there.
+ */
+export async function editLandscape(
+  world: World,
+  land: number,
+  box: Box,
+  edit: (height: number, point: Vector) => number,
+): Promise<void> {
+  checkFunction('edit', edit)
+  await inTurn(world, land, box, false, (state, range, base) => {
+    const { up, originU, originV, spacing, edits } = state.pyramid
+    const differenceAt = differencesIn(state, range)
+    const columns = range[2] - range[0] + 1
+    const runs = Array.from({ length: base.length && base.length / columns }, (_, j) => {
+      const run = [range[0], range[1] + j]
+      for (let i = 0; i < columns; i++) {
+        const [given, before] = [base[j * columns + i], differenceAt(i, j)]
+        const point = fromGround(up, originU + (range[0] + i) * spacing, originV + (range[1] + j) * spacing, given)
+        const height = Math.fround(given + before)
+        const wanted = Number.isNaN(given) ? height : edit(height, point)
+        if (!isHeight(wanted) && !Number.isNaN(wanted))
+          refuse(`the result of edit at (${point.x}, ${point.y}, ${point.z})`, wanted, 'a height, or NaN for a hole')
+        run.push(Object.is(wanted, height) ? before : wanted - given)
+      }
+      return run
+    })
+    writeRuns(edits, runs)
+    announceEdit(state, range)
+  })
+}
+
+/** The finest heights that cover a box, with the edits, laid out and cut into triangles as Rapier takes them. */
+export async function heightfieldOf(world: World, land: number, box: Box): Promise<Heightfield> {
+  return inTurn(world, land, box, true, (state, range, base) => {
+    const { up, originU, originV, spacing } = state.pyramid
+    const [width, depth] = [range[2] - range[0], range[3] - range[1]]
+    if (width < 1 || depth < 1 || base.includes(NaN)) refuse('box', box, 'over the land, and wider than 0')
+    const differenceAt = differencesIn(state, range)
+    // Rapier's up is y. For z up its axes are turned in a circle, which keeps each cell's diagonal; a quarter turn would not.
+    const turned = upAxis(up) === 2
+    const [columns, rows] = turned ? [depth, width] : [width, depth]
+    const [heights, holes] = [new Float32Array(base.length), [] as number[]]
+    for (let at = 0; at < base.length; at++) {
+      const [i, j] = [at % (width + 1), Math.floor(at / (width + 1))]
+      const to = turned ? at : i * (rows + 1) + j
+      const difference = differenceAt(i, j)
+      heights[to] = base[at] + (difference || 0)
+      if (Number.isNaN(difference)) holes.push(to)
+    }
+    return {
+      rows,
+      columns,
+      heights,
+      scale: { x: columns * spacing, y: 1, z: rows * spacing },
+      position: fromGround(
+        up,
+        originU + (range[0] + width / 2) * spacing,
+        originV + (range[1] + depth / 2) * spacing,
+        0,
+      ),
+      rotation: turned ? { x: 0.5, y: 0.5, z: 0.5, w: 0.5 } : { x: 0, y: 0, z: 0, w: 1 },
+      holes,
+    }
+  })
+}

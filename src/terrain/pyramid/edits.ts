@@ -1,0 +1,137 @@
+// What the game has dug and raised: sparse differences at level 0, and filtered copies of them for the coarser levels.
+
+/** Samples along a block's side. A block lies under the node with its level, column and row. */
+const BLOCK = 16
+
+interface Block {
+  /** Row by row. NaN is a hole. */
+  readonly differences: Float32Array
+  /** How far the finer levels' differences stray from these, and whether any of those is a hole. */
+  detail: number
+  holed: boolean
+}
+
+/** By level, then by "column,row". */
+export type Edits = Map<string, Block>[]
+
+export const createEdits = (top: number): Edits => Array.from({ length: top + 1 }, () => new Map())
+
+export const blockAt = (edits: Edits, level: number, column: number, row: number): Block | undefined =>
+  edits[level].size > 0 ? edits[level].get(`${column},${row}`) : undefined
+
+/** A square of one level's differences, from the sample u, v on. Undefined if nothing there was edited. */
+export function readDifferences(
+  edits: Edits,
+  level: number,
+  u: number,
+  v: number,
+  side: number,
+): Float32Array | undefined {
+  let out: Float32Array | undefined
+  for (let row = Math.floor(v / BLOCK); row * BLOCK < v + side; row++) {
+    for (let column = Math.floor(u / BLOCK); column * BLOCK < u + side; column++) {
+      const block = blockAt(edits, level, column, row)
+      if (!block) continue
+      out ??= new Float32Array(side * side)
+      for (let j = Math.max(row * BLOCK - v, 0); j < Math.min((row + 1) * BLOCK - v, side); j++) {
+        for (let i = Math.max(column * BLOCK - u, 0); i < Math.min((column + 1) * BLOCK - u, side); i++)
+          out[j * side + i] = block.differences[(v + j - row * BLOCK) * BLOCK + u + i - column * BLOCK]
+      }
+    }
+  }
+  return out
+}
+
+/** Works a block out from the level below, with the filter 1 2 1. A sample is a hole where the one under it is. */
+function filterBlock(edits: Edits, level: number, column: number, row: number): void {
+  const side = BLOCK * 2 + 1
+  const fine = readDifferences(edits, level - 1, column * BLOCK * 2 - 1, row * BLOCK * 2 - 1, side)
+  if (!fine) {
+    edits[level].delete(`${column},${row}`)
+    return
+  }
+  const block: Block = { differences: new Float32Array(BLOCK * BLOCK), detail: 0, holed: false }
+  for (let at = 0; at < BLOCK * BLOCK; at++) {
+    const centre = (Math.floor(at / BLOCK) * 2 + 1) * side + (at % BLOCK) * 2 + 1
+    let [sum, least, most] = [0, Infinity, -Infinity]
+    for (let k = 0; k < 9; k++) {
+      const [i, j] = [(k % 3) - 1, Math.floor(k / 3) - 1]
+      const value = fine[centre + j * side + i] || 0
+      sum += value * (2 - i * i) * (2 - j * j)
+      least = Math.min(least, value)
+      most = Math.max(most, value)
+    }
+    block.differences[at] = Number.isNaN(fine[centre]) ? NaN : sum / 16
+    block.detail = Math.max(block.detail, most - sum / 16, sum / 16 - least)
+  }
+  for (let k = 0; k < 4; k++) {
+    const below = blockAt(edits, level - 1, column * 2 + (k & 1), row * 2 + (k >> 1))
+    block.detail = Math.max(block.detail, below?.detail ?? 0)
+    block.holed ||= below?.holed ?? false
+  }
+  edits[level].set(`${column},${row}`, block)
+}
+
+/** Runs of level 0 along rows: each is a column, a row, and the differences from there on. */
+export type Runs = ArrayLike<number | null>[]
+
+/** Writes runs of differences, shifted by whole samples, and brings the coarser levels up to date. Null is a hole too. */
+export function writeRuns(edits: Edits, runs: Runs, shiftU = 0, shiftV = 0): void {
+  let changed = new Map<string, [number, number]>()
+  for (const run of runs) {
+    const v = (run[1] as number) + shiftV
+    let block: Block | undefined
+    for (let i = 2, u = (run[0] as number) + shiftU; i < run.length; i++, u++) {
+      const [column, row] = [Math.floor(u / BLOCK), Math.floor(v / BLOCK)]
+      if (!block || u === column * BLOCK) {
+        block = blockAt(edits, 0, column, row) ?? {
+          differences: new Float32Array(BLOCK * BLOCK),
+          detail: 0,
+          holed: false,
+        }
+        edits[0].set(`${column},${row}`, block)
+        changed.set(`${column},${row}`, [column, row])
+      }
+      block.differences[(v - row * BLOCK) * BLOCK + u - column * BLOCK] = run[i] ?? NaN
+    }
+  }
+  for (const key of changed.keys()) {
+    const block = edits[0].get(key) as Block
+    block.holed = block.differences.includes(NaN)
+    if (block.differences.every((difference) => difference === 0)) edits[0].delete(key)
+  }
+  for (let level = 1; level < edits.length; level++) {
+    const above = new Map<string, [number, number]>()
+    for (const [column, row] of changed.values()) {
+      // The filter reaches one sample into the block before.
+      for (let k = 0; k < 4; k++) {
+        const place: [number, number] = [Math.floor((column + (k & 1)) / 2), Math.floor((row + (k >> 1)) / 2)]
+        above.set(`${place}`, place)
+      }
+    }
+    for (const [column, row] of above.values()) filterBlock(edits, level, column, row)
+    changed = above
+  }
+}
+
+/** The fewest digits that give the same float32. */
+function shortest(value: number): number {
+  let digits = 1
+  while (Math.fround(+value.toPrecision(digits)) !== value) digits++
+  return +value.toPrecision(digits)
+}
+
+/** All of level 0 as JSON. Its size follows the samples that differ. */
+export function listRuns(edits: Edits): (number | null)[][] {
+  const runs: (number | null)[][] = []
+  for (const [key, { differences }] of edits[0]) {
+    const [column, row] = key.split(',').map(Number)
+    for (let at = 0; at < differences.length; at++) {
+      if (differences[at] === 0) continue
+      if (at % BLOCK === 0 || differences[at - 1] === 0)
+        runs.push([column * BLOCK + (at % BLOCK), row * BLOCK + Math.floor(at / BLOCK)])
+      runs[runs.length - 1].push(Number.isNaN(differences[at]) ? null : shortest(differences[at]))
+    }
+  }
+  return runs
+}
