@@ -36,7 +36,7 @@ function rowsFor(count: number): Row[] {
   const build = race({
     work: `Build clusters, ${size}`,
     peer: 'three-mesh-bvh',
-    atLeast: 1,
+    atLeast: 2.5,
     rounds: count > 100_000 ? 8 : 24,
     prepare() {
       geometry = unsorted.clone()

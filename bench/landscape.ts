@@ -11,6 +11,7 @@ import {
   updateNearlands,
   Viewpoint,
 } from 'nearlands'
+import { LandscapeBuffers } from 'nearlands/gpu'
 import { bytesInUse, duration, garbageOf, median, type Row, ratioRow, time } from './measure.js'
 import { loadHeights, SAMPLES, viewFrom } from './workloads.js'
 
@@ -58,10 +59,12 @@ async function createFlight(reach: number) {
   const land = addLandscape(world, { heights, reach })
   const viewpoint = new Viewpoint()
   addViewer(world, viewpoint, { pixelError: 2 })
+  const buffers = new LandscapeBuffers(world, land)
   const frame = (index: number): void => {
     now += 16
     viewpoint.set(views[index], 1080)
     updateNearlands(world)
+    buffers.update()
   }
   const settle = (index: number): void => {
     do frame(index)

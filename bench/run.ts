@@ -11,6 +11,7 @@ const SUITES = [
   'footprint',
   'culling',
   'clusters',
+  'plants',
   'terrain',
   'landscape',
   'formats',

@@ -14,6 +14,8 @@ export interface Cluster {
   owner: Uint32Array
   occluded: (OcclusionTest | undefined)[]
   builder: (Rebuilder | undefined)[]
+  /** The clusters of one model share a name, for `drawBatch`. Change the fields of one that has it by `setComponent`. */
+  batch: (string | undefined)[]
   /** Rises when the transforms and custom floats must be uploaded again. */
   version: Uint32Array
   /** Rises when `version` does, and when any viewer's `drawRanges` have changed. */
@@ -25,6 +27,7 @@ export const createCluster = (): Cluster => ({
   owner: entities(),
   occluded: [],
   builder: [],
+  batch: [],
   version: new Uint32Array(FIRST_CAPACITY),
   drawVersion: new Uint32Array(FIRST_CAPACITY),
 })

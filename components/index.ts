@@ -2,6 +2,7 @@ import type { Cluster } from './cluster.js'
 import type { Detector } from './detector.js'
 import type { Landscape } from './landscape.js'
 import type { LandscapeTile } from './landscape-tile.js'
+import type { Scatter } from './scatter.js'
 import type { SpatialBounds } from './spatial-bounds.js'
 import type { SpatialNode } from './spatial-node.js'
 import type { StreamFlag } from './stream-flag.js'
@@ -19,4 +20,5 @@ export interface Components {
   readonly TerrainPatch: TerrainPatch
   readonly Landscape: Landscape
   readonly LandscapeTile: LandscapeTile
+  readonly Scatter: Scatter
 }

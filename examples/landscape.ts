@@ -4,11 +4,15 @@ import { createWorld } from 'bitecs'
 import {
   addDetector,
   addLandscape,
+  addScatter,
   attachNearlands,
+  componentsOf,
   editLandscape,
   heightAt,
   heightfieldOf,
   progressOf,
+  raycastClusters,
+  saveState,
   updateNearlands,
 } from 'nearlands'
 
@@ -63,3 +67,21 @@ for (const ball of balls) {
   const place = ball.translation()
   console.log(`a ball rests ${(place.y - heightAt(world, place)).toFixed(1)} above the ground`)
 }
+
+// #region scatter
+addScatter(world, land, {
+  batch: 'pine',
+  box: [-2, 0, -2, 2, 12, 2],
+  density: 0.02,
+  slope: [0, 30],
+  lodDistances: [100, 600, 3000],
+  lodKeep: [1, 1, 1 / 8],
+  lodFade: 0.2,
+})
+const forester = addDetector(world, { at: { x: 0, y: 0, z: 0 }, radius: 200, kinds: ['pine'] })
+while (!progressOf(world, forester).done) updateNearlands(world)
+
+const hit = raycastClusters(world, { x: 0, y: 8, z: 0 }, { x: 1, y: 0, z: 0 })
+if (hit) componentsOf(world).Cluster.instances[hit.cluster].remove(hit.handle) // for good
+// #endregion
+console.log(`the save names ${saveState(world).scatters?.[0].removed.length} felled pine`)

@@ -1,42 +1,62 @@
 import type { World } from 'bitecs'
-import { contextOf, report } from '../src/core/context.js'
+import { contextOf } from '../src/core/context.js'
 import { use } from '../src/core/features.js'
-import { setOwner } from '../src/core/owners.js'
-import { type ClusterState, type Clusters, clustering, cullFor } from '../src/instancing/clusters.js'
+import { withHooks } from '../src/core/hooks.js'
+import { clustering, placeEdited, startRebuild } from '../src/instancing/clusters.js'
+import { createCull, cullFor, forgetSpan, raiseDrawVersion } from '../src/instancing/culls.js'
+import type { ClusterState, Clusters } from '../src/instancing/state.js'
+import { misuse } from '../src/util/error.js'
+import { popFromSet } from '../src/util/id-set.js'
 
 /** Brings every cluster's draw lists up to date for every viewer, and starts a rebuild where edits have piled up. */
 export function clusterCull<W extends World>(world: W): W {
-  const clusters = use(contextOf(world), clustering)
-  const { members, states } = clusters
-  // Backwards, since an occlusion test may remove a cluster.
-  for (let i = members.count - 1; i >= 0; i--)
-    if (i < members.count) updateCluster(clusters, states[members.ids[i]] as ClusterState)
+  const context = contextOf(world)
+  const clusters = use(context, clustering)
+  if (clusters.culling) misuse('an occlusion test or a scatter ran clusterCull. Run the systems from your loop')
+  clusters.culling = true
+  try {
+    withHooks(context, cullAll, clusters)
+  } finally {
+    clusters.culling = false
+  }
   return world
 }
 
-function updateCluster(clusters: Clusters, cluster: ClusterState): void {
-  const { Cluster, context } = clusters
-  const viewers = clusters.viewers.list
-  const { eid, views } = cluster
-  const instances = Cluster.instances[eid]
-  if (!instances) return
-  if (cluster.owner !== Cluster.owner[eid]) setOwner(context, eid, Cluster.owner[eid])
-  cluster.owner = Cluster.owner[eid]
-  if (instances.needsRebuild) {
-    instances.rebuild(cluster.failed ? undefined : Cluster.builder[eid]).catch((error) => {
-      cluster.failed = true
-      report(context, error)
-    })
+function cullAll(clusters: Clusters): void {
+  const { culls, viewers } = clusters
+  clusters.pass++
+  clusters.prepare?.()
+  placeEdited(clusters)
+  takeUpEdits(clusters)
+  followViewers(clusters)
+  // An occlusion test may remove a viewer.
+  for (let i = 0; i < culls.length; i++) if (viewers.list.includes(culls[i].viewer)) cullFor(clusters, culls[i])
+}
+
+function takeUpEdits(clusters: Clusters): void {
+  const { edited, states, Cluster, culls } = clusters
+  if (edited.count === 0) return
+  for (let i = 0; i < edited.count; i++) startRebuild(clusters, states[edited.ids[i]] as ClusterState)
+  placeEdited(clusters)
+  while (edited.count > 0) {
+    const cluster = states[popFromSet(edited)] as ClusterState
+    const { eid, instances } = cluster
+    for (let i = 0; i < culls.length; i++) forgetSpan(culls[i], cluster.place)
+    if (!instances || (instances === cluster.counted && instances.version === cluster.version)) continue
+    cluster.counted = instances
+    cluster.version = instances.version
+    Cluster.version[eid]++
+    raiseDrawVersion(clusters, cluster)
   }
-  if (instances !== cluster.instances || Cluster.occluded[eid] !== cluster.occluded) views.length = 0
-  let changed = instances !== cluster.instances || instances.version !== cluster.version
-  if (changed) Cluster.version[eid]++
-  cluster.instances = instances
-  cluster.occluded = Cluster.occluded[eid]
-  cluster.version = instances.version
-  // A removed viewer's ranges are gone, and with the last one so are the default ones.
-  changed ||= views.length > viewers.length
-  if (views.length > viewers.length) views.length = viewers.length
-  for (let v = 0; v < viewers.length; v++) changed = cullFor(clusters, cluster, instances, v) || changed
-  if (changed) Cluster.drawVersion[eid]++
+}
+
+function followViewers(clusters: Clusters): void {
+  const { culls, viewers } = clusters
+  let same = culls.length === viewers.list.length
+  for (let i = 0; same && i < culls.length; i++) same = culls[i].viewer === viewers.list[i]
+  if (same) return
+  const kept = viewers.list.map((viewer) => culls.find((cull) => cull.viewer === viewer) ?? createCull(viewer))
+  culls.splice(0, culls.length, ...kept)
+  // A removed viewer's ranges are gone, and the default ones may be another viewer's now.
+  for (const cluster of clusters.byPlace) if (cluster) raiseDrawVersion(clusters, cluster)
 }

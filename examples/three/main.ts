@@ -1,76 +1,105 @@
-// A flight down an endless valley, with y up and three.js. nearlands says what to draw, and never touches the scene.
-import { addComponent, addEntity, createWorld } from 'bitecs'
+// A flight over mountains with 50 km in view. A click digs, and a dropped heightmap becomes the land.
+import { createWorld, removeEntity } from 'bitecs'
 import {
-  addCluster,
-  addDetector,
-  addGrid,
-  addTerrainPatch,
-  addViewer,
+  addLandscape,
+  addScatter,
   attachNearlands,
-  defineKind,
-  type GridCell,
-  progressOf,
+  editLandscape,
+  type LandscapeOptions,
+  raycastTerrain,
+  streamStats,
   updateNearlands,
-  Viewpoint,
 } from 'nearlands'
+import { heightmapSource, readHeightmap } from 'nearlands/formats'
+import { addCamera, attachThree, showBatch, showLandscape, syncCameras, syncObjects } from 'nearlands/three'
 import { createBuilder } from 'nearlands/worker'
-import * as THREE from 'three'
-import { Ground } from './ground.js'
-import { treeMeshes, updateTrees } from './trees.js'
-import { CELL, riverAt } from './valley.js'
-import type { Cell, Jobs } from './worker.js'
+import { MathUtils, MeshLambertMaterial, Raycaster, Scene, Vector2, WebGLRenderer } from 'three'
+import { camera, fly } from './flight.js'
+import { colouring, TREE_LINE, woodsAt } from './ground.js'
+import { addSky, moveSky, sun } from './sky.js'
+import { PINE, pines } from './trees.js'
+import type { Jobs } from './worker.js'
 
-const REACH = 1800
+const CRATER = 30
+const renderer = new WebGLRenderer({ antialias: true })
+const scene = new Scene()
+const status = document.querySelector('output') as HTMLOutputElement
+const message = document.querySelector('#message') as HTMLElement
+const say = (error: unknown): void => message.replaceChildren(error instanceof Error ? error.message : `${error}`)
+renderer.shadowMap.enabled = true
+document.body.prepend(renderer.domElement)
+addSky(scene)
 
-const renderer = new THREE.WebGLRenderer({ antialias: true, alpha: true })
-document.body.append(renderer.domElement)
-const camera = new THREE.PerspectiveCamera(50, 1, 5, REACH)
-const scene = new THREE.Scene()
-scene.fog = new THREE.Fog('#d5e2ea', 200, REACH)
-const sun = new THREE.DirectionalLight('white', 3.2)
-sun.position.set(-0.75, 0.52, 0.4)
-const water = new THREE.Mesh(
-  new THREE.CircleGeometry(REACH).rotateX(-Math.PI / 2),
-  new THREE.MeshBasicMaterial({ color: '#3f8fb0', transparent: true, opacity: 0.8 }),
-)
-scene.add(sun, new THREE.AmbientLight('white', 1.3), water, ...treeMeshes)
-
-// #region world
-const Position = { x: new Float64Array(10_000), y: new Float64Array(10_000), z: new Float64Array(10_000) }
 let time = 0
-const world = attachNearlands(createWorld(), { position: Position, up: 'y', now: () => time })
-
+const position = { x: [], y: [], z: [] }
+const world = attachNearlands(createWorld(), { position, up: 'y', now: () => time, budget: { loads: 48 } })
 const builder = createBuilder<Jobs>(() => new Worker(new URL('./worker.js', import.meta.url), { type: 'module' }))
-const grounds = new Map<number, Ground>()
+scene.add(attachThree(world, renderer))
+addCamera(world, camera)
+addCamera(world, sun)
+showBatch(world, 'pine', pines)
 
-defineKind<Cell, GridCell>(world, 'cell', {
-  load: ({ data }, signal) => builder.run('cell', data, { signal }),
-  spawn(eid, _cell, { terrain, colours, trees }) {
-    addCluster(world, trees, { owner: eid })
-    const ground = new Ground(addTerrainPatch(world, terrain, { owner: eid }), terrain, colours)
-    grounds.set(eid, ground)
-    scene.add(ground)
-  },
-  despawn(eid) {
-    grounds.get(eid)?.destroy()
-    grounds.delete(eid)
-  },
-})
-addGrid(world, { kind: 'cell', cellSize: CELL })
-
-const player = addEntity(world)
-addComponent(world, player, Position)
-const detector = addDetector(world, { follow: player, radius: REACH * 0.7, offset: { z: -REACH * 0.45 } })
-const viewpoint = new Viewpoint()
-addViewer(world, viewpoint, { pixelError: 2 })
-// #endregion
-
-function fly(z: number): void {
-  camera.position.set(riverAt(z) * 0.7, 115, z)
-  camera.lookAt(riverAt(z - 500) * 0.5, 45, z - 500)
-  water.position.z = Position.z[player] = z
-  Position.x[player] = camera.position.x
+function addLand(source: LandscapeOptions): number {
+  const added = addLandscape(world, { reach: 50_000, ...source })
+  showLandscape(world, added, new MeshLambertMaterial(), colouring)
+  addScatter(world, added, {
+    batch: 'pine',
+    ...PINE,
+    density: 0.007,
+    slope: [0, 38],
+    height: [8, TREE_LINE],
+    scale: [0.7, 1.5],
+    mask: woodsAt,
+    builder,
+  })
+  return added
 }
+let land = addLand({ heights: (grid, signal) => builder.run('heights', grid, { signal }), spacing: 2 })
+
+let pressed = new Vector2()
+addEventListener('pointerdown', ({ x, y }) => {
+  pressed = new Vector2(x, y)
+})
+addEventListener('click', ({ x, y }) => {
+  const picker = new Raycaster()
+  picker.setFromCamera(new Vector2((x / innerWidth) * 2 - 1, 1 - (y / innerHeight) * 2), camera)
+  const hit =
+    pressed.distanceTo(new Vector2(x, y)) < 5 && raycastTerrain(world, picker.ray.origin, picker.ray.direction)
+  if (!hit) return
+  const box = [hit.x - CRATER, 0, hit.z - CRATER, hit.x + CRATER, 0, hit.z + CRATER]
+  editLandscape(
+    world,
+    land,
+    box,
+    (height, point) =>
+      height - 22 * (1 - MathUtils.smoothstep(Math.hypot(point.x - hit.x, point.z - hit.z), 0, CRATER)),
+  ).catch(say)
+})
+
+async function open(file: File): Promise<void> {
+  const map = await readHeightmap(await file.arrayBuffer(), { name: file.name })
+  let [lowest, highest] = [Infinity, -Infinity]
+  for (const height of map.heights)
+    if (!Number.isNaN(height)) [lowest, highest] = [Math.min(lowest, height), Math.max(highest, height)]
+  // A plain picture has no units, so it gets cells of 20 m and the height of these mountains.
+  const scale = map.cellSize
+    ? {}
+    : {
+        spacing: 20,
+        heightScale: 1500 / (highest - lowest || 1),
+        origin: { x: 0, y: (-1500 * lowest) / (highest - lowest || 1), z: 0 },
+      }
+  const source = heightmapSource(map, { ...scale, up: 'y' })
+  removeEntity(world, land)
+  land = addLand({ ...source, kind: `${file.name} at ${time}` })
+  camera.position.set(source.extent[3] * 0.7, 0, source.extent[5] * 0.8)
+  say([file.name, ...map.warnings].join('. '))
+}
+addEventListener('dragover', (event) => event.preventDefault())
+addEventListener('drop', (event) => {
+  event.preventDefault()
+  if (event.dataTransfer?.files[0]) open(event.dataTransfer.files[0]).catch(say)
+})
 
 function resize(): void {
   renderer.setSize(innerWidth, innerHeight)
@@ -80,28 +109,11 @@ function resize(): void {
 addEventListener('resize', resize)
 resize()
 
-const output = document.querySelector('output')
-function showStatus(): void {
-  const { done, spawned, wanted } = progressOf(world, detector)
-  const patches = done ? `${grounds.size} patches` : `loading ${spawned} of ${wanted}`
-  const trees = treeMeshes.map(({ count }) => count).join(' + ')
-  output?.replaceChildren(`${patches} · ${trees} trees · ${renderer.info.render.triangles} triangles`)
-}
-
-// #region frame
-const viewProjection = new THREE.Matrix4()
-
 renderer.setAnimationLoop((now) => {
+  moveSky(camera, fly(world, Math.min((now - time) / 1000, 0.1)))
   time = now
-  fly(-0.04 * time)
-  camera.updateMatrixWorld()
-  viewProjection.multiplyMatrices(camera.projectionMatrix, camera.matrixWorldInverse)
-  viewpoint.set(viewProjection.elements, innerHeight)
-
-  updateNearlands(world)
-  for (const ground of grounds.values()) ground.update(world)
-  updateTrees(world)
+  syncObjects(updateNearlands(syncCameras(world)))
   renderer.render(scene, camera)
-  showStatus()
+  const { calls, triangles } = renderer.info.render
+  status.value = `${streamStats(world).pending > 0 ? 'loading · ' : ''}${calls} draw calls · ${triangles.toLocaleString('en')} triangles`
 })
-// #endregion

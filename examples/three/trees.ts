@@ -1,49 +1,50 @@
-// Draws the trees of all clusters: one instanced mesh, and so one draw call, for each level of detail.
-import { query, type World } from 'bitecs'
-import { componentsOf, drawRanges } from 'nearlands'
-import { type BufferGeometry, ConeGeometry, InstancedBufferAttribute, InstancedMesh, MeshLambertMaterial } from 'three'
+// A pine at each level of detail. The thinned levels have broader ones, to keep the cover.
+import {
+  type BufferGeometry,
+  Color,
+  ConeGeometry,
+  CylinderGeometry,
+  Float32BufferAttribute,
+  Mesh,
+  MeshLambertMaterial,
+} from 'three'
 import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js'
 
-/** More trees than can be in reach. */
-const CAPACITY = 200_000
-
-const cone = (radius: number, bottom: number, top: number, sides: number): BufferGeometry =>
-  new ConeGeometry(radius, top - bottom, sides, 1, true).translate(0, (bottom + top) / 2, 0)
-
-const models = [
-  mergeGeometries([cone(0.7, 0, 9, 4), cone(4, 3, 10, 7), cone(3.1, 6.5, 13.5, 7), cone(2.1, 10.5, 17, 7)]),
-  mergeGeometries([cone(4, 2, 12, 5), cone(2.7, 8, 17, 5)]),
-  cone(4, 1, 17, 3),
-]
-const material = new MeshLambertMaterial({ flatShading: true })
-
-export const treeMeshes = models.map((model) => {
-  const mesh = new InstancedMesh(model, material, CAPACITY)
-  mesh.frustumCulled = false // clusterCull has done that
-  return Object.assign(mesh, { instanceColor: new InstancedBufferAttribute(new Float32Array(CAPACITY * 3), 3) })
-})
-
-// #region draw
-export function updateTrees(world: World): void {
-  const { Cluster } = componentsOf(world)
-  for (const [lod, mesh] of treeMeshes.entries()) {
-    mesh.count = 0
-    for (const cluster of query(world, [Cluster])) {
-      const { transforms, custom } = Cluster.instances[cluster]
-      const { ids, count } = drawRanges(world, cluster, lod)
-      for (let i = 0; i < count; i += 2) {
-        const [start, end] = [ids[i], ids[i + 1]]
-        mesh.instanceMatrix.set(transforms.subarray(start * 16, end * 16), mesh.count * 16)
-        mesh.instanceColor.set(custom.subarray(start * 3, end * 3), mesh.count * 3)
-        mesh.count += end - start
-      }
-    }
-    mesh.visible = mesh.count > 0
-    for (const attribute of [mesh.instanceMatrix, mesh.instanceColor]) {
-      attribute.clearUpdateRanges()
-      attribute.addUpdateRange(0, mesh.count * attribute.itemSize)
-      attribute.needsUpdate = true
-    }
-  }
+export const PINE = {
+  box: [-16, -2, -16, 16, 24, 16],
+  lodDistances: [350, 1200, 3000, 8000, 20_000],
+  lodKeep: [1, 1, 1, 1 / 4, 1 / 32],
+  lodFade: 0.3,
 }
-// #endregion
+
+function painted(geometry: BufferGeometry, low: string, high: string): BufferGeometry {
+  const { position } = geometry.attributes
+  const colours = Array.from({ length: position.count }, (_, i) =>
+    new Color(low).lerp(new Color(high), Math.max(position.getY(i), 0) / 20).toArray(),
+  )
+  return geometry.setAttribute('color', new Float32BufferAttribute(colours.flat(), 3))
+}
+
+function pine(tiers: number, sides: number, radius: number): BufferGeometry {
+  const crown = Array.from({ length: tiers }, (_, tier) => {
+    const foot = tiers > 1 ? 2.5 + (tier / tiers) * 15 : 0
+    const height = Math.min(20 - foot, 26 / tiers + 2)
+    const cone = new ConeGeometry(radius * (1 - (0.75 * tier) / tiers), height, sides, 1, tiers < 3)
+    return painted(cone.rotateY(tier).translate(0, foot + height / 2, 0), '#22492b', '#5c8a3c')
+  })
+  const trunk = painted(new CylinderGeometry(0.3, 0.5, 6, 5, 1, true).translate(0, 1, 0), '#4d3826', '#4d3826')
+  return mergeGeometries(tiers > 1 ? [...crown, trunk] : crown)
+}
+
+const material = new MeshLambertMaterial({ vertexColors: true })
+// Each tree gets a tint of its own, by the way it is turned.
+material.onBeforeCompile = (shader) => {
+  shader.vertexShader = shader.vertexShader.replace(
+    '#include <color_vertex>',
+    '$&\nvColor.rgb *= 1.0 + vec3(0.55, 0.25, 0.0) * normalize(nearlands.basis[0] + 1e-6).x;',
+  )
+}
+
+export const pines = [pine(5, 8, 4.6), pine(2, 5, 4.6), pine(1, 4, 5), pine(1, 3, 9), pine(1, 3, 16)].map(
+  (geometry) => new Mesh(geometry, material),
+)

@@ -1,19 +1,21 @@
 import type { World } from 'bitecs'
 import type { OcclusionTest } from '../../components/cluster.js'
 import { clusterCull } from '../../systems/cluster-cull.js'
-import { listSlots } from '../clusters/instance-lists.js'
+import { firstOnRay } from '../clusters/instance-search.js'
 import type { Rebuilder } from '../clusters/instance-set.js'
 import { InstanceSet as Instances } from '../clusters/instance-set.js'
 import { clusterComponent } from '../core/components.js'
 import { contextOf } from '../core/context.js'
 import { checkEntity, refuseEntity } from '../core/entities.js'
 import { bringsSystem, Stage, use } from '../core/features.js'
-import { setOwner } from '../core/owners.js'
 import { addOwnEntity } from '../core/tracking.js'
-import { type ClusterView, clustering } from '../instancing/clusters.js'
-import { checkFunction, checkOptions, refuse } from '../util/checks.js'
+import { checkBatch, checkClusterHooks, clustering, placeEdited, readCluster } from '../instancing/clusters.js'
+import { batchListsOf, cullOf, rangesOf, slotsOf } from '../instancing/draw-lists.js'
+import type { ClusterState, Clusters, ClusterView } from '../instancing/state.js'
+import type { Point } from '../spatial/box.js'
+import { checkRay, RAY_END, rayOf, walkRay } from '../spatial/ray.js'
+import { checkOptions, refuse } from '../util/checks.js'
 import { IdList } from '../util/id-list.js'
-import { findViewer } from '../visibility/viewers.js'
 
 export const InstanceSet = /* @__PURE__ */ bringsSystem(Instances, Stage.Clusters, clusterCull)
 export type InstanceSet = Instances
@@ -25,6 +27,14 @@ export interface ClusterOptions {
   occluded?: OcclusionTest
   /** From `nearlands/worker`. Without one, `clusterCull` rebuilds on the spot when edits have piled up. */
   builder?: Rebuilder
+  /** Names the clusters of one model, which `drawBatch` lists together. They need the same layout and levels. */
+  batch?: string
+}
+
+export interface ClusterHit {
+  cluster: number
+  handle: number
+  distance: number
 }
 
 const NOTHING = new IdList()
@@ -32,33 +42,28 @@ const NOTHING = new IdList()
 /** Returns a new entity, whose draw lists `clusterCull` keeps. */
 export function addCluster(world: World, instances: InstanceSet, options: ClusterOptions = {}): number {
   const context = contextOf(world)
-  checkOptions('addCluster', options, ['owner', 'occluded', 'builder'])
-  const { owner, occluded, builder } = options
+  checkOptions('addCluster', options, ['owner', 'occluded', 'builder', 'batch'])
+  const { owner, occluded, builder, batch } = options
   if (!(instances instanceof InstanceSet)) refuse('instances', instances, 'an InstanceSet')
   const { layout, up } = instances.store.layout
   if (layout === 'point' && up !== context.settings.up)
     refuse("the InstanceSet's up", up, `"${context.settings.up}", as in its world`)
   if (owner !== undefined) checkEntity(context, 'owner', owner)
-  if (occluded !== undefined) checkFunction('occluded', occluded)
-  if (builder !== undefined && !builder?.rebuildInstances) refuse('builder', builder, 'the result of createBuilder')
-  use(context, clustering)
-  const eid = addOwnEntity(use(context, clusterComponent), { instances, owner: owner ?? 0, occluded, builder })
-  setOwner(context, eid, owner ?? 0)
+  checkClusterHooks(occluded, builder)
+  checkBatch(use(context, clustering), batch, instances.store.layout)
+  const eid = addOwnEntity(use(context, clusterComponent), { instances, owner: owner ?? 0, occluded, builder, batch })
+  readCluster(use(context, clustering), eid)
   return eid
 }
 
-function viewOf(world: World, eid: number, lod: number, viewer: number | undefined): ClusterView | undefined {
-  const { states, Cluster, viewers } = use(contextOf(world), clustering)
-  const cluster = states[eid] ?? refuseEntity('cluster', eid, 'addCluster')
-  const levels = Cluster.instances[eid]?.lodDistances.length ?? 1
+function viewOf(clusters: Clusters, eid: number, lod: number, viewer: number | undefined): ClusterView | undefined {
+  const cluster = clusters.states[eid] ?? refuseEntity('cluster', eid, 'addCluster')
+  checkLevel(lod, clusters.Cluster.instances[eid]?.lodDistances.length ?? 1)
+  return cullOf(clusters, viewer)?.views[cluster.place]
+}
+
+function checkLevel(lod: number, levels: number): void {
   if (lod >>> 0 !== lod || lod >= levels) refuse('lod', lod, `a detail level from 0 to ${levels - 1}`)
-  const chosen =
-    viewer === undefined
-      ? viewers.list[0]
-      : (findViewer(viewers, viewer) ?? refuseEntity('viewer', viewer, 'addViewer'))
-  for (let i = 0; chosen && i < cluster.views.length; i++)
-    if (cluster.views[i].viewer === chosen.eid) return cluster.views[i]
-  return undefined
 }
 
 /**
@@ -66,14 +71,46 @@ function viewOf(world: World, eid: number, lod: number, viewer: number | undefin
  * library's own: read it, and do not keep it.
  */
 export function drawRanges(world: World, cluster: number, lod = 0, viewer?: number): IdList {
-  return viewOf(world, cluster, lod, viewer)?.ranges[lod] ?? NOTHING
+  const view = viewOf(use(contextOf(world), clustering), cluster, lod, viewer)
+  return (view && rangesOf(view)[lod]) ?? NOTHING
 }
 
 /** Exactly the slots in view at a detail level. It costs work for each instance, so it is done only when asked for. */
 export function drawSlots(world: World, cluster: number, lod = 0, viewer?: number): IdList {
-  const view = viewOf(world, cluster, lod, viewer)
-  if (!view) return NOTHING
-  if (view.slotsStale) listSlots(view.store, view.walk, view.slots)
-  view.slotsStale = false
-  return view.slots[lod] ?? NOTHING
+  const view = viewOf(use(contextOf(world), clustering), cluster, lod, viewer)
+  return (view && slotsOf(view)[lod]) ?? NOTHING
+}
+
+/**
+ * Cluster, first slot, count, step between slots, cluster…: all that a batch draws at a detail level, as of the last
+ * `clusterCull`. The list is the library's own. A batch that has no cluster yet draws nothing.
+ */
+export function drawBatch(world: World, batch: string, lod = 0, viewer?: number): IdList {
+  const clusters = use(contextOf(world), clustering)
+  if (typeof batch !== 'string') refuse('batch', batch, 'the name that addCluster or addScatter got')
+  const found = clusters.batches.get(batch)
+  const cull = cullOf(clusters, viewer)
+  checkLevel(lod, found?.levels.limits.length ?? Infinity)
+  return (found && cull && batchListsOf(cull, found)[lod]) ?? NOTHING
+}
+
+/** The first instance whose box a ray meets, whether it is drawn or not. */
+export function raycastClusters(
+  world: World,
+  from: Point,
+  direction: Point,
+  maxDistance = Infinity,
+): ClusterHit | undefined {
+  const clusters = use(contextOf(world), clustering)
+  checkRay(from, direction, maxDistance)
+  const ray = rayOf(from, direction, maxDistance)
+  let hit: ClusterHit | undefined
+  placeEdited(clusters)
+  walkRay(clusters.tree.store, ray, (place) => {
+    const { eid, instances } = clusters.byPlace[place] as ClusterState
+    const handle = firstOnRay((instances as InstanceSet).store, ray)
+    if (handle >= 0) hit = { cluster: eid, handle, distance: ray[RAY_END] }
+    return ray[RAY_END]
+  })
+  return hit
 }

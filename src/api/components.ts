@@ -7,6 +7,7 @@ import {
   landscapeComponent,
   nodeComponent,
   patchComponent,
+  scatterComponent,
   streamFlagComponent,
   tileComponent,
   viewerComponent,
@@ -35,6 +36,7 @@ const allComponents = defineFeature((context): Components => {
     TerrainPatch: patches.component,
     Landscape: landscapes.component,
     LandscapeTile: use(context, tileComponent).component,
+    Scatter: use(context, scatterComponent).component,
   }
 })
 

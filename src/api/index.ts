@@ -4,6 +4,7 @@ export { type Detector, DetectorShape } from '../../components/detector.js'
 export type { Components } from '../../components/index.js'
 export type { Landscape } from '../../components/landscape.js'
 export type { LandscapeTile } from '../../components/landscape-tile.js'
+export type { Scatter } from '../../components/scatter.js'
 export type { SpatialBounds } from '../../components/spatial-bounds.js'
 export type { SpatialNode } from '../../components/spatial-node.js'
 export { type StreamFlag, StreamState } from '../../components/stream-flag.js'
@@ -21,6 +22,8 @@ export { updateNearlands } from '../../systems/update-nearlands.js'
 export { ClusterTree } from '../clusters/cluster-tree.js'
 export type { InstanceSetOptions } from '../clusters/instance-layout.js'
 export type { Rebuilder } from '../clusters/instance-set.js'
+export type { LevelOptions } from '../clusters/levels.js'
+export { type ScatterGrid, type ScatterOptions, scatter } from '../clusters/scatter.js'
 export type { ClusterNodes, ClusterTreeOptions } from '../clusters/tree-build.js'
 export type { Key, Kind, ObjectInput, Size, StreamObject } from '../core/objects.js'
 export type { Column, Limits, NearlandsOptions, PositionStore, Settings, Tuning } from '../core/options.js'
@@ -41,7 +44,16 @@ export { TerrainMesh } from '../terrain/terrain-mesh.js'
 export type { NumberArray } from '../util/arrays.js'
 export { type ErrorReason, NearlandsError } from '../util/error.js'
 export { IdList } from '../util/id-list.js'
-export { addCluster, type ClusterOptions, drawRanges, drawSlots, InstanceSet } from './clusters.js'
+export {
+  addCluster,
+  type ClusterHit,
+  type ClusterOptions,
+  drawBatch,
+  drawRanges,
+  drawSlots,
+  InstanceSet,
+  raycastClusters,
+} from './clusters.js'
 export { componentsOf } from './components.js'
 export { addDetector, type DetectorOptions } from './detectors.js'
 export { addGrid, type GridOptions } from './grids.js'
@@ -66,6 +78,7 @@ export { addObjects, defineKind, destroyObject, entityOf, objectOf, removeObject
 export { addTerrainPatch, patchesSeenBy, patchMesh, Terrain, type TerrainPatchOptions } from './patches.js'
 export { entitiesSeenBy, forEachTreeNode, queryNear, type TreePictureOptions } from './queries.js'
 export { loadState, saveState } from './saving.js'
+export { addScatter, type LandscapeScatterOptions } from './scatter.js'
 export {
   addSpatialBounds,
   addViewer,

@@ -7,25 +7,25 @@ import {
   buildTree,
   type ClusterNodes,
   type ClusterTreeOptions,
+  invertOrder,
   readTreeSettings,
   TREE_OPTIONS,
   type TreeData,
 } from './tree-build.js'
-import { appendRun, createWalk, STOP_STRIDE, walkTree } from './tree-walk.js'
+import { appendRun, createWalk, readSight, STOP_STRIDE, walkTree } from './tree-walk.js'
 
 /** From this length on, a block copy beats a loop. */
 const BULK_RUN = 48
-const walk = createWalk([Infinity])
+const walk = /* @__PURE__ */ createWalk()
 
 /** A static hierarchy over boxes, in which every node's instances are one run of slots. */
 export class ClusterTree {
   /** Slot → instance. */
   readonly order: Uint32Array
-  /** Instance → slot, or -1 if it was thinned out. */
-  readonly slots: Int32Array
   readonly nodes: ClusterNodes
-  /** @internal In slot order. */
-  readonly boxes: Float64Array
+  private readonly data: TreeData
+  private inverse: Int32Array | undefined
+  private boxes: Float64Array | undefined
   /** Views of `order` by node, kept because making one is garbage. */
   private readonly views: (Uint32Array | undefined)[] = []
 
@@ -36,17 +36,24 @@ export class ClusterTree {
     checkOptions('ClusterTree', options, TREE_OPTIONS)
     const data = built ?? buildTree(checkBoxes(boxes as ArrayLike<number>, 'instance'), readTreeSettings(options))
     this.order = data.order
-    this.slots = data.slots
     this.nodes = data.nodes
-    this.boxes = data.boxes
+    this.data = data
+  }
+
+  /** Instance → slot, or -1 if it was thinned out. */
+  get slots(): Int32Array {
+    this.inverse ??= invertOrder(this.order, this.order.length, new Int32Array(this.data.total).fill(-1))
+    return this.inverse
   }
 
   /** Exactly the kept instances whose boxes pass all of the view's planes. */
   cull(viewpoint: Viewpoint, hits: IdList = new IdList()): IdList {
     checkList(hits)
+    this.boxes ??= this.data.boxes()
     const { order, boxes } = this
     const { slotStart, slotEnd } = this.nodes
-    walkTree(this.nodes, walk, checkViewpoint(viewpoint), viewpoint)
+    readSight(walk.sight, checkViewpoint(viewpoint), viewpoint)
+    walkTree(this.nodes, walk)
     const { ids: stops, count: stopEnd } = walk.stops
     let count = 0
     for (let i = 0; i < stopEnd; i += STOP_STRIDE) {
@@ -63,7 +70,7 @@ export class ClusterTree {
         i += STOP_STRIDE
       }
       const out = reserve(hits, count + end - start)
-      if (mask !== 0) count = appendPassing(walk.frustum, boxes, order, start, end, mask, out, count)
+      if (mask !== 0) count = appendPassing(walk.sight.frustum, boxes, order, start, end, mask, out, count)
       else {
         if (bulk) out.set(this.viewOf(node), count)
         else copyIds(order, start, end, out, count)
@@ -78,7 +85,8 @@ export class ClusterTree {
   cullRanges(viewpoint: Viewpoint, hits: IdList = new IdList()): IdList {
     checkList(hits)
     const { slotStart, slotEnd } = this.nodes
-    walkTree(this.nodes, walk, checkViewpoint(viewpoint), viewpoint)
+    readSight(walk.sight, checkViewpoint(viewpoint), viewpoint)
+    walkTree(this.nodes, walk)
     const { ids: stops, count } = walk.stops
     hits.count = 0
     for (let i = 0; i < count; i += STOP_STRIDE) appendRun(hits, slotStart[stops[i]], slotEnd[stops[i]])

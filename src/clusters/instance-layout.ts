@@ -4,9 +4,10 @@ import { UP_AXES, type UpAxis, upAxis } from '../spatial/axes.js'
 import { type Box, checkPoint, isValidBox, type Point, readBox } from '../spatial/box.js'
 import { checkChoice, checkInteger, checkOptions, refuse } from '../util/checks.js'
 import { misuse } from '../util/error.js'
+import { LEVEL_OPTIONS, type LevelOptions, type LevelSettings, readLevels } from './levels.js'
 import { type ClusterTreeOptions, readTreeSettings, TREE_OPTIONS, type TreeSettings } from './tree-build.js'
 
-export interface InstanceSetOptions extends ClusterTreeOptions {
+export interface InstanceSetOptions extends ClusterTreeOptions, LevelOptions {
   transforms: ArrayLike<number>
   /** 'matrix' (the default): 16 floats, column-major. 'point': x, y, z, scale, and the turn about the up axis in radians. */
   layout?: 'matrix' | 'point'
@@ -16,20 +17,20 @@ export interface InstanceSetOptions extends ClusterTreeOptions {
   custom?: ArrayLike<number>
   /** That number. It is needed only where the set starts empty. */
   customStride?: number
-  /** Each level's furthest distance, ascending. Beyond the last nothing is drawn. Default [Infinity]. */
-  lodDistances?: readonly number[]
+  /** Lets `add` return a removed instance's handle, so that a set that churns does not grow. Default false. */
+  reuseHandles?: boolean
   /** The axis that 'point' turns about. Default 'z'. */
   up?: UpAxis
   /** Transforms are relative to this, which keeps float32 precise far out. Default 0, 0, 0. */
   origin?: Point
 }
 
-export interface InstanceLayout extends TreeSettings {
+export interface InstanceLayout extends TreeSettings, LevelSettings {
   readonly layout: 'matrix' | 'point'
   readonly stride: number
   readonly customStride: number
   readonly box: Float64Array
-  readonly lodDistances: readonly number[]
+  readonly reuseHandles: boolean
   readonly up: UpAxis
   readonly origin: Float64Array
 }
@@ -40,19 +41,12 @@ const OPTIONS = [
   'box',
   'custom',
   'customStride',
-  'lodDistances',
+  'reuseHandles',
   'up',
   'origin',
   ...TREE_OPTIONS,
+  ...LEVEL_OPTIONS,
 ]
-
-function readDistances(given: readonly number[] = [Infinity]): number[] {
-  if (typeof given !== 'object') refuse('lodDistances', given, 'an array of ascending numbers above 0')
-  const distances = Array.from(given ?? [])
-  if (distances.length === 0) return [Infinity]
-  const ascending = distances.every((distance, i) => typeof distance === 'number' && distance > (distances[i - 1] ?? 0))
-  return ascending ? distances : refuse('lodDistances', given, 'ascending numbers above 0')
-}
 
 export function readLayout(options: InstanceSetOptions): InstanceLayout {
   checkOptions('InstanceSet', options, OPTIONS)
@@ -82,7 +76,8 @@ export function readLayout(options: InstanceSetOptions): InstanceLayout {
     stride,
     customStride,
     box: readBox('box', options.box, new Float64Array(6)),
-    lodDistances: readDistances(options.lodDistances),
+    ...readLevels(options),
+    reuseHandles: options.reuseHandles === true,
     up: checkChoice('up', options.up ?? 'z', UP_AXES),
     origin: Float64Array.of(origin.x, origin.y, origin.z ?? 0),
   }

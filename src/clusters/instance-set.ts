@@ -7,17 +7,14 @@ import { checkList, IdList } from '../util/id-list.js'
 import type { ClusterTree } from './cluster-tree.js'
 import { buildInstances, type InstanceData, type InstanceSource, sourceOf } from './instance-build.js'
 import { type InstanceSetOptions, measureInstance } from './instance-layout.js'
-import { listNear, listRanges, listSlots } from './instance-lists.js'
-import {
-  appendInstance,
-  createInstanceStore,
-  type InstanceStore,
-  reserveHandles,
-  snapshotOf,
-  vacate,
-} from './instance-store.js'
-import { isKept } from './tree-build.js'
-import { createWalk, type Walk, walkTree } from './tree-walk.js'
+import { listRanges, listSlots } from './instance-lists.js'
+import { listNear } from './instance-search.js'
+import { sendSnapshot, viewOfStore } from './instance-snapshot.js'
+import { appendInstance, createInstanceStore, type InstanceStore, reserveHandles, vacate } from './instance-store.js'
+import { type Levels, levelsOf } from './levels.js'
+import type { Planted, PlantingJob } from './scatter.js'
+import { invertOrder, isKept } from './tree-build.js'
+import { createWalk, readSight, type Walk, walkTree } from './tree-walk.js'
 
 export const REAL_BUILDER: unique symbol = /* @__PURE__ */ Symbol('nearlands builder')
 
@@ -27,12 +24,15 @@ export interface Rebuilder {
   readonly [REAL_BUILDER]: true
   /** @internal */
   rebuildInstances(source: InstanceSource): Promise<InstanceData>
+  /** @internal */
+  plant(job: PlantingJob, signal: AbortSignal): Promise<Planted>
   terminate(): void
 }
 
 const LEAST_EDITS = 64
 const EDIT_SHARE = 1 / 16
 const scratch = new Float64Array(6)
+const sharedWalk = /* @__PURE__ */ createWalk()
 
 /** Many copies of one model, in slot order and ready to upload. A handle is at first an instance's index, and never changes. */
 export class InstanceSet {
@@ -45,11 +45,15 @@ export class InstanceSet {
   version = 1
   /** @internal */
   store: InstanceStore
+  /** @internal They hear of each new version, with the handle if it was a removal, or else -1. */
+  readonly listeners: ((removed: number) => void)[] = []
   private handleCount: number
-  private removed: Uint8Array
+  /** By handle, for those that the density leaves out: the others' slots tell. */
+  private removed: Uint8Array = new Uint8Array(0)
+  private readonly freeHandles: number[] = []
   /** The rebuild under way, and the handles edited since it began. */
   private building: { done: Promise<void>; edited: Set<number> } | undefined
-  private readonly walk: Walk
+  private levels: Levels | undefined
   private readonly newTransform: Float32Array
   private readonly newCustom: Float32Array
 
@@ -57,15 +61,14 @@ export class InstanceSet {
   /** @internal */
   constructor(options: undefined, built: InstanceData)
   constructor(options: InstanceSetOptions | undefined, built?: InstanceData) {
-    this.store = createInstanceStore(built ?? buildInstances(sourceOf(options as InstanceSetOptions)))
+    const data = built ?? buildInstances(sourceOf(options as InstanceSetOptions))
+    this.store = createInstanceStore(data, data.slots ?? new Int32Array(0))
     const { stride, customStride, lodDistances, origin } = this.store.layout
     this.stride = stride
     this.customStride = customStride
     this.lodDistances = lodDistances
     this.origin = { x: origin[0], y: origin[1], z: origin[2] }
     this.handleCount = this.store.slots.length
-    this.removed = new Uint8Array(this.handleCount)
-    this.walk = createWalk(lodDistances)
     this.newTransform = new Float32Array(stride)
     this.newCustom = new Float32Array(customStride)
   }
@@ -110,15 +113,17 @@ export class InstanceSet {
 
   /** Whether a handle was given out and not removed, even if the density leaves it out. */
   has(handle: number): boolean {
-    return handle >>> 0 === handle && handle < this.handleCount && !this.removed[handle]
+    if (handle >>> 0 !== handle || handle >= this.handleCount) return false
+    return isKept(handle, this.store.layout) ? this.store.slots[handle] >= 0 : !this.removed[handle]
   }
 
   /** Returns the new instance's handle. The density applies to it as to any other. */
   add(transform: ArrayLike<number>, custom?: ArrayLike<number>): number {
-    const handle = this.handleCount
+    const handle = this.freeHandles.at(-1) ?? this.handleCount
     this.newCustom.fill(0)
     this.readInstance(handle, transform, custom)
-    this.removed = withRoom(this.removed, ++this.handleCount)
+    if (this.freeHandles.pop() === undefined) this.handleCount++
+    else if (handle < this.removed.length) this.removed[handle] = 0
     reserveHandles(this.store, this.handleCount)
     if (isKept(handle, this.store.layout)) this.replace(handle)
     return handle
@@ -137,8 +142,12 @@ export class InstanceSet {
   /** Returns whether the handle was there. */
   remove(handle: number): boolean {
     if (!this.has(handle)) return false
-    this.removed[handle] = 1
-    this.edit(handle)
+    if (this.store.slots[handle] < 0) {
+      this.removed = withRoom(this.removed, handle + 1)
+      this.removed[handle] = 1
+    }
+    if (this.store.layout.reuseHandles) this.freeHandles.push(handle)
+    this.edit(handle, handle)
     return true
   }
 
@@ -148,15 +157,13 @@ export class InstanceSet {
    */
   rebuild(builder?: Rebuilder): Promise<void> {
     if (builder && this.building) return this.building.done
-    const source = snapshotOf(this.store, this.handleCount)
     const edited = new Set<number>()
     if (!builder) {
       this.building = undefined
-      this.adopt(buildInstances(source), edited)
+      this.adopt(buildInstances(viewOfStore(this.store)), edited)
       return Promise.resolve()
     }
-    const done = builder
-      .rebuildInstances(source)
+    const done = sendSnapshot(this.store, this.handleCount, (source) => builder.rebuildInstances(source))
       .then((data) => {
         if (this.building?.edited === edited) this.adopt(data, edited)
       })
@@ -169,14 +176,12 @@ export class InstanceSet {
 
   /** Fills `lists` with exactly the slots in view, one list for each detail level as `primary` sees it. */
   cull(viewpoint: Viewpoint, lists: IdList[], primary: Viewpoint = viewpoint): IdList[] {
-    walkTree(this.tree.nodes, this.walk, checkViewpoint(viewpoint), checkViewpoint(primary))
-    return listSlots(this.store, this.walk, lists)
+    return listSlots(this.store, this.walk(viewpoint, primary), lists)
   }
 
   /** The same as runs of slots, which may hold a few more, and at a finer level. */
   cullRanges(viewpoint: Viewpoint, lists: IdList[], primary: Viewpoint = viewpoint): IdList[] {
-    walkTree(this.tree.nodes, this.walk, checkViewpoint(viewpoint), checkViewpoint(primary))
-    return listRanges(this.store, this.walk, lists)
+    return listRanges(this.store, this.walk(viewpoint, primary), lists)
   }
 
   /** The handles of the instances whose boxes touch a sphere in world coordinates. */
@@ -194,25 +199,50 @@ export class InstanceSet {
     measureInstance(this.store.layout, this.newTransform, 0, handle, scratch, 0)
   }
 
-  private edit(handle: number): void {
+  private walk(viewpoint: Viewpoint, primary: Viewpoint): Walk {
+    this.levels ??= levelsOf(this.store.layout)
+    sharedWalk.levels = this.levels
+    sharedWalk.scaleRanges = this.scaleRanges
+    readSight(sharedWalk.sight, checkViewpoint(viewpoint), checkViewpoint(primary))
+    walkTree(this.tree.nodes, sharedWalk)
+    return sharedWalk
+  }
+
+  /** @internal */
+  get rebuilding(): boolean {
+    return this.building !== undefined
+  }
+
+  /** @internal */
+  changed(removed = -1): void {
+    this.version++
+    for (let i = 0; i < this.listeners.length; i++) this.listeners[i](removed)
+  }
+
+  private edit(handle: number, removed: number): void {
     vacate(this.store, handle)
     this.building?.edited.add(handle)
-    this.version++
+    this.changed(removed)
   }
 
   private replace(handle: number): void {
-    this.edit(handle)
+    this.edit(handle, -1)
     appendInstance(this.store, handle, this.newTransform, this.newCustom, 0)
   }
 
   private adopt(data: InstanceData, edited: Set<number>): void {
     const old = this.store
-    this.store = createInstanceStore(data)
+    // The old table may be about to become the new one.
+    const replays = Array.from(edited, (handle) => old.slots[handle])
+    if (!data.slots) for (const handle of edited) old.slots[handle] = -1
+    this.store = createInstanceStore(data, data.slots ?? invertOrder(data.order, data.nodes.slotEnd[0] ?? 0, old.slots))
     reserveHandles(this.store, this.handleCount)
+    let next = 0
     for (const handle of edited) {
+      const slot = replays[next++]
       vacate(this.store, handle)
-      if (old.slots[handle] >= 0) appendInstance(this.store, handle, old.transforms, old.custom, old.slots[handle])
+      if (slot >= 0) appendInstance(this.store, handle, old.transforms, old.custom, slot)
     }
-    this.version++
+    this.changed()
   }
 }

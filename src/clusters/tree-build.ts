@@ -1,6 +1,6 @@
 import { emptyBox, widenBox } from '../spatial/box.js'
 import { checkInteger, refuse } from '../util/checks.js'
-import { createCentres, middleOf, splitAtMedians } from './median-split.js'
+import { middleOf, splitAtMedians } from './median-split.js'
 
 export interface ClusterTreeOptions {
   /** The most instances in a leaf. Default 16. */
@@ -30,12 +30,12 @@ export interface ClusterNodes {
   readonly occlusionLevel: number
 }
 
-/** A tree as plain arrays, which a worker can hand over. */
 export interface TreeData {
   readonly order: Uint32Array
-  readonly slots: Int32Array
+  /** How many instances there are, with those that were thinned out. */
+  readonly total: number
   /** In slot order. */
-  readonly boxes: Float64Array
+  boxes(): Float64Array
   readonly nodes: ClusterNodes
 }
 
@@ -143,28 +143,32 @@ function layOutNodes(boxes: Float64Array, leafSize: number, branching: number): 
 /** `source` holds boxes that are already checked. */
 export function buildTree(source: ArrayLike<number>, settings: TreeSettings): TreeData {
   const total = source.length / 6
-  const centres = createCentres(total)
-  let count = 0
-  for (let i = 0; i < total; i++) {
-    if (!isKept(i, settings)) continue
+  const kept =
+    settings.density < 1
+      ? Uint32Array.from({ length: total }, (_, i) => i).filter((i) => isKept(i, settings))
+      : undefined
+  const count = kept?.length ?? total
+  const coordinates = [0, 1, 2].map(() => new Float32Array(count))
+  for (let i = 0; i < count; i++) {
+    const at = (kept ? kept[i] : i) * 6
     for (let axis = 0; axis < 3; axis++) {
       // Measured from the first box, so that float32 still tells centres apart far from the origin.
-      const centre = source[i * 6 + axis] / 2 + source[i * 6 + axis + 3] / 2 - source[axis]
-      centres.floats[count * 4 + axis] = Math.abs(centre) < FLOAT32_LIMIT ? centre : Math.sign(centre) * FLOAT32_LIMIT
+      const centre = source[at + axis] / 2 + source[at + axis + 3] / 2 - source[axis]
+      coordinates[axis][i] = Math.abs(centre) < FLOAT32_LIMIT ? centre : Math.sign(centre) * FLOAT32_LIMIT
     }
-    centres.ids[count++ * 4 + 3] = i
   }
   const leafSize = leafSizeFor(count, settings)
-  splitAtMedians(centres, 0, count, leafSize)
-
-  const order = new Uint32Array(count)
-  const slots = new Int32Array(total).fill(-1)
+  const order = splitAtMedians(coordinates, leafSize)
   const boxes = new Float64Array(count * 6)
   for (let slot = 0; slot < count; slot++) {
-    const instance = centres.ids[slot * 4 + 3] | 0
-    order[slot] = instance
-    slots[instance] = slot
-    for (let i = 0; i < 6; i++) boxes[slot * 6 + i] = source[instance * 6 + i]
+    if (kept) order[slot] = kept[order[slot]]
+    for (let i = 0, at = order[slot] * 6; i < 6; i++) boxes[slot * 6 + i] = source[at + i]
   }
-  return { order, slots, boxes, nodes: layOutNodes(boxes, leafSize, settings.branching) }
+  return { order, total, boxes: () => boxes, nodes: layOutNodes(boxes, leafSize, settings.branching) }
+}
+
+/** Writes each instance's slot into a table by instance. */
+export function invertOrder(order: Uint32Array, count: number, slots: Int32Array): Int32Array {
+  for (let slot = 0; slot < count; slot++) slots[order[slot]] = slot
+  return slots
 }

@@ -4,6 +4,7 @@ import { createCluster } from '../../components/cluster.js'
 import { createDetector } from '../../components/detector.js'
 import { createLandscape, LANDSCAPE_DEFAULTS } from '../../components/landscape.js'
 import { createLandscapeTile } from '../../components/landscape-tile.js'
+import { createScatter } from '../../components/scatter.js'
 import { createSpatialBounds } from '../../components/spatial-bounds.js'
 import { createSpatialNode } from '../../components/spatial-node.js'
 import { createStreamFlag } from '../../components/stream-flag.js'
@@ -19,4 +20,5 @@ export const nodeComponent = /* @__PURE__ */ defineComponent(createSpatialNode)
 export const clusterComponent = /* @__PURE__ */ defineComponent(createCluster)
 export const patchComponent = /* @__PURE__ */ defineComponent(createTerrainPatch)
 export const landscapeComponent = /* @__PURE__ */ defineComponent(createLandscape, LANDSCAPE_DEFAULTS)
+export const scatterComponent = /* @__PURE__ */ defineComponent(createScatter)
 export const tileComponent = /* @__PURE__ */ defineComponent(createLandscapeTile)

@@ -1,5 +1,6 @@
 // Level 0 on demand, for edits, physics and scatter. It asks the source itself, so it needs no update to go on.
 
+import { whenReady } from '../loading/loads.js'
 import { acrossAxis } from '../spatial/axes.js'
 import { readDifferences } from '../terrain/pyramid/edits.js'
 import { type Frame, sampleAt, TILE_CELLS, tileAt, upsample } from '../terrain/pyramid/pyramid.js'
@@ -38,21 +39,25 @@ export function rangeOf(
 }
 
 /** The source's heights of a tile; where it has none, the surface of the finest level that it has. */
-async function baseOf(
+export function baseOf(
   land: Land,
   level: number,
   column: number,
   row: number,
   signal: AbortSignal,
-): Promise<Float32Array | undefined> {
+): Float32Array | undefined | Promise<Float32Array | undefined> {
   const { pyramid } = land
   const loaded = tileAt(pyramid, level, column, row)
-  const heights =
-    loaded && !loaded.inferred ? loaded.base : loaded ? undefined : await askSource(land, level, column, row, signal)
-  if (heights || level === pyramid.top) return heights
-  const [left, near] = [Math.floor(column / 2), Math.floor(row / 2)]
-  const coarser = await baseOf(land, level + 1, left, near, signal)
-  return coarser && upsample(coarser, (row - near * 2) * 2 + column - left * 2, new Float32Array(coarser.length))
+  if (loaded && !loaded.inferred) return loaded.base
+  return whenReady(loaded || level < 0 ? undefined : askSource(land, level, column, row, signal), (heights) => {
+    if (heights || level >= pyramid.top) return heights
+    const [left, near] = [Math.floor(column / 2), Math.floor(row / 2)]
+    return whenReady(
+      baseOf(land, level + 1, left, near, signal),
+      (coarser) =>
+        coarser && upsample(coarser, (row - near * 2) * 2 + column - left * 2, new Float32Array(coarser.length)),
+    )
+  })
 }
 
 /** The source's heights of level 0 in a range, row by row and without the edits. NaN where there is no land. */

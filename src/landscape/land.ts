@@ -65,8 +65,8 @@ export interface Land {
   readonly ending: AbortController
   /** Edits follow each other. */
   editing: Promise<unknown>
-  /** Hear of each edit: least x and other ground coordinate, then greatest. */
-  readonly onEdit: Set<(area: readonly number[]) => void>
+  /** Hear of each edit, and of each tile that arrives: least x and other ground coordinate, then greatest. */
+  readonly onGround: Set<(area: readonly number[], edited: boolean) => void>
 }
 
 export interface Lands {

@@ -121,7 +121,7 @@ export function readLand(lands: Lands, eid: number): Land | undefined {
       ended: false,
       ending: new AbortController(),
       editing: Promise.resolve(),
-      onEdit: new Set(),
+      onGround: new Set(),
     }
     restoreEdits(parts, land)
     removeFromSet(faulty, eid)

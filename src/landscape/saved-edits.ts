@@ -47,5 +47,5 @@ export function announceEdit(land: Land, range: readonly number[]): void {
   const area = range.map(
     (sample, i) => (i & 1 ? pyramid.originV : pyramid.originU) + (sample + (i < 2 ? -1 : 1)) * pyramid.spacing,
   )
-  for (const listener of land.onEdit) listener(area)
+  for (const listener of land.onGround) listener(area, true)
 }

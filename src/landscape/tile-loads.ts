@@ -4,7 +4,7 @@ import { complain } from '../core/context.js'
 import { discard } from '../core/entities.js'
 import { addOwnEntity } from '../core/tracking.js'
 import { boundsOfVolume } from '../detection/volumes.js'
-import { createLoad, isThenable, type Load, leaveLoad, tryLoad } from '../loading/loads.js'
+import { createLoad, type Load, leaveLoad, tryLoad, whenReady } from '../loading/loads.js'
 import { acrossAxis } from '../spatial/axes.js'
 import { nearestSquared } from '../spatial/box.js'
 import {
@@ -37,6 +37,10 @@ function arrive(lands: Lands, land: Land, request: TileLoad, heights: Float32Arr
   const [{ slot }, mismatch] = addTile(land.pyramid, request, request.node, heights)
   land.dirty = land.holdsStale = true
   land.tileEntities[slot] = addOwnEntity(lands.tiles, { landscape: land.eid, level, column, row })
+  const { originU, originV, spacing } = land.pyramid
+  const side = TILE_CELLS * 2 ** level * spacing
+  const [u, v] = [originU + column * side, originV + row * side]
+  for (const listener of land.onGround) listener([u, v, u + side, v + side], false)
   if (mismatch === 0 || land.disagreed) return
   land.disagreed = true
   const problem = `two tiles of ${show(land.kind)} at level ${level} differ by ${mismatch} on a row that they share`
@@ -53,8 +57,7 @@ export function stopLoading({ loads }: Lands, land: Land, request: TileLoad): vo
 /** Asks the source for a tile, and checks its answer, at once if that is no promise. */
 export function askSource({ source, pyramid }: Land, level: number, column: number, row: number, signal: AbortSignal) {
   const answer = source(requestFor(pyramid, level, column, row), signal)
-  const read = (heights: unknown): Float32Array | undefined => readAnswer(pyramid, level, column, row, heights)
-  return isThenable(answer) ? Promise.resolve(answer).then(read) : read(answer)
+  return whenReady(answer, (heights) => readAnswer(pyramid, level, column, row, heights))
 }
 
 function startLoading(lands: Lands, land: Land, request: TileLoad): void {

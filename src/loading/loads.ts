@@ -118,6 +118,14 @@ export const canLoadNow = (loads: Loads, pace: Pace): boolean => pace.returns ==
 export const isThenable = (value: unknown): value is PromiseLike<unknown> =>
   typeof (value as PromiseLike<unknown> | undefined)?.then === 'function'
 
+/** Like `then`, but at once for a value that is no promise: a source that returns values needs no slot. */
+export function whenReady<Value, Result>(
+  value: Value | PromiseLike<Value>,
+  next: (value: Value) => Result | Promise<Result>,
+): Result | Promise<Result> {
+  return isThenable(value) ? Promise.resolve(value as PromiseLike<Value>).then(next) : next(value)
+}
+
 export function tryLoad(loads: Loads, load: Load): void {
   const { context } = loads
   const { pace } = load.job

@@ -1,6 +1,7 @@
 import type { InstanceData } from '../clusters/instance-build.js'
 import type { InstanceSetOptions } from '../clusters/instance-layout.js'
 import { type InstanceSet, REAL_BUILDER, type Rebuilder } from '../clusters/instance-set.js'
+import type { Planted } from '../clusters/scatter.js'
 import type { Terrain } from '../terrain/terrain.js'
 import type { TerrainOptions } from '../terrain/terrain-data.js'
 import { checkFunction, checkLimit, checkOptions, messageOf, refuse } from '../util/checks.js'
@@ -12,6 +13,7 @@ import {
   isOurs,
   MARK,
   nodeThreads,
+  PLANT,
   REBUILD_INSTANCES,
   type Reply,
   type Request,
@@ -233,6 +235,7 @@ export function createBuilder<J extends Jobs = Jobs>(
     // The layout is copied, since the set that is being rebuilt still uses its arrays.
     rebuildInstances: (source) =>
       run<InstanceData>(REBUILD_INSTANCES, { ...source, layout: structuredClone(source.layout) }, { transfer: true }),
+    plant: (job, signal) => run<Planted>(PLANT, job, { signal }),
     terminate() {
       terminated = true
       stop(new NearlandsError('worker', 'the builder was terminated before this job was done'))

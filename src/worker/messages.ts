@@ -19,6 +19,7 @@ export const MARK = { nearlands: true }
 
 export const BUILD_INSTANCES = 'nearlands:instances'
 export const REBUILD_INSTANCES = 'nearlands:rebuild'
+export const PLANT = 'nearlands:plant'
 export const BUILD_TERRAIN = 'nearlands:terrain'
 
 /** Whether a message is one of these. A game's own script may use the same port, say to report progress. */
@@ -42,10 +43,9 @@ export function pack(value: unknown): unknown {
   if (value instanceof Terrain) return { nearlandsTerrain: value.data } satisfies Packed
   if (!(value instanceof InstanceSet)) return mapInside(value, pack)
   if (value.version > 1) misuse('a job returned an edited InstanceSet. Return it as built, and edit it afterwards')
-  const { layout, tree, transforms, custom, scaleRanges } = value.store
-  const { order, slots, boxes, nodes } = tree
+  const { layout, tree, order, slots, transforms, custom, scaleRanges } = value.store
   return {
-    nearlandsInstances: { layout, tree: { order, slots, boxes, nodes }, transforms, custom, scaleRanges },
+    nearlandsInstances: { layout, nodes: tree.nodes, order, slots, transforms, custom, scaleRanges },
   } satisfies Packed
 }
 

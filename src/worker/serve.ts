@@ -1,5 +1,6 @@
 import { buildInstances } from '../clusters/instance-build.js'
 import { InstanceSet } from '../clusters/instance-set.js'
+import { plant } from '../clusters/scatter.js'
 import { Terrain } from '../terrain/terrain.js'
 import { messageOf, show } from '../util/checks.js'
 import { misuse } from '../util/error.js'
@@ -10,6 +11,7 @@ import {
   isOurs,
   MARK,
   nodeThreads,
+  PLANT,
   pack,
   REBUILD_INSTANCES,
   type Reply,
@@ -27,6 +29,7 @@ interface Port {
 const BUILT_IN: Jobs = {
   [BUILD_INSTANCES]: (options) => new InstanceSet(options),
   [REBUILD_INSTANCES]: (source) => buildInstances(source),
+  [PLANT]: plant,
   [BUILD_TERRAIN]: (options) => new Terrain(options),
 }
 

@@ -28,7 +28,10 @@ async function buildBothWays(script) {
   await Promise.all([there[1].rebuild(builder), here[1].rebuild()])
   return {
     built,
-    rebuilt: [there, here].map((results) => JSON.stringify(results, asBytes)),
+    // A rebuild in a worker leaves room for more.
+    rebuilt: [there, here].map(([, { tree, slots, transforms, slotCount }]) =>
+      JSON.stringify([tree.order, tree.nodes, slots.subarray(0, 2001), transforms.subarray(0, slotCount * 5)], asBytes),
+    ),
     classes: [there[0] instanceof Terrain, there[1] instanceof InstanceSet],
     heightsLeft: handedOver.heights.length,
   }

@@ -73,5 +73,10 @@ test('formats reads a heightmap and a map, and opens only the near map of a worl
 
 test('landscape digs a bowl in streamed ground, and balls of radius 0.5 come to rest on it', async () => {
   const resting = new Array(3).fill('a ball rests 0.5 above the ground')
-  expect(await linesOf('landscape')).toEqual(['the ground is 0.2 high', 'after digging it is -7.8', ...resting])
+  expect(await linesOf('landscape')).toEqual([
+    'the ground is 0.2 high',
+    'after digging it is -7.8',
+    ...resting,
+    'the save names 1 felled pine',
+  ])
 })

@@ -19,7 +19,7 @@ const ENTRIES = {
       addCluster drawRanges drawSlots ClusterTree InstanceSet
       addTerrainPatch cutHeightmap heightAt hiddenByTerrain normalAt raycastTerrain Terrain TerrainMesh
       NearlandsError optionsOf primaryViewer patchesSeenBy debugLines
-      addLandscape editLandscape heightfieldOf meshLandscape patchMesh`,
+      addLandscape editLandscape heightfieldOf meshLandscape patchMesh drawBatch raycastClusters scatter addScatter`,
     types: `Box Components DetectorOptions GridCell HeightmapCut InstanceSetOptions Key Kind NearlandsOptions
       ObjectInput Point PositionStore SavedState StreamObject TerrainOptions TreeNode Vector
       Cluster Detector SpatialBounds SpatialNode StreamFlag TerrainPatch Viewer
@@ -27,7 +27,8 @@ const ENTRIES = {
       GridOptions HeightGrid Limits MeshOptions NumberArray ObjectState OcclusionTest Progress Rebuilder Settings Size
       SpatialBoundsOptions SpatialTreeOptions StreamStats Surface TerrainHit TerrainPatchOptions TreePictureOptions
       Tuning UpAxis ViewerOptions ViewpointOptions
-      Landscape LandscapeTile LandscapeOptions Heightfield GridRequest HeightSource GroundPoint SavedLandscape SavedScatter`,
+      Landscape LandscapeTile LandscapeOptions Heightfield GridRequest HeightSource GroundPoint SavedLandscape SavedScatter
+      ClusterHit LevelOptions Scatter ScatterGrid ScatterOptions LandscapeScatterOptions`,
   },
   './formats': {
     values: 'readHeightmap readTiled heightmapSource',
@@ -36,6 +37,12 @@ const ENTRIES = {
   },
   './pixi': PIXI,
   './pixi-layers': PIXI,
+  './gpu': { values: 'BATCH_GLSL BatchBuffers LANDSCAPE_GLSL LandscapeBuffers', types: 'DrawRecords TextureData' },
+  './three': {
+    values:
+      'addCamera addDebugOverlay attachThree bindObject showBatch showLandscape showPatches syncCameras syncObjects',
+    types: 'GroundOptions Shown',
+  },
   './worker': { values: 'createBuilder serveJobs', types: 'AnyWorker Builder BuilderOptions JobOptions Jobs' },
   './testing': {
     values: 'createFlakyLoader createManualLoader createTestWorld',

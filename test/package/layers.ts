@@ -25,6 +25,7 @@ const LAYERS = [
   { files: /^src\/streaming\//, packages: ECS },
   { files: /^src\/instancing\//, packages: ECS, never: /^src\/streaming\// },
   { files: /^src\/landscape\//, packages: ECS, never: /^src\/(streaming|instancing)\// },
+  { files: /^src\/planting\//, packages: ECS, never: /^src\/streaming\// },
   { files: /^systems\//, packages: ECS },
   { files: /^src\/api\//, packages: ECS },
   { files: /^src\/worker\//, packages: ['node:worker_threads'] },

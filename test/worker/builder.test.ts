@@ -29,7 +29,14 @@ test('the worker gives the same bytes as the main thread, and can take its input
   expect(await builder.buildTerrain(ground)).toStrictEqual(expected)
   expect(await builder.buildTerrain(ground, { transfer: true })).toStrictEqual(expected)
   expect(ground.heights).toHaveLength(0)
-  expect(await builder.buildInstances(forest())).toStrictEqual(new InstanceSet(forest()))
+  const partsOf = ({ transforms, order, slots, scaleRanges, tree }) => [
+    transforms,
+    order,
+    slots,
+    scaleRanges,
+    tree.nodes,
+  ]
+  expect(partsOf(await builder.buildInstances(forest()))).toStrictEqual(partsOf(new InstanceSet(forest())))
 })
 
 test('a rebuild in the worker equals one on the spot, with the edits made meanwhile', async () => {

@@ -109,6 +109,13 @@ function nodeUnder(pyramid: Pyramid, drawn: boolean): number {
   return 0
 }
 
+/** Whether a point of the land has a loaded tile under it, be it a hole. */
+export function hasGroundAt(pyramid: Pyramid, point: Float64Array): boolean {
+  probe.column = (point[0] - pyramid.originU) / pyramid.spacing
+  probe.row = (point[acrossAxis(pyramid.up)] - pyramid.originV) / pyramid.spacing
+  return nodeUnder(pyramid, false) !== 0
+}
+
 const corners = new Float64Array(4)
 
 /** Fills `probe` for x, y, z in the world, and says whether there is ground. Its slopes are for a cell of level 0. */

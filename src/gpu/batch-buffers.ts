@@ -1,0 +1,132 @@
+// A batch as textures. Each level's records have a header, and a texel for each run: the instances before it, its
+// cluster's block, and its first slot. WebGL2 has no base instance, so the shader searches them for `gl_InstanceID`.
+
+import type { World } from 'bitecs'
+import type { Sight } from '../clusters/tree-walk.js'
+import { contextOf } from '../core/context.js'
+import { use } from '../core/features.js'
+import { clustering } from '../instancing/clusters.js'
+import { batchListsOf, cullOf } from '../instancing/draw-lists.js'
+import type { Batch, ClusterState, Clusters, ViewerCull } from '../instancing/state.js'
+import { UNBOUNDED, upAxis } from '../spatial/axes.js'
+import { refuse } from '../util/checks.js'
+import { BLOCK_GRAIN, type Block, createInstanceTexture, keepCluster } from './instance-texture.js'
+import {
+  createDrawRecords,
+  type DrawRecords,
+  reserveTexels,
+  type TextureData,
+  texel,
+  writeTexel,
+} from './texture-data.js'
+
+const HEADER = 5
+/** The origin is the eye rounded to this, which float32 holds exactly. */
+const ORIGIN_GRAIN = 1024
+
+interface Frame {
+  version: number
+  readonly levels: DrawRecords[]
+}
+
+/** What changes with the eye. */
+function writeEye({ records, origin }: DrawRecords, { eye, fixed }: Sight): void {
+  for (let axis = 0; axis < 3; axis++) texel[axis] = Math.round(eye[axis] / ORIGIN_GRAIN) * ORIGIN_GRAIN
+  origin.x = texel[0]
+  origin.y = texel[1]
+  origin.z = texel[2]
+  texel[3] = 0
+  writeTexel(records, 0)
+  for (let axis = 0; axis < 3; axis++) texel[axis] = eye[axis] - texel[axis]
+  texel[3] = fixed < 0 ? -1 : Math.sqrt(fixed)
+  writeTexel(records, 1)
+}
+
+function writeLevel(records: TextureData, { layout, levels }: Batch, lod: number, runs: number): void {
+  const { box, lodDistances } = layout
+  for (let axis = 0; axis < 3; axis++) texel[axis] = (box[axis] + box[axis + 3]) / 2
+  texel[3] = +levels.bySize
+  writeTexel(records, 2)
+  texel[0] = lod > 0 ? lodDistances[lod - 1] : 0
+  texel[1] = Math.min(lodDistances[lod], UNBOUNDED)
+  texel[2] = layout.lodFade
+  texel[3] = layout.customStride
+  writeTexel(records, 3)
+  texel[0] = levels.steps[lod]
+  texel[1] = lod + 1 < levels.steps.length ? levels.steps[lod + 1] : 0
+  texel[2] = layout.layout === 'point' ? upAxis(layout.up) : 0
+  texel[3] = runs
+  writeTexel(records, 4)
+}
+
+/** What a WebGL2 renderer needs to draw a batch with `BATCH_GLSL`. No transform is copied in a frame. */
+export class BatchBuffers {
+  /** For `nearlandsInstances`. A cluster goes in when it is first in view. */
+  readonly instances: TextureData
+  /** How many levels the batch has; 0 until it has a cluster. */
+  levelCount = 0
+  private readonly world: World
+  private readonly batch: string
+  private readonly held = createInstanceTexture()
+  private readonly frames = new WeakMap<ViewerCull, Frame>()
+  private readonly nothing = createDrawRecords()
+
+  constructor(world: World, batch: string) {
+    contextOf(world)
+    this.world = world
+    this.batch =
+      typeof batch === 'string' ? batch : refuse('batch', batch, 'the name that addCluster or addScatter got')
+    this.instances = this.held.texture
+  }
+
+  /** Run it after `updateNearlands`. */
+  update(): void {
+    const { culls, batches, states } = use(contextOf(this.world), clustering)
+    const batch = batches.get(this.batch)
+    let changed = false
+    this.levelCount = batch?.levels.steps.length ?? 0
+    if (!batch) return
+    for (let v = 0; v < culls.length; v++) {
+      if (!this.frames.has(culls[v])) this.frames.set(culls[v], { version: 0, levels: [] })
+      const { version, levels } = this.frames.get(culls[v]) as Frame
+      changed ||= version !== culls[v].version
+      while (levels.length < this.levelCount) levels.push(createDrawRecords())
+      for (let lod = 0; lod < this.levelCount; lod++) writeEye(levels[lod], culls[v].sight)
+    }
+    if (!changed) return
+    this.held.pass++
+    // All blocks settle first, since one viewer's need may move a block that another draws.
+    for (let v = 0; v < culls.length; v++) {
+      for (let lod = 0; lod < this.levelCount; lod++) {
+        const { ids, count } = batchListsOf(culls[v], batch)[lod]
+        for (let i = 0; i < count; i += 4) keepCluster(this.held, states[ids[i]] as ClusterState, ids[i + 3])
+      }
+    }
+    for (let v = 0; v < culls.length; v++) this.writeRuns(culls[v], batch, states)
+  }
+
+  /** For `nearlandsRuns`, as of the last `update`. The default viewer is the primary one. */
+  recordsFor(lod: number, viewer?: number): DrawRecords {
+    const cull = cullOf(use(contextOf(this.world), clustering), viewer)
+    return (cull && lod < this.levelCount ? this.frames.get(cull)?.levels[lod] : undefined) ?? this.nothing
+  }
+
+  private writeRuns(cull: ViewerCull, batch: Batch, states: Clusters['states']): void {
+    const frame = this.frames.get(cull) as Frame
+    frame.version = cull.version
+    for (let lod = 0; lod < this.levelCount; lod++) {
+      const { ids, count } = batchListsOf(cull, batch)[lod]
+      const level = frame.levels[lod]
+      reserveTexels(level.records, HEADER + count / 4)
+      writeLevel(level.records, batch, lod, count / 4)
+      level.count = texel[3] = 0
+      for (let i = 0; i < count; i += 4) {
+        texel[0] = level.count
+        texel[1] = (this.held.blocks.get(states[ids[i]] as ClusterState) as Block).start / BLOCK_GRAIN
+        texel[2] = ids[i + 1]
+        writeTexel(level.records, HEADER + (i >> 2))
+        level.count += ids[i + 2]
+      }
+    }
+  }
+}

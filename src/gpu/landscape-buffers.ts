@@ -1,0 +1,207 @@
+// A landscape as textures. One has a row for each tile, with a texel for each sample: its own height, its parent's, and
+// the two normals. The other has a header, and two texels for each node in view: its place, then its weights.
+
+import type { World } from 'bitecs'
+import { contextOf } from '../core/context.js'
+import { use } from '../core/features.js'
+import { landOf, landscaping } from '../landscape/lands.js'
+import { UNBOUNDED, type UpAxis, upAxis } from '../spatial/axes.js'
+import { EDGES, forEachTriangle, NODE_SIDE } from '../terrain/pyramid/mesh.js'
+import {
+  columnOf,
+  firstSampleOf,
+  halfwayAt,
+  NODE_CELLS,
+  type Pyramid,
+  rowOf,
+  sampleAt,
+  TILE_CELLS,
+  TILE_SAMPLES,
+  type Tile,
+  tileOf,
+} from '../terrain/pyramid/pyramid.js'
+import { anchorOf, listDrawn, readWeights, weights } from '../terrain/pyramid/surface.js'
+import { withRoom } from '../util/arrays.js'
+import { IdList } from '../util/id-list.js'
+import {
+  chosenViewer,
+  detailViewerOf,
+  type ViewerState,
+  type Viewers,
+  viewing,
+  viewpointOf,
+} from '../visibility/viewers.js'
+import {
+  createDrawRecords,
+  createTextureData,
+  type DrawRecords,
+  markChanged,
+  reserveTexels,
+  type TextureData,
+  texel,
+  writeTexel,
+} from './texture-data.js'
+
+const SIDE = TILE_CELLS + 1
+const FIRST_ROWS = 256
+/** Two parts of a normal share a float's 24 bits. */
+const NORMAL_STEPS = 2047
+const nodes = new IdList()
+const anchor = [0.5, 0.5]
+/** The slopes at a node's samples along both ground axes, as the parts of a normal. */
+const parentNormals = new Float32Array(NODE_SIDE * NODE_SIDE * 2)
+const normal = new Float32Array(2)
+
+function readNormal(heights: Float32Array, sample: number, spacing: number, out: Float32Array, at: number): void {
+  const u = (heights[sample - 1] - heights[sample + 1]) / (2 * spacing)
+  const v = (heights[sample - TILE_SAMPLES] - heights[sample + TILE_SAMPLES]) / (2 * spacing)
+  const length = Math.sqrt(u * u + v * v + 1)
+  out[at] = u / length
+  out[at + 1] = v / length
+}
+
+const packNormal = (): number =>
+  Math.round((normal[0] + 1) * NORMAL_STEPS) * 4096 + Math.round((normal[1] + 1) * NORMAL_STEPS)
+
+function writeTile(texture: TextureData, pyramid: Pyramid, { slot, level, heights, holes }: Tile): void {
+  const parent = pyramid.parents[slot]
+  const coarse = parent ? tileOf(pyramid, parent).heights : heights
+  const spacing = pyramid.spacing * 2 ** level
+  reserveTexels(texture, (slot + 1) * texture.width)
+  for (let at = 0; parent && at < NODE_SIDE * NODE_SIDE; at++)
+    readNormal(
+      coarse,
+      firstSampleOf(parent) + ((at / NODE_SIDE) | 0) * TILE_SAMPLES + (at % NODE_SIDE),
+      spacing * 2,
+      parentNormals,
+      at * 2,
+    )
+  const { data } = texture
+  for (let j = 0, at = slot * texture.width * 4; j < SIDE; j++) {
+    for (let i = 0; i < SIDE; i++, at += 4) {
+      const sample = sampleAt(i, j)
+      readNormal(heights, sample, spacing, normal, 0)
+      data[at] = heights[sample]
+      data[at + 1] = parent ? halfwayAt(coarse, firstSampleOf(parent), i, j) : heights[sample]
+      // The sign marks a hole.
+      data[at + 2] = holes?.[sample] ? -packNormal() : packNormal()
+      const corner = (j >> 1) * NODE_SIDE + (i >> 1)
+      for (let k = 0; parent && k < 2; k++)
+        normal[k] =
+          (parentNormals[(corner + (i & 1)) * 2 + k] + parentNormals[(corner + (j & 1) * NODE_SIDE) * 2 + k]) / 2
+      data[at + 3] = packNormal()
+    }
+  }
+  markChanged(texture, slot * texture.width, texture.width)
+}
+
+function gridFor(up: UpAxis): LandscapeBuffers['grid'] {
+  const vertices = Array.from({ length: NODE_SIDE * NODE_SIDE }, (_, at) => [
+    at % NODE_SIDE,
+    Math.floor(at / NODE_SIDE),
+    0,
+  ])
+  const indices: number[] = []
+  const addTriangle = (a: number, b: number, c: number): unknown =>
+    up === 'z' ? indices.push(a, b, c) : indices.push(a, c, b)
+  forEachTriangle(addTriangle)
+  // The triangles that close T-junctions. Each has a tip of its own, whose third number names its edge's two weights.
+  for (const [first, along, from, to] of EDGES) {
+    for (let k = 0, at = first; k < NODE_CELLS; k += 2, at += along * 2)
+      addTriangle(
+        at,
+        at + along * 2,
+        vertices.push([vertices[at + along][0], vertices[at + along][1], from * 4 + to]) - 1,
+      )
+  }
+  return { vertices: Float32Array.from(vertices.flat()), indices: Uint16Array.from(indices) }
+}
+
+interface Frame extends DrawRecords {
+  serial: number
+  version: number
+}
+
+/** What a WebGL2 renderer needs to draw a landscape with `LANDSCAPE_GLSL`. */
+export class LandscapeBuffers {
+  /** One node's grid, which never changes: three floats for each vertex, for `nearlandsGround`. */
+  readonly grid: { readonly vertices: Float32Array; readonly indices: Uint16Array }
+  /** For `nearlandsHeights`. A tile goes in when it is first in view. */
+  readonly heights: TextureData = createTextureData(SIDE * SIDE, FIRST_ROWS)
+  private readonly world: World
+  private readonly land: number
+  private pyramid: Pyramid | undefined
+  /** By slot: the versions of the tile and of its parent that the row holds. */
+  private written: Float64Array = new Float64Array(0)
+  private frames = new WeakMap<ViewerState, Frame>()
+  private readonly nothing = createDrawRecords()
+
+  constructor(world: World, land: number) {
+    this.world = world
+    this.land = land
+    this.grid = gridFor(landOf(contextOf(world), land).pyramid.up)
+  }
+
+  /** Run it after `updateNearlands`. It does nothing for a viewer whose picture is the same. */
+  update(): void {
+    const { viewers, byEntity } = use(contextOf(this.world), landscaping)
+    const pyramid = byEntity[this.land]?.pyramid
+    if (pyramid !== this.pyramid) {
+      this.pyramid = pyramid
+      this.written.fill(0)
+      this.frames = new WeakMap()
+    }
+    for (let v = 0; pyramid && v < viewers.list.length; v++) this.updateFrame(pyramid, viewers, viewers.list[v])
+  }
+
+  /** For `nearlandsNodes`, as of the last `update`. The default viewer is the primary one. */
+  recordsFor(viewer?: number): DrawRecords {
+    const chosen = chosenViewer(use(contextOf(this.world), viewing), viewer)
+    return (chosen && this.frames.get(chosen)) ?? this.nothing
+  }
+
+  private keepTile(pyramid: Pyramid, tile: Tile): void {
+    const at = tile.slot * 2
+    const above = pyramid.tiles[pyramid.parents[tile.slot] >> 2]?.version ?? 0
+    this.written = withRoom(this.written, at + 2)
+    if (this.written[at] === tile.version && this.written[at + 1] === above) return
+    this.written[at] = tile.version
+    this.written[at + 1] = above
+    writeTile(this.heights, pyramid, tile)
+  }
+
+  private updateFrame(pyramid: Pyramid, viewers: Viewers, viewer: ViewerState): void {
+    const { frustum } = viewpointOf(viewers, viewer)
+    if (!this.frames.has(viewer)) this.frames.set(viewer, { ...createDrawRecords(), serial: 0, version: 0 })
+    const frame = this.frames.get(viewer) as Frame
+    const { records, origin } = frame
+    if (frame.serial === viewer.serial && frame.version === pyramid.version) return
+    frame.serial = viewer.serial
+    frame.version = pyramid.version
+    frame.count = listDrawn(pyramid, frustum, nodes).count
+    anchorOf(pyramid, viewpointOf(viewers, detailViewerOf(viewers, viewer)).eye, anchor)
+    const across = pyramid.originV + anchor[1] * pyramid.spacing
+    origin.x = pyramid.originU + anchor[0] * pyramid.spacing
+    origin.y = pyramid.up === 'z' ? across : 0
+    origin.z = pyramid.up === 'z' ? 0 : across
+    reserveTexels(records, 1 + nodes.count * 2)
+    texel[0] = pyramid.spacing
+    texel[1] = upAxis(pyramid.up)
+    texel[2] = Math.min(pyramid.width - anchor[0], UNBOUNDED)
+    texel[3] = Math.min(pyramid.depth - anchor[1], UNBOUNDED)
+    writeTexel(records, 0)
+    for (let i = 0; i < nodes.count; i++) {
+      const node = nodes.ids[i] | 0
+      const tile = tileOf(pyramid, node)
+      this.keepTile(pyramid, tile)
+      texel[2] = 1 << tile.level
+      texel[0] = columnOf(tile, node) * NODE_CELLS * texel[2] - anchor[0]
+      texel[1] = rowOf(tile, node) * NODE_CELLS * texel[2] - anchor[1]
+      texel[3] = node
+      writeTexel(records, 1 + i * 2)
+      readWeights(pyramid, node)
+      for (let k = 0; k < 4; k++) texel[k] = weights[k]
+      writeTexel(records, 2 + i * 2)
+    }
+  }
+}

@@ -1,0 +1,124 @@
+// GLSL ES 3.00 that reads the textures of the buffers beside it. Both pairs may go into one program.
+
+const FETCH = `
+#ifndef NEARLANDS_FETCH
+#define NEARLANDS_FETCH
+vec4 nearlandsFetch(highp sampler2D from, int index) {
+  int width = textureSize(from, 0).x;
+  return texelFetch(from, ivec2(index % width, index / width), 0);
+}
+#endif
+`
+
+/**
+ * Call `nearlandsGround(gridVertex)` in the vertex shader, for the position relative to the records' origin and the
+ * normal, and `nearlandsClipGround()` in the fragment shader, which cuts out holes and what lies beyond the extent.
+ */
+export const LANDSCAPE_GLSL: { readonly vertex: string; readonly fragment: string } = {
+  vertex: `${FETCH}
+uniform highp sampler2D nearlandsHeights;
+uniform highp sampler2D nearlandsNodes;
+out vec3 nearlandsCut;
+struct NearlandsGround { vec3 position; vec3 normal; };
+
+vec2 nearlandsSlope(float both) {
+  return vec2(int(both) >> 12, int(both) & 4095) / 2047.0 - 1.0;
+}
+
+NearlandsGround nearlandsGround(vec3 vertex) {
+  vec4 land = texelFetch(nearlandsNodes, ivec2(0), 0);
+  vec4 place = nearlandsFetch(nearlandsNodes, gl_InstanceID * 2 + 1);
+  vec4 weights = nearlandsFetch(nearlandsNodes, gl_InstanceID * 2 + 2);
+  ivec2 at = ivec2(vertex.xy);
+  int edge = int(vertex.z);
+  // An edge that has weight meets no coarser node, so its closing triangles fold away.
+  if (edge > 0 && weights[edge >> 2] + weights[edge & 3] > 0.0) at &= ~1;
+  int node = int(place.w);
+  ivec2 inTile = at + ivec2(node & 1, (node >> 1) & 1) * 16;
+  vec4 point = texelFetch(nearlandsHeights, ivec2(inTile.y * 33 + inTile.x, node >> 2), 0);
+  // Not mix(), which need not be exact at its ends: neighbours must agree to the last bit.
+  vec2 share = vec2(at) / 16.0;
+  vec2 rows = weights.xz * (1.0 - share.x) + weights.yw * share.x;
+  float weight = rows.x * (1.0 - share.y) + rows.y * share.y;
+  float height = point.y * (1.0 - weight) + point.x * weight;
+  vec2 cells = place.xy + vec2(at) * place.z;
+  vec2 slope = mix(nearlandsSlope(point.w), nearlandsSlope(abs(point.z)), weight);
+  vec3 position = vec3(cells * land.x, height);
+  vec3 normal = vec3(slope, sqrt(max(1.0 - dot(slope, slope), 1e-6)));
+  nearlandsCut = vec3(point.z < 0.0 ? 1.0 : 0.0, cells - land.zw);
+  if (land.z > 1e29) nearlandsCut.yz = vec2(-1.0);
+  if (land.y == 1.0) return NearlandsGround(position.xzy, normal.xzy);
+  return NearlandsGround(position, normal);
+}
+`,
+  fragment: `
+in vec3 nearlandsCut;
+void nearlandsClipGround() {
+  if (max(nearlandsCut.x, max(nearlandsCut.y, nearlandsCut.z)) > 1e-4) discard;
+}
+`,
+}
+
+/**
+ * Call `nearlandsInstance()` in the vertex shader: a model's point lies at `basis * point + position`, relative to the
+ * records' origin, and `custom` has the first four custom floats. `nearlandsClipInstance()` in the fragment shader
+ * cross-fades the levels, by giving each pixel to one of them.
+ */
+export const BATCH_GLSL: { readonly vertex: string; readonly fragment: string } = {
+  vertex: `${FETCH}
+uniform highp sampler2D nearlandsInstances;
+uniform highp sampler2D nearlandsRuns;
+flat out vec2 nearlandsShare;
+struct NearlandsInstance { mat3 basis; vec3 position; vec4 custom; };
+
+NearlandsInstance nearlandsInstance() {
+  vec4 eye = texelFetch(nearlandsRuns, ivec2(1, 0), 0);
+  vec4 centre = texelFetch(nearlandsRuns, ivec2(2, 0), 0);
+  vec4 level = texelFetch(nearlandsRuns, ivec2(3, 0), 0);
+  ivec4 facts = ivec4(texelFetch(nearlandsRuns, ivec2(4, 0), 0));
+  int first = 5;
+  for (int left = facts.w; left > 1; left -= left >> 1) {
+    if (int(nearlandsFetch(nearlandsRuns, first + (left >> 1)).x) <= gl_InstanceID) first += left >> 1;
+  }
+  ivec4 run = ivec4(nearlandsFetch(nearlandsRuns, first));
+  int slot = run.z + (gl_InstanceID - run.x) * facts.x;
+  vec4 block = nearlandsFetch(nearlandsInstances, run.y * 16);
+  vec3 origin = (block.xyz - texelFetch(nearlandsRuns, ivec2(0), 0).xyz) + nearlandsFetch(nearlandsInstances, run.y * 16 + 1).xyz;
+  int texels = facts.z == 0 ? 4 : 2;
+  int at = run.y * 16 + 2 + slot / int(block.w) * (texels + (int(level.w) + 3) / 4);
+  vec4 a = nearlandsFetch(nearlandsInstances, at);
+  vec4 b = nearlandsFetch(nearlandsInstances, at + 1);
+  NearlandsInstance instance;
+  if (facts.z == 0) {
+    instance.basis = mat3(a.xyz, b.xyz, nearlandsFetch(nearlandsInstances, at + 2).xyz);
+    instance.position = origin + nearlandsFetch(nearlandsInstances, at + 3).xyz;
+  } else {
+    float c = cos(b.x), s = sin(b.x);
+    instance.basis = (facts.z == 1 ? mat3(c, 0, -s, 0, 1, 0, s, 0, c) : mat3(c, s, 0, -s, c, 0, 0, 0, 1)) * a.w;
+    instance.position = origin + a.xyz;
+  }
+  instance.custom = level.w > 0.0 ? nearlandsFetch(nearlandsInstances, at + texels) : vec4(0.0);
+  nearlandsShare = vec2(0.0, 1.0);
+  if (level.z == 0.0) return instance;
+
+  float away = eye.w < 0.0 ? distance(instance.position + instance.basis * centre.xyz, eye.xyz) : eye.w;
+  if (centre.w > 0.0) away /= max(length(instance.basis[0]), max(length(instance.basis[1]), length(instance.basis[2])));
+  // The share of the pixels that the levels before this one draw, and that with this one.
+  nearlandsShare = clamp((1.0 - away / max(level.xy, 1e-20)) / level.z, 0.0, 1.0);
+  if (nearlandsShare.x >= nearlandsShare.y) instance.basis = mat3(0.0);
+  else if (facts.y == 0 || slot % facts.y != 0) {
+    // The next level leaves it out, so it shrinks away.
+    instance.basis *= nearlandsShare.y;
+    nearlandsShare.y = 1.0;
+  }
+  return instance;
+}
+`,
+  fragment: `
+flat in vec2 nearlandsShare;
+void nearlandsClipInstance() {
+  float noise = fract(dot(floor(gl_FragCoord.xy), vec2(0.7548777, 0.5698403)));
+  if (noise < nearlandsShare.x || noise >= nearlandsShare.y) discard;
+}
+`,
+}

@@ -1,0 +1,153 @@
+// One cell of a scatter: loading it, setting its plants on the ground, and dropping it.
+
+import { InstanceSet } from '../clusters/instance-set.js'
+import { isAlive, shiftInstances } from '../clusters/instance-store.js'
+import { type Planted, type PlantingJob, plant, scatterJobOf } from '../clusters/scatter.js'
+import { clusterComponent } from '../core/components.js'
+import { discard } from '../core/entities.js'
+import { use } from '../core/features.js'
+import { addOwnEntity } from '../core/tracking.js'
+import { readCluster } from '../instancing/clusters.js'
+import { baseOf } from '../landscape/finest.js'
+import type { Land } from '../landscape/land.js'
+import { createLoad, type Load, leaveLoad, tryLoad, whenReady } from '../loading/loads.js'
+import { acrossAxis, fromGround, upAxis } from '../spatial/axes.js'
+import { sampleAt, TILE_CELLS } from '../terrain/pyramid/pyramid.js'
+import { hasGroundAt, probePyramid } from '../terrain/pyramid/surface.js'
+import { probe } from '../terrain/surface.js'
+import type { Cell, Planting, Plantings } from './state.js'
+
+const SIDE = TILE_CELLS + 1
+/** A plant that is off by less than this share of the finest spacing stays. */
+const SEAT_TOLERANCE = 1e-3
+const point = new Float64Array(3)
+
+export const cellKey = (column: number, row: number): string => `${column},${row}`
+
+/** The source's own heights decide what grows, so neither an edit nor the camera changes that. */
+function jobFor(planting: Planting, land: Land, { column, row }: Cell, base: Float32Array): PlantingJob {
+  const { up, originU, originV, width, depth, spacing } = land.pyramid
+  const heights = new Float32Array(SIDE * SIDE)
+  for (let j = 0; j < SIDE; j++) heights.set(base.subarray(sampleAt(0, j), sampleAt(SIDE, j)), j * SIDE)
+  const origin = fromGround(up, originU + column * planting.side, originV + row * planting.side, 0)
+  const grid = { heights, origin, spacing: planting.side / TILE_CELLS, samples: SIDE, up }
+  return {
+    scatter: scatterJobOf(grid, planting.options, [originU + width * spacing, originV + depth * spacing]),
+    set: planting.set,
+  }
+}
+
+export function unseat(planting: Planting, cell: Cell, area: readonly number[]): void {
+  const across = acrossAxis((planting.land as Land).pyramid.up)
+  const box = cell.unseated ?? Float64Array.of(Infinity, -Infinity, -Infinity, -Infinity, Infinity, Infinity)
+  if (!cell.unseated) [box[across], box[across + 3]] = [Infinity, -Infinity]
+  box[0] = Math.min(box[0], area[0])
+  box[across] = Math.min(box[across], area[1])
+  box[3] = Math.max(box[3], area[2])
+  box[across + 3] = Math.max(box[across + 3], area[3])
+  cell.unseated = box
+  planting.unseated.add(cell)
+}
+
+/** Sets plants on the finest ground that is loaded, which is what is drawn. One over a hole goes. */
+export function seat(planting: Planting, cell: Cell): void {
+  const { instances, unseated } = cell
+  const { pyramid } = planting.land as Land
+  // A rebuild under way has the old heights.
+  if (instances?.rebuilding) return
+  cell.unseated = undefined
+  planting.unseated.delete(cell)
+  if (!instances || !unseated) return
+  const { store } = instances
+  const { transforms, order, layout } = store
+  const up = upAxis(pyramid.up)
+  const overHoles: number[] = []
+  const moved = shiftInstances(store, unseated, (slot) => {
+    for (let axis = 0; axis < 3; axis++) point[axis] = layout.origin[axis] + transforms[slot * 5 + axis]
+    if (!isAlive(store, slot)) return false
+    if (!probePyramid(pyramid, point, false)) {
+      if (hasGroundAt(pyramid, point)) overHoles.push(order[slot])
+      return false
+    }
+    if (Math.abs(Math.fround(probe.height) - point[up]) <= pyramid.spacing * SEAT_TOLERANCE) return false
+    transforms[slot * 5 + up] = probe.height
+    return true
+  })
+  if (moved) instances.changed()
+  weed(planting, instances, overHoles)
+}
+
+function weed(planting: Planting, instances: InstanceSet, handles: number[]): void {
+  planting.weeding = true
+  for (const handle of handles) instances.remove(handle)
+  planting.weeding = false
+}
+
+function addPlants({ context, clusters }: Plantings, planting: Planting, cell: Cell, { data, numbers }: Planted): void {
+  const { batch, builder, occluded, removed } = planting
+  const key = cellKey(cell.column, cell.row)
+  const instances = new InstanceSet(undefined, data)
+  const gone = removed.get(key)
+  if (gone)
+    weed(
+      planting,
+      instances,
+      Array.from(numbers.keys()).filter((handle) => gone.has(numbers[handle])),
+    )
+  instances.listeners.push((handle) => {
+    if (handle >= 0 && handle < numbers.length && !planting.weeding)
+      removed.set(key, (removed.get(key) ?? new Set<number>()).add(numbers[handle]))
+  })
+  cell.instances = instances
+  unseat(planting, cell, [-Infinity, -Infinity, Infinity, Infinity])
+  seat(planting, cell)
+  cell.cluster = addOwnEntity(use(context, clusterComponent), {
+    instances,
+    owner: planting.eid,
+    occluded,
+    builder,
+    batch,
+  })
+  readCluster(clusters, cell.cluster)
+}
+
+export function loadCell(plantings: Plantings, planting: Planting, cell: Cell): void {
+  const { loads } = plantings.lands
+  const land = planting.land as Land
+  const end = (status: Cell['status']): void => {
+    leaveLoad(loads, load, cell)
+    cell.load = undefined
+    cell.status = status
+    planting.loading--
+  }
+  const load: Load<Cell> = createLoad(loads, undefined, {
+    pace: planting.pace,
+    object: undefined,
+    start: (signal) =>
+      whenReady(baseOf(land, planting.level, cell.column, cell.row, signal), (base) => {
+        const job = base && jobFor(planting, land, cell, base)
+        return job && (planting.builder ? planting.builder.plant(job, signal) : plant(job))
+      }),
+    loaded() {
+      const planted = load.asset as Planted | undefined
+      end('planted')
+      if (planted?.numbers.length) addPlants(plantings, planting, cell, planted)
+    },
+    failed: () => end('failed'),
+    release() {},
+  })
+  cell.load = load
+  cell.status = 'loading'
+  planting.loading++
+  load.users.add(cell)
+  tryLoad(loads, load)
+}
+
+export function dropCell({ context, clusters, lands }: Plantings, planting: Planting, cell: Cell): void {
+  if (cell.load) planting.loading--
+  leaveLoad(lands.loads, cell.load, cell)
+  planting.cells.delete(cellKey(cell.column, cell.row))
+  planting.unseated.delete(cell)
+  // The game may have removed the entity, whose id may be another's by now.
+  if (cell.instances && clusters.states[cell.cluster]?.instances === cell.instances) discard(context, cell.cluster)
+}
