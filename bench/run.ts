@@ -17,6 +17,8 @@ const SUITES = [
   'formats',
   'frame',
 ]
+/** Run only when named. */
+const LONG = ['hosted']
 const [, script, ...names] = process.argv
 
 function lineOf({ work, peer = '', ours, theirs = '', value, unit, atLeast, atMost }: Row): string[] {
@@ -32,7 +34,8 @@ if (names[0] === '--suite') {
 } else {
   const lines = [['Work', 'nearlands', 'Peer', "Peer's", 'Result', 'Target']]
   for (const name of names.length > 0 ? names : SUITES) {
-    if (!SUITES.includes(name)) throw new Error(`There is no suite "${name}". Choose from ${SUITES.join(', ')}.`)
+    if (![...SUITES, ...LONG].includes(name))
+      throw new Error(`There is no suite "${name}". Choose from ${[...SUITES, ...LONG].join(', ')}.`)
     console.error(`${name}…`)
     const flags = [...process.execArgv, '--expose-gc', '--max-old-space-size=8192']
     const output = execFileSync(process.execPath, [...flags, script, '--suite', name], {

@@ -1,11 +1,12 @@
 // The adapter for Pixi 7, which sorts with @pixi/layers. It names Pixi 7's own packages, which Pixi 8 has none of.
-import type { Renderer } from '@pixi/core'
+import { type Renderer, VERSION } from '@pixi/core'
 import { Container, DisplayObject } from '@pixi/display'
 import { Graphics } from '@pixi/graphics'
 import { Group, Layer, Stage } from '@pixi/layers'
 import type { World } from 'bitecs'
 import { type Backend, type BindOptions, LAYERS, type PixiOptions } from './adapters/pixi/backend.js'
 import { addOverlay, attach, bind } from './adapters/pixi/bindings.js'
+import { checkVersion } from './adapters/versions.js'
 
 export type { BindOptions, DisplayLayer, PixiOptions, Projection } from './adapters/pixi/backend.js'
 export { syncDisplays } from './adapters/pixi/bindings.js'
@@ -21,7 +22,8 @@ class View extends Stage {
 }
 
 const backend: Backend<DisplayObject> = {
-  expected: 'a DisplayObject of Pixi 7 (for Pixi 8, use nearlands/pixi)',
+  expected:
+    'a DisplayObject of Pixi 7 (for Pixi 8, use nearlands/pixi; else see that npm ls @pixi/display shows one version)',
   isDisplay: (value) => value instanceof DisplayObject,
   // Not one by one: a BitmapText's children go back to a pool, and must stay alive.
   destroy: (display) => display.destroy({ children: true }),
@@ -57,6 +59,7 @@ const backend: Backend<DisplayObject> = {
 
 /** Returns the world's view: add it to the stage, and move it as a camera. Destroying it destroys all that is bound. */
 export function attachPixi(world: World, options?: PixiOptions): Container {
+  checkVersion('pixi.js', VERSION, 7, 4)
   return attach(backend, world, options) as Container
 }
 

@@ -1,8 +1,9 @@
 // The adapter for Pixi 8, which sorts with its own RenderLayer.
 import type { World } from 'bitecs'
-import { Container, Graphics, RenderLayer } from 'pixi.js'
+import { Container, Graphics, RenderLayer, VERSION } from 'pixi.js'
 import { type Backend, type BindOptions, LAYERS, type PixiOptions } from './adapters/pixi/backend.js'
 import { addOverlay, attach, bind } from './adapters/pixi/bindings.js'
+import { checkVersion } from './adapters/versions.js'
 
 export type { BindOptions, DisplayLayer, PixiOptions, Projection } from './adapters/pixi/backend.js'
 export { syncDisplays } from './adapters/pixi/bindings.js'
@@ -56,6 +57,7 @@ const backend: Backend<Container> = {
 
 /** Returns the world's view: add it to the stage, and move it as a camera. Destroying it destroys all that is bound. */
 export function attachPixi(world: World, options?: PixiOptions): Container {
+  checkVersion('pixi.js', VERSION, 8, 7)
   return attach(backend, world, options)
 }
 

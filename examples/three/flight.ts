@@ -4,12 +4,12 @@ import { heightAt } from 'nearlands'
 import { MathUtils, PerspectiveCamera } from 'three'
 
 const address = new URLSearchParams(location.search)
-const asked = (name: string, otherwise: number): number => Number(address.get(name) ?? Number.NaN) || otherwise
+const asked = (name: string, otherwise: number): number => Number(address.get(name)) || otherwise
 
 export const camera = new PerspectiveCamera(55, 1, 3, 70_000)
-camera.position.set(asked('x', 1500), 0, asked('z', 2500))
-camera.rotation.set(asked('pitch', -0.12), asked('turn', 0.6), 0, 'YXZ')
-let clearance = asked('height', 220)
+camera.position.set(asked('x', 1700), 0, asked('z', 0))
+camera.rotation.set(asked('pitch', -0.12), asked('turn', -0.15), 0, 'YXZ')
+let clearance = asked('height', 180)
 let flying = !address.has('still')
 
 addEventListener('wheel', ({ deltaY }) => {

@@ -6,7 +6,7 @@ import { DataTexture, LinearFilter, LinearMipmapLinearFilter, MathUtils, RedForm
 
 const SIDE = 256
 const WOODS_REPEAT = 14_000
-export const TREE_LINE = 950
+export const TREE_LINE = 850
 
 MathUtils.seededRandom(3)
 const noise = createNoise4D(() => MathUtils.seededRandom())
@@ -47,9 +47,9 @@ export const colouring: GroundOptions = {
       vec3 color = mix(vec3(0.16, 0.27, 0.05), vec3(0.30, 0.29, 0.11), clamp(high + fine, 0.0, 1.0));
       color = mix(color, vec3(0.03, 0.085, 0.035), smoothstep(0.4, 0.48, broad) * (1.0 - high));
       color = mix(vec3(0.5, 0.44, 0.3), color, smoothstep(2.0, 9.0, position.y));
-      float bare = max(1.0 - smoothstep(0.72, 0.82, normal.y + fine * 0.15), smoothstep(1050.0, 1300.0, position.y + fine * 400.0));
+      float bare = max(1.0 - smoothstep(0.72, 0.82, normal.y + fine * 0.15), smoothstep(950.0, 1200.0, position.y + fine * 400.0));
       color = mix(color, vec3(0.23, 0.205, 0.19) * (1.0 + fine), bare);
-      return mix(color, vec3(0.92), smoothstep(0.0, 70.0, position.y + normal.y * 1300.0 + fine * 500.0 - 2480.0));
+      return mix(color, vec3(0.92), smoothstep(0.0, 70.0, position.y + normal.y * 1300.0 + fine * 500.0 - 2300.0));
     }`,
 }
 // #endregion

@@ -92,7 +92,7 @@ async function open(file: File): Promise<void> {
   const source = heightmapSource(map, { ...scale, up: 'y' })
   removeEntity(world, land)
   land = addLand({ ...source, kind: `${file.name} at ${time}` })
-  camera.position.set(source.extent[3] * 0.7, 0, source.extent[5] * 0.8)
+  camera.position.set(map.width * source.spacing * 0.5, 0, map.height * source.spacing * 0.85)
   say([file.name, ...map.warnings].join('. '))
 }
 addEventListener('dragover', (event) => event.preventDefault())
@@ -115,5 +115,5 @@ renderer.setAnimationLoop((now) => {
   syncObjects(updateNearlands(syncCameras(world)))
   renderer.render(scene, camera)
   const { calls, triangles } = renderer.info.render
-  status.value = `${streamStats(world).pending > 0 ? 'loading · ' : ''}${calls} draw calls · ${triangles.toLocaleString('en')} triangles`
+  status.value = `${streamStats(world).pending > 0 ? 'loading · ' : ''}${calls} draw calls in two passes · ${triangles.toLocaleString('en')} triangles`
 })

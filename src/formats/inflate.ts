@@ -1,6 +1,7 @@
 import { Decompress as Unzstd } from 'fzstd'
 import { Inflate } from 'pako'
 import { messageOf } from '../util/checks.js'
+import { joined } from './files.js'
 
 export type Compression = 'zlib' | 'gzip' | 'zstd'
 
@@ -47,4 +48,10 @@ export function inflate(
     throw new Error(`its ${compression} data is damaged or cut short (${messageOf(error)})`)
   }
   return length
+}
+
+export function inflated(bytes: Uint8Array, compression: Compression, limit: number): Uint8Array {
+  const parts: Uint8Array[] = []
+  inflate(bytes, compression, limit, (part) => parts.push(part.slice()))
+  return joined(parts)
 }

@@ -80,9 +80,6 @@ testWithChromium(
 
     await page.keyboard.press('Space')
     const flight = await page.evaluate(() => window.runFrames(400))
-    console.log(
-      `LOG ${bytesOf(flight).filter((_, i) => i % 40 === 0 || i === 399)} ${[0, 1].map((pass) => Math.max(...flight.map(({ calls }) => calls[pass])))}`,
-    )
     expect(bytesOf(flight)[200]).toBeLessThanOrEqual(64_000)
     expect(Math.max(...flight.flatMap(({ calls }) => calls))).toBeLessThanOrEqual(12)
     await page.keyboard.press('Space')

@@ -1,17 +1,19 @@
 // The functions given to `inPage` run in test/fixtures/three, whose names are globals there.
+import { readFileSync } from 'node:fs'
 import { afterAll, expect, vi } from 'vitest'
 import { visit } from '../examples/pages.ts'
-import { serveBuilt } from '../support/browser.ts'
-import { testWithChromium } from '../support/needs.ts'
+import { screenshot, serveBuilt } from '../support/browser.ts'
+import { samplePath, testWithBoth, testWithChromium } from '../support/needs.ts'
 
 vi.setConfig({ testTimeout: 200_000 })
 let site
 afterAll(async () => (await site)?.close())
 
-async function inPage(work, input) {
+async function inPage(work, input, picture = undefined) {
   site ??= serveBuilt('test/fixtures/three', ['index.html'])
   const { page, errors } = await visit((await site).url)
   const result = await page.evaluate(work, input)
+  if (picture) await screenshot(page, picture)
   expect(errors).toEqual([])
   return result
 }
@@ -156,7 +158,7 @@ testWithChromium(
   },
 )
 
-testWithChromium('levels share the pixels of a fade, and a thinned plant shrinks away', async () => {
+testWithChromium('levels, one from glTF, share the pixels of a fade, and a thinned plant shrinks away', async () => {
   const counts = await inPage(async () => {
     const { world, camera, step, draw } = createStage()
     const levels = { lodDistances: [100, 200], lodFade: 0.5 }
@@ -175,7 +177,8 @@ testWithChromium('levels share the pixels of a fade, and a thinned plant shrinks
       new THREE.Group().add(new THREE.Mesh(new THREE.PlaneGeometry(30, 30), new THREE.MeshBasicMaterial({ color }))),
     )
     for (const model of models) model.children[0].scale.setScalar(2)
-    showBatch(world, 'sign', models)
+    const file = await new GLTFExporter().parseAsync(models[0], { binary: true })
+    showBatch(world, 'sign', [(await new GLTFLoader().parseAsync(file, '')).scene, models[1]])
     const found = []
     for (const z of [62.5, 75, 100, 150, 200]) {
       camera.position.z = z
@@ -278,3 +281,33 @@ testWithChromium(
     expect(found).toMatchObject({ differing: 0, left: null, leaked: [0, 1] })
   },
 )
+
+testWithBoth('real SRTM ground streams, and the sky begins where rays stop meeting it', async () => {
+  const work = async (base64) => {
+    const { world, camera, step, draw, scene, renderer } = createStage()
+    const map = await readHeightmap(
+      Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0)),
+      { name: 'N44W072.hgt' },
+    )
+    const land = addLandscape(world, { ...heightmapSource(map), reach: 200_000 })
+    showLandscape(world, land, new THREE.MeshLambertMaterial({ color: '#8aa060' }))
+    scene.add(new THREE.DirectionalLight('white', 3).translateX(2), new THREE.AmbientLight('white', 0.4))
+    document.body.append(renderer.domElement)
+    camera.position.set(55_300, 1300, 92_000)
+    do await step()
+    while (!progressOf(world, land).done)
+    const picker = new THREE.Raycaster()
+    const sky = draw().map((pixel) => pixel === 0xff00ff)
+    const wrong = sky.filter((isSky, i) => {
+      picker.setFromCamera(
+        { x: (((i % WIDTH) + 0.5) / WIDTH) * 2 - 1, y: ((Math.floor(i / WIDTH) + 0.5) / HEIGHT) * 2 - 1 },
+        camera,
+      )
+      return i % 7 === 0 && isSky === !!raycastTerrain(world, picker.ray.origin, picker.ray.direction, 1e5)
+    })
+    return { sky: sky.filter(Boolean).length / sky.length, wrong: wrong.length * 7 }
+  }
+  const { sky, wrong } = await inPage(work, readFileSync(samplePath('heightmaps/N44W072.hgt'), 'base64'), 'three-srtm')
+  expect(sky).toBeCloseTo(0.48, 1)
+  expect(wrong).toBeLessThan(320 * 2)
+})

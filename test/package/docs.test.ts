@@ -27,7 +27,7 @@ test.each(PAGES)('every link in %s leads somewhere', (page) => {
 
 test('the README lists every page, and the reference every export', () => {
   expect(PAGES.slice(1).filter((page) => !read('README.md').includes(`](${page})`))).toEqual([])
-  const entries = ['index', 'api/index', 'formats', 'pixi', 'worker', 'testing']
+  const entries = ['index', 'api/index', 'formats', 'pixi', 'gpu', 'three', 'worker', 'testing']
     .map((entry) => read(`src/${entry}.ts`))
     .join('\n')
   const names = Array.from(entries.matchAll(/^export (?:function (\w+)|(?:type )?\{([^}]+)\})/gm))

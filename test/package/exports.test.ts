@@ -31,9 +31,9 @@ const ENTRIES = {
       ClusterHit LevelOptions Scatter ScatterGrid ScatterOptions LandscapeScatterOptions`,
   },
   './formats': {
-    values: 'readHeightmap readTiled heightmapSource',
+    values: 'readHeightmap readTiled heightmapSource tileSource geoTiffSource',
     types:
-      'HeightmapSourceOptions LandscapeSource Bytes TiledEntry TiledRegions TiledProperties HeightmapFormat Heightmap HeightmapOptions TiledChunkData TiledMap TiledObjectData TiledOptions TiledRegionData TiledTileset',
+      'TileSourceOptions GeoTiffSourceOptions HeightmapSourceOptions LandscapeSource Bytes TiledEntry TiledRegions TiledProperties HeightmapFormat Heightmap HeightmapOptions TiledChunkData TiledMap TiledObjectData TiledOptions TiledRegionData TiledTileset',
   },
   './pixi': PIXI,
   './pixi-layers': PIXI,

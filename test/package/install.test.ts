@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest'
 import { FORMATS, QUICK_START, TERRAIN, WORKER_JOBS } from '../examples/outputs.ts'
-import { bushesAndPlayer, PATIENTLY, visit } from '../examples/pages.ts'
+import { bushesAndPlayer, countPixels, PATIENTLY, visit } from '../examples/pages.ts'
 import { inRepository, serveFolder } from '../support/browser.ts'
 import { testWithChromium } from '../support/needs.ts'
 import { compile, copySources, createGame, FOR_NODE, FOR_VITE, pack, run, tool } from './games.ts'
@@ -60,6 +60,13 @@ test('from a git URL, it does the same', async () => {
 
 const ADAPTERS = {
   'Pixi 8': { script: 'examples/pixi.ts', packages: [wanted('pixi.js')] },
+  'the oldest Pixi 8': { script: 'examples/pixi.ts', packages: ['pixi.js@8.7.0'] },
+  'the oldest Pixi 7': {
+    script: 'test/fixtures/games/pixi7.ts',
+    packages: ['pixi.js', '@pixi/display', '@pixi/graphics', '@pixi/canvas-renderer']
+      .map((name) => `${name}@7.4.0`)
+      .concat('@pixi/layers@2.1.0'),
+  },
   'Pixi 7': {
     script: 'test/fixtures/games/pixi7.ts',
     packages: [devDependencies.pixi7.replace('npm:', ''), wanted('@pixi/layers')],
@@ -71,7 +78,7 @@ for (const [name, { script, packages }] of Object.entries(ADAPTERS)) {
     `from the tarball, a Vite game with no settings draws with ${name} and runs both workers`,
     async () => {
       const files = [...SHARED, script, 'examples/worker-jobs']
-      const game = await createGame(join(folder, name.replace(' ', '-')), [tarball, ...packages], files)
+      const game = await createGame(join(folder, name.replaceAll(' ', '-')), [tarball, ...packages], files)
       const scripts = [script.split('/').at(-1), 'terrain.ts', 'without-geotiff.ts', 'worker-jobs/main.ts']
       expect(compile(game, [...scripts, 'types.ts'], FOR_VITE)).toEqual([])
       const tags = scripts.map((path) => `<script type="module" src="./${path}"></script>`)
@@ -90,3 +97,35 @@ for (const [name, { script, packages }] of Object.entries(ADAPTERS)) {
     },
   )
 }
+
+test('it installs beside geotiff 2, and says which version it needs; webpack builds it without geotiff', async () => {
+  const game = await createGame(join(folder, 'webpack'), [tarball, 'webpack@5', 'geotiff@2'], [])
+  const reading = `import { readHeightmap } from 'nearlands/formats'
+    const tiff = Uint8Array.of(73, 73, 42, 0, 8, 0, 0, 0, ...new Array(9).fill(0))
+    readHeightmap(tiff).catch((error) => console.log(error.message))`
+  writeFileSync(join(game, 'game.js'), reading)
+  expect(await run(game, 'node', 'game.js')).toMatch(/npm install geotiff@3/)
+  rmSync(join(game, 'node_modules/geotiff'), { recursive: true })
+  const settings = "{ mode: 'development', entry: './game.js', output: { filename: 'game.cjs', publicPath: '' } }"
+  expect(
+    await run(
+      game,
+      'node',
+      '-e',
+      `require('webpack')(${settings}, (_, stats) => console.log(stats.toString('errors-only')))`,
+    ),
+  ).toBe('')
+  expect(await run(game, 'node', 'dist/game.cjs')).toMatch(/Run npm install geotiff\b/)
+})
+
+testWithChromium('from the tarball, the game in 40 lines draws with the oldest three.js', async () => {
+  const game = await createGame(join(folder, 'three'), [tarball, 'three@0.177.0'], ['examples/three/small.ts'])
+  writeFileSync(join(game, 'index.html'), readFileSync(inRepository('examples/three/small.html')))
+  await run(game, tool('vite'), 'build', '--base', './')
+  const site = await serveFolder(join(game, 'dist'))
+  onTestFinished(site.close)
+  const { page, errors } = await visit(site.url, { viewport: { width: 320, height: 200 } })
+  const needles = async () => countPixels(await page.screenshot(), (red, green) => red < 60 && green > red + 15)
+  await expect.poll(needles, PATIENTLY).toBeGreaterThan(500)
+  expect(errors).toEqual([])
+})

@@ -35,3 +35,8 @@ const hasRelease = spawnSync('git', ['cat-file', '-e', RELEASE], { cwd: import.m
 const HISTORY = `git, and a clone that holds the commit ${RELEASE}`
 export const testWithRelease = needing(hasRelease, HISTORY)
 export const testWithReleaseAndChromium = needing(hasRelease && chromiumPath, hasRelease ? CHROMIUM : HISTORY)
+
+const hasGdal = spawnSync('gdal2tiles.py', ['--version']).status === 0
+const GDAL = "GDAL (Debian's gdal-bin and python3-gdal)"
+export const testWithGdal = needing(hasGdal, GDAL)
+export const testWithGdalAndSamples = needing(hasGdal && hasSamples, hasGdal ? SAMPLES : GDAL)

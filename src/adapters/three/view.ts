@@ -24,6 +24,7 @@ import {
 import { checkFinite, checkOptions, refuse } from '../../util/checks.js'
 import { misuse } from '../../util/error.js'
 import { checkLive, createTies, endAll, isShown, renew, type Ties, tie } from '../bound.js'
+import { checkVersion } from '../versions.js'
 
 /** `dispose` takes it out of the scene, and frees its buffers and textures. What you passed in stays yours. */
 export interface Shown extends Group {
@@ -47,7 +48,7 @@ export interface View {
   readonly shown: { readonly group: Shown; readonly update: () => void }[]
 }
 
-/** The first that uploads parts of a texture. */
+/** The first revision that uploads parts of a texture. */
 const LEAST_REVISION = 177
 const views = new WeakMap<World, View>()
 const viewProjection = new Matrix4()
@@ -58,7 +59,7 @@ export const viewOf = (world: World): View =>
 
 /** Returns the world's view. Add it to the scene, and leave it at the origin. */
 export function attachThree(world: World, renderer: WebGLRenderer): Shown {
-  if (Number.parseInt(REVISION, 10) < LEAST_REVISION) refuse("three's revision", REVISION, `${LEAST_REVISION} or later`)
+  checkVersion('three', `0.${REVISION}`, 0, LEAST_REVISION)
   if (!renderer?.properties) refuse('renderer', renderer, 'a WebGLRenderer')
   if (views.has(world)) misuse('this world has a three.js view already. Dispose of that first')
   const eyeList: Eye[] = []

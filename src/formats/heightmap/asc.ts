@@ -1,7 +1,8 @@
 // ESRI ASCII grids. Line breaks mean nothing in them: only the order of the words does.
+
 import { show } from '../../util/checks.js'
 import { checkGridSize, decodeText } from '../files.js'
-import type { Grid, Reading } from './heightmap.js'
+import { type Grid, mayBeDegrees, type Reading } from './heightmap.js'
 
 const KEYS = 'ncols|nrows|xllcorner|yllcorner|xllcenter|yllcenter|cellsize|dx|dy|nodata_value|nodata|byteorder'
 export const ASC_START = new RegExp(`^(${KEYS})\\s`, 'i')
@@ -62,7 +63,8 @@ export function readAsc(bytes: Uint8Array, reading: Reading): Grid {
   const x = header.get('cellsize') ?? header.get('dx') ?? NaN
   const y = header.get('cellsize') ?? header.get('dy') ?? NaN
   if (!(x > 0 && y > 0 && x + y < Infinity)) return { width, height, heights }
-  if (x < 0.01)
+  const [west, south] = ['x', 'y'].map((axis) => header.get(`${axis}llcorner`) ?? header.get(`${axis}llcenter`) ?? 0)
+  if (x < 0.01 || mayBeDegrees(x, west, south))
     reading.warn(`its cell size, ${x}, looks like degrees. The format has no units, so pass a spacing in your own`)
   return { width, height, heights, cellSize: { x, y } }
 }

@@ -50,3 +50,10 @@ const METRES_IN_A_DEGREE = 111_195
 export function cellInMetres(x: number, y: number, latitude: number): { x: number; y: number } {
   return { x: x * METRES_IN_A_DEGREE * Math.cos((latitude * Math.PI) / 180), y: y * METRES_IN_A_DEGREE }
 }
+
+/** No real height is this large; float files use such values for voids. */
+export const VOID_FROM = 1e30
+
+/** For a grid that names no unit: whether its cell and its place would make sense as degrees, and little as metres. */
+export const mayBeDegrees = (cell: number, x: number, y: number): boolean =>
+  cell <= 0.25 && Math.abs(x) <= 360 && Math.abs(y) <= 90

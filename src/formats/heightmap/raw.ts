@@ -75,7 +75,55 @@ function decode(bytes: Uint8Array, sample: Sampler, count: number, little: boole
   return heights
 }
 
+/** The mean step between samples so far apart. */
+function stepAt(heights: ArrayLike<number>, lag: number): number {
+  let [sum, count] = [0, 0]
+  for (let i = lag; i < heights.length; i += 1 + 2 * Math.floor(heights.length / 10_007), count++)
+    sum += Math.min(Math.abs(heights[i] - heights[i - lag]), 1e5) || 0
+  return sum / count
+}
+
+/** Warns where another sign, sample size or width would give much smoother ground. */
+function doubtGuesses(bytes: Uint8Array, { width, heights }: Grid, reading: Reading): void {
+  const step = stepAt(heights, 1)
+  if (bytes.length === heights.length * 2) {
+    const other = reading.signed ? new Uint16Array(heights) : new Int16Array(heights)
+    const floats = new Float32Array(new Uint8Array(bytes.subarray(0, Math.min(bytes.length & ~3, 4096))).buffer)
+    const isHeight = (value: number): boolean => value === 0 || (Math.abs(value) > 1e-6 && Math.abs(value) < 1e5)
+    // Every other half of a float is its exponent, which hardly changes.
+    const halves = heights.subarray(0, floats.length * 2)
+    const exponents = halves.filter((_, i) => i & 1)
+    if (!reading.format && floats.every(isHeight) && stepAt(exponents, 1) * 20 < stepAt(halves, 1)) {
+      reading.warn("it looks like floats. If the ground is noise, pass format: 'r32' and its width")
+      return
+    }
+    if (stepAt(other, 1) * 2 < step)
+      reading.warn(
+        `it looks ${reading.signed ? 'unsigned' : 'signed'}. If the ground has cliffs of 65,536, pass signed: ${!reading.signed}`,
+      )
+  }
+  let best = { width, step: stepAt(heights, width) * 0.7 }
+  for (
+    let other = Math.max(Math.ceil(width / 8), 16);
+    other <= Math.min(width * 8, heights.length / 16) && step * 50 > best.step;
+    other++
+  ) {
+    const down = heights.length % other === 0 ? stepAt(heights, other) : Infinity
+    if (down < best.step) best = { width: other, step: down }
+  }
+  if (best.width !== width)
+    reading.warn(
+      `its rows fit together better at a width of ${best.width} than of ${width}. If the ground is striped, pass width: ${best.width}`,
+    )
+}
+
 export function readRaw(bytes: Uint8Array, reading: Reading, sampleBytes: number): Grid {
+  const grid = readSamples(bytes, reading, sampleBytes)
+  doubtGuesses(bytes, grid, reading)
+  return grid
+}
+
+function readSamples(bytes: Uint8Array, reading: Reading, sampleBytes: number): Grid {
   if (!reading.format) refuseText(bytes)
   const [width, height] = sizeOf(bytes.length, sampleBytes, reading)
   if (sampleBytes === 1) {

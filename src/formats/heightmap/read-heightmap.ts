@@ -12,7 +12,15 @@ import {
 } from '../files.js'
 import { ASC_START, readAsc } from './asc.js'
 import { readGeoTiff } from './geotiff.js'
-import type { Grid, Heightmap, HeightmapFormat, HeightmapOptions, Reading } from './heightmap.js'
+import {
+  type Grid,
+  type Heightmap,
+  type HeightmapFormat,
+  type HeightmapOptions,
+  type Reading,
+  VOID_FROM,
+} from './heightmap.js'
+import { unzipHgt } from './hgt-zip.js'
 import { readPng } from './png.js'
 import { guessRawFormat, readHgt, readRaw } from './raw.js'
 
@@ -30,8 +38,6 @@ const OPTIONS = 'name format encoding width height byteOrder signed noData trans
   ' ',
 )
 const TIFF_STARTS = ['II*\0', 'MM\0*', 'II+\0', 'MM\0+']
-/** No real height is this large; float files use such values for voids. */
-const VOID_FROM = 1e30
 
 function formatOf(bytes: Uint8Array, reading: Reading): HeightmapFormat {
   if (startsWith(bytes, '\x89PNG')) return 'png'
@@ -67,8 +73,10 @@ export async function readHeightmap(bytes: Bytes, options: HeightmapOptions = {}
   const warnings: string[] = []
   const reading: Reading = { ...options, maxSamples, warn: (warning) => warnings.push(`${name}: ${warning}.`) }
   try {
-    const data = asBytes(bytes)
-    checkByteCount(data.length, maxBytes)
+    checkByteCount(asBytes(bytes).length, maxBytes)
+    const zipped = (options.format ?? 'hgt') === 'hgt' ? unzipHgt(asBytes(bytes), maxBytes) : undefined
+    const data = zipped?.bytes ?? asBytes(bytes)
+    if (zipped) reading.name = zipped.name
     // A raw file can begin with any bytes, so a stated format overrules the look of them.
     if (!options.format || data.length === 0) refuseForeign(data)
     const grid = await READERS[options.format ?? formatOf(data, reading)](data, reading)

@@ -1,7 +1,7 @@
-import { acrossAxis, coordinateOf } from '../spatial/axes.js'
-import { type CutOptions, type HeightGrid, samplerOf } from '../terrain/cut-heightmap.js'
-import type { HeightSource } from '../terrain/pyramid/source.js'
-import { checkOptions } from '../util/checks.js'
+import { acrossAxis, coordinateOf } from '../../spatial/axes.js'
+import { type CutOptions, type HeightGrid, samplerOf } from '../../terrain/cut-heightmap.js'
+import type { HeightSource } from '../../terrain/pyramid/source.js'
+import { checkOptions } from '../../util/checks.js'
 
 /** Spread it into the options of `addLandscape`. */
 export interface LandscapeSource {

@@ -1,8 +1,7 @@
 // How large a TIFF's strips and tiles unpack. geotiff would unpack them without a limit, and pad a short one with zeros.
-import { inflate } from '../inflate.js'
 
 /** Follows only the lengths of LZW's strings. */
-function lzwLength(bytes: Uint8Array, limit: number): number {
+export function lzwLength(bytes: Uint8Array, limit: number): number {
   const CLEAR = 256
   const lengths = new Uint16Array(4097).fill(1)
   let total = 0
@@ -27,7 +26,7 @@ function lzwLength(bytes: Uint8Array, limit: number): number {
   return total
 }
 
-function packBitsLength(bytes: Uint8Array): number {
+export function packBitsLength(bytes: Uint8Array): number {
   let total = 0
   for (let at = 0; at < bytes.length; at++) {
     const control = bytes[at]
@@ -37,12 +36,3 @@ function packBitsLength(bytes: Uint8Array): number {
   }
   return total
 }
-
-/** By the code in the Compression tag. */
-export const UNPACKED_LENGTHS = new Map<number, (bytes: Uint8Array, limit: number) => number>([
-  [1, (bytes, limit) => Math.min(bytes.length, limit)],
-  [5, lzwLength],
-  [8, (bytes, limit) => inflate(bytes, 'zlib', limit)],
-  [32946, (bytes, limit) => inflate(bytes, 'zlib', limit)],
-  [32773, packBitsLength],
-])
