@@ -57,7 +57,7 @@ const backend: Backend<Container> = {
 
 /** Returns the world's view: add it to the stage, and move it as a camera. Destroying it destroys all that is bound. */
 export function attachPixi(world: World, options?: PixiOptions): Container {
-  checkVersion('pixi.js', VERSION, 8, 7)
+  checkVersion('pixi.js', VERSION, 8, 8)
   return attach(backend, world, options)
 }
 

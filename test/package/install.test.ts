@@ -60,7 +60,7 @@ test('from a git URL, it does the same', async () => {
 
 const ADAPTERS = {
   'Pixi 8': { script: 'examples/pixi.ts', packages: [wanted('pixi.js')] },
-  'the oldest Pixi 8': { script: 'examples/pixi.ts', packages: ['pixi.js@8.7.0'] },
+  'the oldest Pixi 8': { script: 'examples/pixi.ts', packages: ['pixi.js@8.8.0'] },
   'the oldest Pixi 7': {
     script: 'test/fixtures/games/pixi7.ts',
     packages: ['pixi.js', '@pixi/display', '@pixi/graphics', '@pixi/canvas-renderer']

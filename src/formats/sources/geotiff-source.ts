@@ -1,12 +1,12 @@
 import { checkLimit, checkOptions } from '../../util/checks.js'
 import { NearlandsError } from '../../util/error.js'
 import { checkByteCount, DEFAULT_MAX_BYTES, refuseForeign, wrapFileError } from '../files.js'
+import { bytesOf } from '../http.js'
 import { type Blocks, blocksOf } from '../tiff/blocks.js'
 import { openTiff, type ReadRange, type Tiff } from '../tiff/directories.js'
 import { type Georeference, georeferenceOf, toMetres } from '../tiff/georeference.js'
 import { type BlockCache, createBlockCache, DEFAULT_CACHE_BYTES } from './block-cache.js'
 import type { LandscapeSource } from './heightmap-source.js'
-import { fetchBytes } from './http.js'
 import { type Raster, sampleRasters } from './rasters.js'
 
 export interface GeoTiffSourceOptions {
@@ -72,12 +72,8 @@ export async function geoTiffSource(
   }
   const fetchRange: ReadRange = async (offset, length, signal = options.signal) => {
     checkByteCount(length, DEFAULT_MAX_BYTES)
-    return fetchBytes(
-      `${url}`,
-      { headers: { ...options.headers, range: `bytes=${offset}-${offset + length - 1}` }, signal },
-      length,
-      checkRanges,
-    )
+    const headers = { ...options.headers, range: `bytes=${offset}-${offset + length - 1}` }
+    return bytesOf(fetch(url, { headers, signal }), length, checkRanges)
   }
   try {
     const head = await fetchRange(0, HEAD_BYTES)

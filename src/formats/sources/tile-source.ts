@@ -11,10 +11,10 @@ import { NearlandsError } from '../../util/error.js'
 import { asBytes, type Bytes, reasonOf, refuseForeign, wrapFileError } from '../files.js'
 import type { Grid, HeightmapOptions } from '../heightmap/heightmap.js'
 import { readPng } from '../heightmap/png.js'
+import { bytesOf } from '../http.js'
 import { MERCATOR_RADIUS } from '../tiff/georeference.js'
 import { createBlockCache, DEFAULT_CACHE_BYTES } from './block-cache.js'
 import type { LandscapeSource } from './heightmap-source.js'
-import { fetchBytes } from './http.js'
 import { type Raster, sampleRasters } from './rasters.js'
 
 export interface TileSourceOptions {
@@ -44,7 +44,7 @@ const MOST_TILE = { maxSamples: 2048 ** 2, maxBytes: 32 * 2 ** 20 }
 
 async function fetchTile(url: string, signal: AbortSignal): Promise<Uint8Array | undefined> {
   // Some tile servers answer 204, with nothing.
-  const bytes = await fetchBytes(url, { signal }, MOST_TILE.maxBytes)
+  const bytes = await bytesOf(fetch(url, { signal }), MOST_TILE.maxBytes)
   return bytes.length > 0 ? bytes : undefined
 }
 

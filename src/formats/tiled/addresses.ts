@@ -1,5 +1,6 @@
 // Where a file's references point, and the default way to read them.
-import { checkByteCount, joined } from '../files.js'
+import { NearlandsError } from '../../util/error.js'
+import { bytesOf } from '../http.js'
 
 /** A scheme has two letters or more, which tells it from a Windows drive. */
 const isUrl = (address: string): boolean => /^[a-z][a-z\d+.-]+:/i.test(address)
@@ -47,7 +48,7 @@ async function fetchWithin(origin: string, address: string, signal: AbortSignal 
   let url = new URL(address)
   for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
     if (url.origin !== origin || url.protocol === 'file:')
-      throw new Error(`${url.href} is not on the map's origin. Pass your own read to allow that`)
+      throw new NearlandsError('missing', `${url.href} is not on the map's origin. Pass your own read to allow that`)
     const response = await fetch(url, { signal, redirect: 'manual' })
     // A browser hides where a redirect leads, but can follow it without leaving the page's origin.
     if (response.type === 'opaqueredirect') return fetch(url, { signal, mode: 'same-origin' })
@@ -56,7 +57,7 @@ async function fetchWithin(origin: string, address: string, signal: AbortSignal 
     await response.body?.cancel()
     url = new URL(next, url)
   }
-  throw new Error('the server redirects in a cycle')
+  throw new NearlandsError('network', 'the server redirects in a cycle')
 }
 
 /** Fetches from the origin of `first` only, and stops a download that passes `maxBytes`. */
@@ -65,21 +66,5 @@ export function createFetcher(
   maxBytes: number,
 ): (url: string, signal?: AbortSignal) => Promise<Uint8Array> {
   const { origin } = new URL(first)
-  return async (url, signal) => {
-    const response = await fetchWithin(origin, url, signal)
-    const reader = response.body?.getReader()
-    try {
-      if (!response.ok) throw new Error(`the server answered ${response.status} ${response.statusText}`.trim())
-      checkByteCount(Number(response.headers.get('content-length')), maxBytes)
-      const parts: Uint8Array[] = []
-      for (let length = 0, part = await reader?.read(); part?.value; part = await reader?.read()) {
-        length += part.value.length
-        checkByteCount(length, maxBytes)
-        parts.push(part.value)
-      }
-      return joined(parts)
-    } finally {
-      reader?.cancel().catch(() => undefined)
-    }
-  }
+  return (url, signal) => bytesOf(fetchWithin(origin, url, signal), maxBytes)
 }

@@ -63,7 +63,7 @@ async function load(library: Library, url: string): Promise<Fields | Error> {
   try {
     bytes = asBytes(await library.read(url, library.signal))
   } catch (error) {
-    if (reasonOf(error) === 'limit') throw wrapFileError(url, error)
+    if (['limit', 'network'].includes(reasonOf(error))) throw wrapFileError(url, error)
     return error instanceof NearlandsError ? error : new NearlandsError('missing', messageOf(error), { cause: error })
   }
   // Many servers answer for a missing file with a page.

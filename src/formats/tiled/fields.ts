@@ -1,5 +1,6 @@
 // Typed access to a parsed file, whose fields may hold anything. XML gives every value as a string.
 import { refuse } from '../../util/checks.js'
+import { resolveReference } from './addresses.js'
 import type { TiledProperties } from './types.js'
 
 export type Fields = Record<string, unknown>
@@ -42,8 +43,18 @@ export function listOf(fields: Fields, name: string): Fields[] {
 /** Tiled 1.9 wrote `class` where all other versions write `type`. */
 export const classOf = (fields: Fields): string => textOf(fields, 'class') || textOf(fields, 'type')
 
-export function propertiesOf(fields: Fields): TiledProperties {
-  // Before Tiled 1.2 they were one object.
-  if (isFields(fields.properties)) return fields.properties
-  return Object.fromEntries(listOf(fields, 'properties').map((property) => [textOf(property, 'name'), property.value]))
+function propertyValue({ type, value }: Fields, from: string): unknown {
+  if (type === 'list' && Array.isArray(value))
+    return value.map((item) => (isFields(item) ? propertyValue(item, from) : item))
+  return type === 'file' && from && value && typeof value === 'string' ? resolveReference(from, value) : value
+}
+
+/** `from` is the path of their file as seen from the map, so that every file property is relative to the map. */
+export function propertiesOf(fields: Fields, from = ''): TiledProperties {
+  const { properties } = fields
+  // Before Tiled 1.2 they were one object, and their types another.
+  const listed = isFields(properties)
+    ? Object.entries(properties).map(([name, value]) => ({ name, value, type: partOf(fields, 'propertytypes')[name] }))
+    : listOf(fields, 'properties')
+  return Object.fromEntries(listed.map((property) => [textOf(property, 'name'), propertyValue(property, from)]))
 }

@@ -17,6 +17,8 @@ export interface Described {
 export type Templates = Map<string, Described | undefined>
 
 const SHAPES = ['point', 'ellipse', 'capsule', 'polygon', 'polyline', 'text'] as const
+/** An object's own shape replaces its template's. */
+const NO_SHAPE = Object.fromEntries(SHAPES.map((name) => [name, undefined]))
 
 /** `fields` lies in the last file of `chain`. */
 export async function describe(
@@ -25,15 +27,20 @@ export async function describe(
   fields: Fields,
   tilesets: readonly Tileset[],
   chain: readonly string[],
+  from = '',
 ): Promise<Described> {
-  const own = { fields, kind: classOf(fields), properties: propertiesOf(fields), tilesets }
+  const own = { fields, kind: classOf(fields), properties: propertiesOf(fields, from), tilesets }
   if (!fields.template) return own
   const url = resolveReference(chain[chain.length - 1], textOf(fields, 'template'))
-  if (!templates.has(url)) templates.set(url, await readTemplate(library, templates, url, chain))
+  if (!templates.has(url))
+    templates.set(
+      url,
+      await readTemplate(library, templates, url, chain, resolveReference(from, textOf(fields, 'template'))),
+    )
   const template = templates.get(url)
   if (!template) return own
   return {
-    fields: { ...template.fields, id: undefined, ...fields },
+    fields: { ...template.fields, id: undefined, ...(SHAPES.some((name) => fields[name]) && NO_SHAPE), ...fields },
     kind: own.kind || template.kind,
     properties: { ...template.properties, ...own.properties },
     tilesets: fields.gid === undefined ? template.tilesets : tilesets,
@@ -45,13 +52,19 @@ async function readTemplate(
   templates: Templates,
   url: string,
   chain: readonly string[],
+  from: string,
 ): Promise<Described | undefined> {
   const document = await optionalDocument(library, url, 'template', chain)
   if (!document) return undefined
   return inFile(library, url, async () => {
     if (!isFields(document.object)) throw new Error('it holds no object')
-    const tilesets = await readTilesets(library, document.tileset ? [partOf(document, 'tileset')] : [], [...chain, url])
-    return describe(library, templates, document.object, tilesets, [...chain, url])
+    const tilesets = await readTilesets(
+      library,
+      document.tileset ? [partOf(document, 'tileset')] : [],
+      [...chain, url],
+      from,
+    )
+    return describe(library, templates, document.object, tilesets, [...chain, url], from)
   })
 }
 

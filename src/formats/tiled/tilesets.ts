@@ -1,7 +1,7 @@
 import { checkChoice, refuse } from '../../util/checks.js'
 import { resolveReference } from './addresses.js'
 import { inFile, type Library, optionalDocument } from './documents.js'
-import { classOf, type Fields, isFields, listOf, numberOf, partOf, propertiesOf, textOf } from './fields.js'
+import { classOf, type Fields, listOf, numberOf, partOf, propertiesOf, textOf } from './fields.js'
 import type { TiledProperties, TiledTileset } from './types.js'
 
 export interface Tile {
@@ -26,7 +26,29 @@ export const checkGid = (name: string, gid: number, written: unknown = gid): num
 
 const ALIGNMENTS = ['topleft', 'top', 'topright', 'left', 'center', 'right', 'bottomleft', 'bottom', 'bottomright']
 
-function describe(fields: Fields, url: string, firstGid: number): Tileset {
+/** Old files do not say. */
+function columnsOf(fields: Fields): number {
+  const [width, margin, spacing, tileWidth] = ['imagewidth', 'margin', 'spacing', 'tilewidth'].map((name) =>
+    numberOf(fields, name, 0),
+  )
+  return tileWidth > 0 ? Math.max(Math.floor((width - margin + spacing) / (tileWidth + spacing)), 0) : 0
+}
+
+/** Before Tiled 1.2 the tiles were one object by id, and so were their properties. */
+function tilesIn(fields: Fields): Fields[] {
+  if (Array.isArray(fields.tiles)) return listOf(fields, 'tiles')
+  const [tiles, properties, types] = ['tiles', 'tileproperties', 'tilepropertytypes'].map((name) =>
+    partOf(fields, name),
+  )
+  return Object.keys({ ...tiles, ...properties }).map((id) => ({
+    properties: properties[id],
+    propertytypes: types[id],
+    ...partOf(tiles, id),
+    id,
+  }))
+}
+
+function describe(fields: Fields, url: string, firstGid: number, from: string): Tileset {
   const imageOf = (holder: Fields): string | undefined =>
     holder.image ? resolveReference(url, textOf(holder, 'image')) : undefined
   const offset = partOf(fields, 'tileoffset')
@@ -36,23 +58,20 @@ function describe(fields: Fields, url: string, firstGid: number): Tileset {
     image: imageOf(fields),
     tileWidth: numberOf(fields, 'tilewidth', 0),
     tileHeight: numberOf(fields, 'tileheight', 0),
-    columns: numberOf(fields, 'columns', 0),
+    columns: numberOf(fields, 'columns', 0) || columnsOf(fields),
     margin: numberOf(fields, 'margin', 0),
     spacing: numberOf(fields, 'spacing', 0),
     offset: { x: numberOf(offset, 'x', 0), y: numberOf(offset, 'y', 0) },
     images: {},
   }
-  // Before Tiled 1.2 the tiles were one object, by id.
-  const { tiles: byId } = fields
-  const listed = isFields(byId) ? Object.keys(byId).map((id) => ({ ...partOf(byId, id), id })) : listOf(fields, 'tiles')
   const tiles = new Map<number, Tile>()
-  for (const tile of listed as Fields[]) {
+  for (const tile of tilesIn(fields)) {
     const id = numberOf(tile, 'id')
     const image = imageOf(tile)
     if (image) info.images[id] = image
     const width = numberOf(tile, 'width', numberOf(tile, 'imagewidth', info.tileWidth))
     const height = numberOf(tile, 'height', numberOf(tile, 'imageheight', info.tileHeight))
-    tiles.set(id, { kind: classOf(tile), properties: propertiesOf(tile), width, height })
+    tiles.set(id, { kind: classOf(tile), properties: propertiesOf(tile, from), width, height })
   }
   const alignment = ALIGNMENTS.indexOf(
     checkChoice('objectalignment', textOf(fields, 'objectalignment').toLowerCase() || 'unspecified', [
@@ -69,19 +88,31 @@ async function readTileset(
   fields: Fields,
   firstGid: number,
   chain: readonly string[],
+  from: string,
 ): Promise<Tileset> {
   const here = chain[chain.length - 1]
-  if (!fields.source) return describe(fields, here, firstGid)
+  if (!fields.source) return describe(fields, here, firstGid, from)
   const url = resolveReference(here, textOf(fields, 'source'))
   const document = await optionalDocument(library, url, 'tileset', chain)
   return inFile(library, url, () =>
-    readTileset(library, document ?? { name: fields.source }, firstGid, [...chain, url]),
+    readTileset(
+      library,
+      document ?? { name: fields.source },
+      firstGid,
+      [...chain, url],
+      resolveReference(from, textOf(fields, 'source')),
+    ),
   )
 }
 
-export async function readTilesets(library: Library, listed: Fields[], chain: readonly string[]): Promise<Tileset[]> {
+export async function readTilesets(
+  library: Library,
+  listed: Fields[],
+  chain: readonly string[],
+  from = '',
+): Promise<Tileset[]> {
   const tilesets = await Promise.all(
-    listed.map(async (fields) => readTileset(library, fields, numberOf(fields, 'firstgid', 1), chain)),
+    listed.map(async (fields) => readTileset(library, fields, numberOf(fields, 'firstgid', 1), chain, from)),
   )
   return tilesets.sort((a, b) => a.info.firstGid - b.info.firstGid)
 }

@@ -19,7 +19,8 @@ const first = (parent: XmlElement, name: string): XmlElement | undefined => all(
 function propertyValue(property: XmlElement): unknown {
   const { type, name, value = property.text } = property.attributes
   if (type === 'class') return propertiesOf(fieldsOf(property))
-  if (type === 'list') return all(property, 'item').map(propertyValue)
+  if (type === 'list')
+    return all(property, 'item').map((item) => ({ type: item.attributes.type, value: propertyValue(item) }))
   if (type === 'int' || type === 'float' || type === 'object') return toNumber(`the property ${name}`, value || 0)
   return type === 'bool' ? isOn(value) : value
 }
@@ -27,6 +28,7 @@ function propertyValue(property: XmlElement): unknown {
 function fieldsOf(element: XmlElement): Fields {
   const properties = all(first(element, 'properties'), 'property').map((property) => ({
     name: property.attributes.name,
+    type: property.attributes.type,
     value: propertyValue(property),
   }))
   return { ...element.attributes, properties }

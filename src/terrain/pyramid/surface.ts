@@ -159,9 +159,10 @@ const ANCHOR_CELLS = 1024
 export function anchorOf(pyramid: Pyramid, eye: Float64Array | undefined, out: number[] = []): number[] {
   const root = pyramid.tiles[pyramid.byLevel[pyramid.top].ids[0]]
   for (let k = 0; k < 2; k++) {
-    const offset = eye && (k ? eye[acrossAxis(pyramid.up)] - pyramid.originV : eye[0] - pyramid.originU)
-    const first = ((k ? root?.row : root?.column) ?? 0) * TILE_CELLS * (1 << pyramid.top)
-    out[k] = offset === undefined ? first : Math.round(offset / pyramid.spacing / ANCHOR_CELLS) * ANCHOR_CELLS
+    if (eye) {
+      const offset = k ? eye[acrossAxis(pyramid.up)] - pyramid.originV : eye[0] - pyramid.originU
+      out[k] = Math.round(offset / pyramid.spacing / ANCHOR_CELLS) * ANCHOR_CELLS
+    } else out[k] = ((k ? root?.row : root?.column) ?? 0) * TILE_CELLS * (1 << pyramid.top)
   }
   return out
 }

@@ -1,17 +1,16 @@
-import { messageOf } from '../../util/checks.js'
-import { NearlandsError } from '../../util/error.js'
-import { checkByteCount, joined } from '../files.js'
+import { messageOf } from '../util/checks.js'
+import { NearlandsError } from '../util/error.js'
+import { checkByteCount, joined } from './files.js'
 
-/** A response and its bytes. It throws 'missing' for a 404, and 'network' for whatever may go better the next time. */
-export async function fetchBytes(
-  url: string,
-  init: RequestInit,
+/** A response's bytes. It throws 'missing' for a 404, and 'network' for whatever may go better the next time. */
+export async function bytesOf(
+  request: Promise<Response>,
   maxBytes: number,
   check?: (response: Response) => void,
 ): Promise<Uint8Array> {
   const parts: Uint8Array[] = []
   try {
-    const response = await fetch(url, init)
+    const response = await request
     const reader = response.body?.getReader()
     try {
       if (!response.ok)
@@ -20,6 +19,7 @@ export async function fetchBytes(
           `the server answered ${response.status}`,
         )
       check?.(response)
+      checkByteCount(Number(response.headers.get('content-length')), maxBytes)
       for (let length = 0, part = await reader?.read(); part?.value; part = await reader?.read()) {
         length += part.value.length
         checkByteCount(length, maxBytes)
