@@ -40,6 +40,9 @@ export function endAll<Thing>(ties: Ties<Thing>): void {
   for (const eid of [...ties.byEntity.keys()]) endThingsOf(ties, eid)
 }
 
+export const isCurrent = <Thing>({ world, entities }: Ties<Thing>): boolean =>
+  (world as InternalWorld)[$internal].entityComponents === entities
+
 /** Call it before using the ties. After `resetWorld` the old ids are a new game's, so all that was tied to them ends. */
 export function renew<Thing>(ties: Ties<Thing>): Ties<Thing> {
   const { world } = ties

@@ -1,105 +1,130 @@
-// Orders centres so that every run that the tree will use is split at the median of its longest axis. They are sorted
-// along each axis once. A split then halves one of the three lists, and parts the other two without reordering them.
-import { copyIds } from '../util/id-list.js'
+// Orders centres so that every run that the tree will use is split at the median of its longest axis.
 
-interface Split {
-  /** By axis: each centre's coordinate, and the centres in that order within each run. */
-  readonly coordinates: readonly Float32Array[]
-  readonly lists: readonly Uint32Array[]
-  /** By centre: 1 if it goes to the second half. */
-  readonly sides: Uint8Array
-  readonly spare: Uint32Array
-  readonly leafSize: number
+/** Records of 16 bytes, so that a centre and its id move together: x, y, z as float32, then the id. */
+export interface Centres {
+  readonly floats: Float32Array
+  readonly ids: Uint32Array
+  /** The same bytes. Two moves carry a record; finite floats and small ids never look like NaN, which a move may alter. */
+  readonly pairs: Float64Array
+  /** Picks pivots. It is seeded, so builds repeat, and no regular pattern in the input defeats it. */
+  random: number
 }
 
-const DIGIT_BITS = 11
-const DIGITS = 1 << DIGIT_BITS
-const starts = new Int32Array(DIGITS * 3)
+export function createCentres(count: number): Centres {
+  const pairs = new Float64Array(count * 2)
+  return { floats: new Float32Array(pairs.buffer), ids: new Uint32Array(pairs.buffer), pairs, random: 1 }
+}
 
 export const middleOf = (start: number, end: number): number => start + ((end - start) >> 1)
 
-/** One pass of a radix sort, over pairs of a key and its centre. */
-function sortByDigit(from: Int32Array, to: Int32Array, pass: number): void {
-  const [shift, first] = [pass * DIGIT_BITS, pass * DIGITS]
-  for (let i = 0; i < from.length; i = (i + 2) | 0) {
-    const key = from[i]
-    const at = starts[first + ((key >>> shift) & (DIGITS - 1))]++ << 1
-    to[at] = key
-    to[at + 1] = from[i + 1]
+function longestAxis({ floats }: Centres, start: number, end: number): number {
+  let minX = floats[start * 4]
+  let minY = floats[start * 4 + 1]
+  let minZ = floats[start * 4 + 2]
+  let maxX = minX
+  let maxY = minY
+  let maxZ = minZ
+  for (let at = start * 4 + 4; at < end * 4; at += 4) {
+    const x = floats[at]
+    const y = floats[at + 1]
+    const z = floats[at + 2]
+    if (x < minX) minX = x
+    if (x > maxX) maxX = x
+    if (y < minY) minY = y
+    if (y > maxY) maxY = y
+    if (z < minZ) minZ = z
+    if (z > maxZ) maxZ = z
   }
+  const x = maxX - minX
+  const y = maxY - minY
+  const z = maxZ - minZ
+  return x >= y && x >= z ? 0 : y >= z ? 1 : 2
 }
 
-function sortedBy(coordinates: Float32Array, pairs: Int32Array, others: Int32Array): Uint32Array {
-  const bits = new Int32Array(coordinates.buffer, 0, coordinates.length)
-  const list = new Uint32Array(bits.length)
-  starts.fill(0)
-  for (let i = 0; i < bits.length; i++) {
-    // Floats order as their bits do, once the negative ones are flipped.
-    const key = bits[i] ^ ((bits[i] >> 31) | (1 << 31))
-    pairs[i * 2] = key
-    pairs[i * 2 + 1] = i
-    starts[key & (DIGITS - 1)]++
-    starts[DIGITS + ((key >>> DIGIT_BITS) & (DIGITS - 1))]++
-    starts[DIGITS * 2 + (key >>> (DIGIT_BITS * 2))]++
-  }
-  for (let digit = 0, sum = 0; digit < starts.length; digit++) {
-    const count = starts[digit]
-    starts[digit] = sum
-    sum = (digit + 1) % DIGITS ? sum + count : 0
-  }
-  sortByDigit(pairs, others, 0)
-  sortByDigit(others, pairs, 1)
-  for (let i = 0; i < pairs.length; i += 2) list[starts[DIGITS * 2 + (pairs[i] >>> (DIGIT_BITS * 2))]++] = pairs[i + 1]
-  return list
+function swap(pairs: Float64Array, a: number, b: number): void {
+  const first = pairs[a * 2]
+  const second = pairs[a * 2 + 1]
+  pairs[a * 2] = pairs[b * 2]
+  pairs[a * 2 + 1] = pairs[b * 2 + 1]
+  pairs[b * 2] = first
+  pairs[b * 2 + 1] = second
 }
 
-/** It stores each centre twice rather than branch on a side that the CPU cannot predict. */
-function part({ sides, spare }: Split, list: Uint32Array, start: number, end: number): void {
-  let first = start
-  let second = 0
-  for (let i = start; i < end; i = (i + 1) | 0) {
-    const centre = list[i] | 0
-    const side = sides[centre]
-    list[first] = centre
-    spare[second] = centre
-    first = (first + 1 - side) | 0
-    second = (second + side) | 0
+/**
+ * Moves the records below the one at `start` before it, and returns where it lands. It swaps every record rather than
+ * branch on a comparison that the CPU cannot predict (Lomuto's scheme, branch-free).
+ */
+function partition({ floats, pairs }: Centres, start: number, end: number, axis: number): number {
+  const pivot = floats[start * 4 + axis]
+  let boundary = start + 1
+  for (let i = start + 1; i < end; i++) {
+    const below = +(floats[i * 4 + axis] < pivot)
+    swap(pairs, i, boundary)
+    boundary += below
   }
-  copyIds(spare, 0, second, list, first)
+  swap(pairs, start, boundary - 1)
+  return boundary - 1
 }
 
-function splitRun(split: Split, start: number, end: number): void {
-  const { coordinates, lists, sides, leafSize } = split
-  if (end - start <= leafSize) return
-  const middle = middleOf(start, end)
-  let longest = 0
-  for (let axis = 0, most = -1; axis < 3; axis++) {
-    const span = coordinates[axis][lists[axis][end - 1]] - coordinates[axis][lists[axis][start]]
-    if (span > most) longest = axis
-    most = Math.max(most, span)
-  }
-  const halved = lists[longest]
-  // The first list is the result, and leaves need no other.
-  if (end - middle <= leafSize) {
-    if (longest > 0) copyIds(halved, start, end, lists[0], start)
+/** Gathers the records equal to the one at `start` behind it, and returns their end. */
+function skipEqual({ floats, pairs }: Centres, start: number, end: number, axis: number): number {
+  let boundary = start + 1
+  for (let i = start + 1; i < end; i++)
+    if (floats[i * 4 + axis] === floats[start * 4 + axis]) swap(pairs, i, boundary++)
+  return boundary
+}
+
+function pick(centres: Centres, start: number, end: number): number {
+  centres.random = (Math.imul(centres.random, 1664525) + 1013904223) & 0x3fffffff
+  return start + (((centres.random / 0x40000000) * (end - start)) | 0)
+}
+
+/** Puts at `start` a record that is likely to land near `target`. */
+function choosePivot(centres: Centres, start: number, end: number, target: number, axis: number): void {
+  const { floats, pairs } = centres
+  const length = end - start
+  if (length > 96) {
+    // Floyd and Rivest: the right rank of a sample, nudged so that the target falls in the smaller part.
+    const samples = Math.sqrt(length) | 0
+    for (let i = start; i < start + samples; i++) swap(pairs, i, pick(centres, i, end))
+    const share = (target - start) / length
+    const rank = start + ((share * samples + (0.5 - share) * Math.sqrt(samples)) | 0)
+    select(centres, start, start + samples, rank, axis)
+    swap(pairs, start, rank)
     return
   }
-  for (let i = start; i < middle; i++) sides[halved[i]] = 0
-  for (let i = middle; i < end; i++) sides[halved[i]] = 1
-  for (let axis = 0; axis < 3; axis++) if (axis !== longest) part(split, lists[axis], start, end)
-  splitRun(split, start, middle)
-  splitRun(split, middle, end)
+  const b = pick(centres, start, end)
+  const first = floats[start * 4 + axis]
+  const second = floats[b * 4 + axis]
+  const third = floats[(end - 1) * 4 + axis]
+  const order = +(first < second)
+  // The median of three, by arithmetic.
+  const takeSecond = 1 ^ order ^ +(second < third)
+  const takeThird = (takeSecond ^ 1) & (1 ^ order ^ +(first < third))
+  swap(pairs, start, start + takeSecond * (b - start) + takeThird * (length - 1))
 }
 
-/** The centres' indices in slot order. `coordinates` has their x, y and z, each from the start of its buffer. */
-export function splitAtMedians(coordinates: readonly Float32Array[], leafSize: number): Uint32Array {
-  const count = coordinates[0].length
-  const [pairs, others] = [new Int32Array(count * 2), new Int32Array(count * 2)]
-  const lists = coordinates.map((along) => sortedBy(along, pairs, others))
-  splitRun(
-    { coordinates, lists, sides: new Uint8Array(count), spare: new Uint32Array(others.buffer), leafSize },
-    0,
-    count,
-  )
-  return lists[0]
+/** Leaves no record before `target` above the one there, and none after it below. */
+function select(centres: Centres, from: number, to: number, target: number, axis: number): void {
+  let start = from
+  let end = to
+  while (end - start > 1) {
+    choosePivot(centres, start, end, target, axis)
+    const landed = partition(centres, start, end, axis)
+    if (landed === target) return
+    if (landed > target) end = landed
+    else {
+      // A pivot with nothing below it may be one of many equal values, which would otherwise go one at a time.
+      start = landed === start ? skipEqual(centres, start, end, axis) : landed + 1
+      if (start > target) return
+    }
+  }
+}
+
+export function splitAtMedians(centres: Centres, start: number, end: number, leafSize: number): void {
+  if (end - start <= leafSize) return
+  const middle = middleOf(start, end)
+  select(centres, start, end, middle, longestAxis(centres, start, end))
+  splitAtMedians(centres, start, middle, leafSize)
+  splitAtMedians(centres, middle, end, leafSize)
 }

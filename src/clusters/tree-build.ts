@@ -1,6 +1,6 @@
 import { emptyBox, widenBox } from '../spatial/box.js'
 import { checkInteger, refuse } from '../util/checks.js'
-import { middleOf, splitAtMedians } from './median-split.js'
+import { createCentres, middleOf, splitAtMedians } from './median-split.js'
 
 export interface ClusterTreeOptions {
   /** The most instances in a leaf. Default 16. */
@@ -143,25 +143,23 @@ function layOutNodes(boxes: Float64Array, leafSize: number, branching: number): 
 /** `source` holds boxes that are already checked. */
 export function buildTree(source: ArrayLike<number>, settings: TreeSettings): TreeData {
   const total = source.length / 6
-  const kept =
-    settings.density < 1
-      ? Uint32Array.from({ length: total }, (_, i) => i).filter((i) => isKept(i, settings))
-      : undefined
-  const count = kept?.length ?? total
-  const coordinates = [0, 1, 2].map(() => new Float32Array(count))
-  for (let i = 0; i < count; i++) {
-    const at = (kept ? kept[i] : i) * 6
+  const centres = createCentres(total)
+  let count = 0
+  for (let i = 0; i < total; i++) {
+    if (!isKept(i, settings)) continue
     for (let axis = 0; axis < 3; axis++) {
       // Measured from the first box, so that float32 still tells centres apart far from the origin.
-      const centre = source[at + axis] / 2 + source[at + axis + 3] / 2 - source[axis]
-      coordinates[axis][i] = Math.abs(centre) < FLOAT32_LIMIT ? centre : Math.sign(centre) * FLOAT32_LIMIT
+      const centre = source[i * 6 + axis] / 2 + source[i * 6 + axis + 3] / 2 - source[axis]
+      centres.floats[count * 4 + axis] = Math.abs(centre) < FLOAT32_LIMIT ? centre : Math.sign(centre) * FLOAT32_LIMIT
     }
+    centres.ids[count++ * 4 + 3] = i
   }
   const leafSize = leafSizeFor(count, settings)
-  const order = splitAtMedians(coordinates, leafSize)
+  splitAtMedians(centres, 0, count, leafSize)
+  const order = new Uint32Array(count)
   const boxes = new Float64Array(count * 6)
   for (let slot = 0; slot < count; slot++) {
-    if (kept) order[slot] = kept[order[slot]]
+    order[slot] = centres.ids[slot * 4 + 3]
     for (let i = 0, at = order[slot] * 6; i < 6; i++) boxes[slot * 6 + i] = source[at + i]
   }
   return { order, total, boxes: () => boxes, nodes: layOutNodes(boxes, leafSize, settings.branching) }

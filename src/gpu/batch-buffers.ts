@@ -10,7 +10,7 @@ import { batchListsOf, cullOf } from '../instancing/draw-lists.js'
 import type { Batch, ClusterState, Clusters, ViewerCull } from '../instancing/state.js'
 import { UNBOUNDED, upAxis } from '../spatial/axes.js'
 import { refuse } from '../util/checks.js'
-import { BLOCK_GRAIN, type Block, createInstanceTexture, keepCluster } from './instance-texture.js'
+import { BLOCK_GRAIN, type Block, createInstanceTexture, keepCluster, releaseGone } from './instance-texture.js'
 import {
   createDrawRecords,
   type DrawRecords,
@@ -85,7 +85,10 @@ export class BatchBuffers {
     const batch = batches.get(this.batch)
     let changed = false
     this.levelCount = batch?.levels.steps.length ?? 0
-    if (!batch) return
+    if (!batch) {
+      if (this.held.blocks.size > 0) releaseGone(this.held, batch)
+      return
+    }
     for (let v = 0; v < culls.length; v++) {
       if (!this.frames.has(culls[v])) this.frames.set(culls[v], { version: 0, levels: [] })
       const { version, levels } = this.frames.get(culls[v]) as Frame
@@ -95,6 +98,7 @@ export class BatchBuffers {
     }
     if (!changed) return
     this.held.pass++
+    releaseGone(this.held, batch)
     // All blocks settle first, since one viewer's need may move a block that another draws.
     for (let v = 0; v < culls.length; v++) {
       for (let lod = 0; lod < this.levelCount; lod++) {

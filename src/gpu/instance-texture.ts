@@ -3,7 +3,7 @@
 import type { InstanceSet } from '../api/clusters.js'
 import type { InstanceLayout } from '../clusters/instance-layout.js'
 import type { InstanceStore } from '../clusters/instance-store.js'
-import type { ClusterState } from '../instancing/state.js'
+import type { Batch, ClusterState } from '../instancing/state.js'
 import { createTextureData, reserveTexels, type TextureData, texel, writeTexel } from './texture-data.js'
 
 export interface Block {
@@ -48,14 +48,19 @@ function release({ blocks, free }: InstanceTexture, block: Block, cluster: Clust
   blocks.delete(cluster)
 }
 
+/** Lets go of the clusters that have left the batch, and so of their sets. */
+export function releaseGone(held: InstanceTexture, batch: Batch | undefined): void {
+  for (const cluster of held.blocks.keys())
+    if (!batch || cluster.batch !== batch) release(held, held.blocks.get(cluster) as Block, cluster)
+}
+
 function allocate(held: InstanceTexture, size: number): number {
   const { texture, blocks, free } = held
   const rank = Math.log2(size)
   free[rank] ??= []
   if (free[rank].length === 0 && held.top + size > texture.width * texture.height) {
     const idle = texture.height > CROWDED_ROWS ? 0 : IDLE_PASSES
-    for (const [cluster, block] of blocks)
-      if (!cluster.batch || held.pass - block.usedIn > idle) release(held, block, cluster)
+    for (const [cluster, block] of blocks) if (held.pass - block.usedIn > idle) release(held, block, cluster)
   }
   if (free[rank].length > 0) return free[rank].pop() as number
   held.top += size

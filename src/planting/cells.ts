@@ -1,5 +1,6 @@
 // One cell of a scatter: loading it, setting its plants on the ground, and dropping it.
 
+import { measureInstance } from '../clusters/instance-layout.js'
 import { InstanceSet } from '../clusters/instance-set.js'
 import { isAlive, shiftInstances } from '../clusters/instance-store.js'
 import { type Planted, type PlantingJob, plant, scatterJobOf } from '../clusters/scatter.js'
@@ -12,7 +13,7 @@ import { baseOf } from '../landscape/finest.js'
 import type { Land } from '../landscape/land.js'
 import { createLoad, type Load, leaveLoad, tryLoad, whenReady } from '../loading/loads.js'
 import { acrossAxis, fromGround, upAxis } from '../spatial/axes.js'
-import { sampleAt, TILE_CELLS } from '../terrain/pyramid/pyramid.js'
+import { firstSampleOf, isOutside, NODE_CELLS, sampleAt, TILE_CELLS, TILE_SAMPLES } from '../terrain/pyramid/pyramid.js'
 import { hasGroundAt, probePyramid } from '../terrain/pyramid/surface.js'
 import { probe } from '../terrain/surface.js'
 import type { Cell, Planting, Plantings } from './state.js'
@@ -35,6 +36,34 @@ function jobFor(planting: Planting, land: Land, { column, row }: Cell, base: Flo
     scatter: scatterJobOf(grid, planting.options, [originU + width * spacing, originV + depth * spacing]),
     set: planting.set,
   }
+}
+
+/** A source need not have levels above the landscape's own. Such a tile is then taken from the four below it. */
+function groundOf(
+  land: Land,
+  level: number,
+  column: number,
+  row: number,
+  signal: AbortSignal,
+): ReturnType<typeof baseOf> {
+  const fromBelow = async (): Promise<Float32Array | undefined> => {
+    let heights: Float32Array | undefined
+    for (let quadrant = 0; quadrant < 4; quadrant++) {
+      const [right, far, cells] = [quadrant & 1, quadrant >> 1, TILE_CELLS * 2 ** (level - 1)]
+      if (isOutside(land.pyramid, cells, column * 2 + right, row * 2 + far)) continue
+      const finer = await groundOf(land, level - 1, column * 2 + right, row * 2 + far, signal)
+      if (!finer) continue
+      heights ??= new Float32Array(finer.length).fill(NaN)
+      for (let j = 0; j <= NODE_CELLS; j++)
+        for (let i = 0; i <= NODE_CELLS; i++)
+          heights[firstSampleOf(quadrant) + j * TILE_SAMPLES + i] = finer[sampleAt(i * 2, j * 2)]
+    }
+    return heights
+  }
+  return whenReady(
+    baseOf(land, level, column, row, signal),
+    (base) => base ?? (level > land.pyramid.top ? fromBelow() : undefined),
+  )
 }
 
 export function unseat(planting: Planting, cell: Cell, area: readonly number[]): void {
@@ -61,20 +90,32 @@ export function seat(planting: Planting, cell: Cell): void {
   const { store } = instances
   const { transforms, order, layout } = store
   const up = upAxis(pyramid.up)
-  const overHoles: number[] = []
-  const moved = shiftInstances(store, unseated, (slot) => {
+  const weeds: number[] = []
+  const shift = (slot: number): boolean => {
     for (let axis = 0; axis < 3; axis++) point[axis] = layout.origin[axis] + transforms[slot * 5 + axis]
-    if (!isAlive(store, slot)) return false
+    if (!isAlive(store, slot) || order[slot] >= cell.planted) return false
     if (!probePyramid(pyramid, point, false)) {
-      if (hasGroundAt(pyramid, point)) overHoles.push(order[slot])
+      if (hasGroundAt(pyramid, point)) {
+        weeds.push(order[slot])
+        cell.overHoles.push(point.slice())
+      }
       return false
     }
     if (Math.abs(Math.fround(probe.height) - point[up]) <= pyramid.spacing * SEAT_TOLERANCE) return false
     transforms[slot * 5 + up] = probe.height
     return true
-  })
+  }
+  let moved = shiftInstances(store, unseated, shift)
+  for (let tail = store.tree.order.length, slot = tail; slot < store.slotCount; slot++) {
+    moved = shift(slot) || moved
+    measureInstance(layout, transforms, slot * 5, order[slot], store.tailBoxes, (slot - tail) * 6)
+  }
   if (moved) instances.changed()
-  weed(planting, instances, overHoles)
+  weed(planting, instances, weeds)
+  if (cell.status === 'planted' && cell.overHoles.some((place) => probePyramid(pyramid, place, false))) {
+    cell.status = 'queued'
+    planting.queue.push(cell)
+  }
 }
 
 function weed(planting: Planting, instances: InstanceSet, handles: number[]): void {
@@ -83,7 +124,8 @@ function weed(planting: Planting, instances: InstanceSet, handles: number[]): vo
   planting.weeding = false
 }
 
-function addPlants({ context, clusters }: Plantings, planting: Planting, cell: Cell, { data, numbers }: Planted): void {
+function addPlants(plantings: Plantings, planting: Planting, cell: Cell, { data, numbers }: Planted): void {
+  const { context, clusters } = plantings
   const { batch, builder, occluded, removed } = planting
   const key = cellKey(cell.column, cell.row)
   const instances = new InstanceSet(undefined, data)
@@ -98,7 +140,10 @@ function addPlants({ context, clusters }: Plantings, planting: Planting, cell: C
     if (handle >= 0 && handle < numbers.length && !planting.weeding)
       removed.set(key, (removed.get(key) ?? new Set<number>()).add(numbers[handle]))
   })
+  removePlants(plantings, cell)
   cell.instances = instances
+  cell.planted = numbers.length
+  cell.overHoles = []
   unseat(planting, cell, [-Infinity, -Infinity, Infinity, Infinity])
   seat(planting, cell)
   cell.cluster = addOwnEntity(use(context, clusterComponent), {
@@ -124,7 +169,7 @@ export function loadCell(plantings: Plantings, planting: Planting, cell: Cell): 
     pace: planting.pace,
     object: undefined,
     start: (signal) =>
-      whenReady(baseOf(land, planting.level, cell.column, cell.row, signal), (base) => {
+      whenReady(groundOf(land, planting.level, cell.column, cell.row, signal), (base) => {
         const job = base && jobFor(planting, land, cell, base)
         return job && (planting.builder ? planting.builder.plant(job, signal) : plant(job))
       }),
@@ -143,11 +188,15 @@ export function loadCell(plantings: Plantings, planting: Planting, cell: Cell): 
   tryLoad(loads, load)
 }
 
-export function dropCell({ context, clusters, lands }: Plantings, planting: Planting, cell: Cell): void {
+function removePlants({ context, clusters }: Plantings, { instances, cluster }: Cell): void {
+  // The game may have removed the entity, whose id may be another's by now.
+  if (instances && clusters.states[cluster]?.instances === instances) discard(context, cluster)
+}
+
+export function dropCell(plantings: Plantings, planting: Planting, cell: Cell): void {
   if (cell.load) planting.loading--
-  leaveLoad(lands.loads, cell.load, cell)
+  leaveLoad(plantings.lands.loads, cell.load, cell)
   planting.cells.delete(cellKey(cell.column, cell.row))
   planting.unseated.delete(cell)
-  // The game may have removed the entity, whose id may be another's by now.
-  if (cell.instances && clusters.states[cell.cluster]?.instances === cell.instances) discard(context, cell.cluster)
+  removePlants(plantings, cell)
 }

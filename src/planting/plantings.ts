@@ -61,11 +61,14 @@ function readAreas({ context, clusters: { viewers } }: Plantings, planting: Plan
   const detection = peek(context, detecting)
   let at = 0
   for (let v = 0; v < viewers.list.length; v++) {
-    const { eye, version, orthographic, bounds } = viewpointOf(viewers, viewers.list[v])
+    const { eye, version, orthographic, bounds, viewportHeight, pixelScale } = viewpointOf(viewers, viewers.list[v])
     if (version === 0 || detailViewerOf(viewers, viewers.list[v]) !== viewers.list[v]) continue
+    // An orthographic view takes its levels from its height, and then draws all that it sees.
+    if (orthographic && viewportHeight / pixelScale > planting.reach * 1.001) continue
+    const half = orthographic ? Math.min(land.reach, (planting.side * Math.sqrt(MOST_CELLS)) / 2) : reach
     for (let axis = 0; axis < 3; axis++) {
-      box[axis] = Math.max(eye[axis] - reach, orthographic ? bounds[axis] : -Infinity)
-      box[axis + 3] = Math.min(eye[axis] + reach, orthographic ? bounds[axis + 3] : Infinity)
+      box[axis] = Math.max(eye[axis] - half, orthographic ? bounds[axis] : -Infinity)
+      box[axis + 3] = Math.min(eye[axis] + half, orthographic ? bounds[axis + 3] : Infinity)
     }
     at = writeArea(planting, land, at, orthographic ? Infinity : reach)
   }
@@ -122,6 +125,8 @@ function wantArea(
           distance,
           instances: undefined,
           cluster: 0,
+          planted: 0,
+          overHoles: [],
           unseated: undefined,
         }
         planting.cells.set(cellKey(column, row), cell)

@@ -20,6 +20,10 @@ export interface Cell {
   /** Undefined where nothing grows. */
   instances: InstanceSet | undefined
   cluster: number
+  /** Handles from here on are the game's own, which it places itself. */
+  planted: number
+  /** Where plants went for a hole. If one is filled, the cell is planted afresh. */
+  overHoles: Float64Array[]
   /** The ground in which its plants have yet to be set down again, as a box. */
   unseated: Float64Array | undefined
 }

@@ -176,7 +176,7 @@ testWithChromium('levels, one from glTF, share the pixels of a fade, and a thinn
     const models = ['#ff0000', '#0000ff'].map((color) =>
       new THREE.Group().add(new THREE.Mesh(new THREE.PlaneGeometry(30, 30), new THREE.MeshBasicMaterial({ color }))),
     )
-    for (const model of models) model.children[0].scale.setScalar(2)
+    for (const model of models) model.children[0].scale.set(-2, 2, 2)
     const file = await new GLTFExporter().parseAsync(models[0], { binary: true })
     showBatch(world, 'sign', [(await new GLTFLoader().parseAsync(file, '')).scene, models[1]])
     const found = []
@@ -264,6 +264,7 @@ testWithChromium(
         row,
         differing,
         left,
+        viewer: primaryViewer(world),
         leaked: [renderer.info.memory.geometries - before.geometries, renderer.info.memory.textures - before.textures],
       }
     })
@@ -278,7 +279,7 @@ testWithChromium(
       0x00ff00,
     ])
     // The one texture is three's own, for its standard material.
-    expect(found).toMatchObject({ differing: 0, left: null, leaked: [0, 1] })
+    expect(found).toMatchObject({ differing: 0, left: null, viewer: undefined, leaked: [0, 1] })
   },
 )
 

@@ -15,6 +15,7 @@ import {
 } from 'nearlands'
 import { createBuilder } from 'nearlands/worker'
 import { expect, onTestFinished, test } from 'vitest'
+import { look } from '../support/geometry.ts'
 import { createLand, mountains, sourceOf } from '../support/landscape.ts'
 
 const startWorker = () => new Worker(new URL('../fixtures/jobs-worker.mjs', import.meta.url), { execArgv: [] })
@@ -95,6 +96,9 @@ test.each(['z', 'y'])(
     expect(worstGap()).toBeLessThan(3)
     expect(drawBatch(world, 'pine', 1).count).toBeGreaterThan(0)
     expect([errors, saveState(world).scatters]).toEqual([[], []])
+    await editLandscape(world, land, box(140, -20, 180, 20), (_, point) => point[up])
+    await goTo(150)
+    expect(plants()).toHaveLength(before)
     removeEntity(world, land)
     await step()
     expect(plants()).toEqual([])
@@ -130,4 +134,31 @@ test('a detector that names the batch gets its plants, with no viewer', async ()
   while (!progressOf(world, detector).done) await step()
   expect(plants().filter(([x, y]) => Math.hypot(x - 500, y - 500) < 5).length / (Math.PI * 25 * 9)).toBeCloseTo(1, 1)
   expect(worstGap()).toBeLessThan(0.01)
+})
+
+test('a tilted orthographic view gets the plants that it sees, and a moved plant follows the ground', async () => {
+  const { world, land, box, viewpoint, wood, step, Cluster, plants } = createWood('z', { lodDistances: [200] })
+  look([100, 100, mountains(0, 0) + 100], [0, 0, mountains(0, 0)], { zoom: 100, far: 2000, viewpoint })
+  do await step()
+  while (!progressOf(world, wood).done || !progressOf(world, land).done)
+  const [x, y] = plants().find(([u, v]) => Math.hypot(u, v) < 20)
+  const pick = () => raycastClusters(world, { x, y, z: 1000 }, { x: 0, y: 0, z: -1 })
+  const set = Cluster.instances[pick().cluster]
+  set.move(pick().handle, set.transforms.slice(set.slots[pick().handle] * 5).subarray(0, 5))
+  await editLandscape(world, land, box(-60, -60, 60, 60), () => 500)
+  await step()
+  expect(pick().distance).toBeCloseTo(491, 0)
+})
+
+test('a land smaller than a cell is planted, though its source has no level that coarse', async () => {
+  const flat = sourceOf(() => 3)
+  const { world, land, aim, step } = createLand({
+    extent: [0, 0, 0, 64, 64, 0],
+    heights: (grid) => (grid.level > 1 ? undefined : flat(grid)),
+  })
+  const wood = addScatter(world, land, { batch: 'pine', box: [0, 0, 0, 1, 1, 1], density: 0.02 })
+  aim(0, 0, 20)
+  while (!progressOf(world, wood).done) await step()
+  const { Cluster } = componentsOf(world)
+  expect(Cluster.instances[query(world, [Cluster])[0]].count / (64 * 64 * 0.02)).toBeCloseTo(1, 0)
 })

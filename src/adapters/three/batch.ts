@@ -26,7 +26,7 @@ vec4 tangent = nearlandsTangent;
 
 function meshesIn(model: Object3D, lod: number): Mesh[] {
   const meshes: Mesh[] = []
-  if (model?.isObject3D) model.traverse((part) => 'isMesh' in part && meshes.push(part as Mesh))
+  if (model?.isObject3D) model.traverseVisible((part) => 'isMesh' in part && meshes.push(part as Mesh))
   return meshes.length > 0
     ? meshes
     : refuse(
@@ -34,6 +34,15 @@ function meshesIn(model: Object3D, lod: number): Mesh[] {
         model?.type ?? model,
         "a Mesh, or an Object3D with some, such as a glTF's scene",
       )
+}
+
+function geometryOf({ geometry, matrixWorld }: Mesh): InstancedBufferGeometry {
+  const copy = new InstancedBufferGeometry().copy(geometry as InstancedBufferGeometry)
+  if (matrixWorld.determinant() >= 0) return copy
+  // A mirrored part would be drawn inside out.
+  const { index, attributes } = copy
+  const turned = Array.from({ length: (index ?? attributes.position).count }, (_, i) => i + 2 - 2 * (i % 3))
+  return copy.setIndex(index ? turned.map((i) => index.getX(i)) : turned)
 }
 
 /** Draws a batch, in one call for each mesh of each level's model. The last model serves any further levels. */
@@ -55,7 +64,7 @@ export function showBatch(world: World, batch: string, models: readonly Object3D
       nearlandsPartNormal: { value: new Matrix3().getNormalMatrix(part.matrixWorld) },
     }
     return createRecordsMesh(view, textures, {
-      geometry: new InstancedBufferGeometry().copy(part.geometry as InstancedBufferGeometry),
+      geometry: geometryOf(part),
       material: part.material,
       patch: { vertex: [DECLARATIONS, MAIN], fragment: [BATCH_GLSL.fragment, 'nearlandsClipInstance();'], uniforms },
       shared: buffers.instances,

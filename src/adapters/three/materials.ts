@@ -20,6 +20,11 @@ export interface Patch {
   uniforms: Record<string, IUniform>
 }
 
+const forwarded = (material: Material, name: 'side' | 'version'): PropertyDescriptor => ({
+  get: () => material[name],
+  set: (value) => Object.assign(material, { [name]: value }),
+})
+
 const MAIN = /void\s+main\s*\(\s*(void)?\s*\)\s*\{/
 
 /**
@@ -32,6 +37,9 @@ export function patched(material: Material, { vertex, fragment, tint = '', unifo
     id: { value: (new Material() as Material & { id: number }).id },
     uuid: { value: MathUtils.generateUUID() },
     _listeners: { value: {} },
+    // The renderer writes these two, which would hide the game's own from then on.
+    side: forwarded(material, 'side'),
+    version: forwarded(material, 'version'),
   })
   // A ShaderMaterial hands its own uniforms to onBeforeCompile.
   if ('uniforms' in material) Object.assign(own, { uniforms: { ...(material.uniforms as object) } })

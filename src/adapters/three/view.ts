@@ -1,6 +1,6 @@
 // A world's view in a three.js scene: its cameras, its bound objects, and all that it shows.
 
-import type { World } from 'bitecs'
+import { removeEntity, type World } from 'bitecs'
 import {
   type Camera,
   type DirectionalLight,
@@ -23,7 +23,7 @@ import {
 } from '../../api/index.js'
 import { checkFinite, checkOptions, refuse } from '../../util/checks.js'
 import { misuse } from '../../util/error.js'
-import { checkLive, createTies, endAll, isShown, renew, type Ties, tie } from '../bound.js'
+import { checkLive, createTies, endAll, isCurrent, isShown, renew, type Ties, tie } from '../bound.js'
 import { checkVersion } from '../versions.js'
 
 /** `dispose` takes it out of the scene, and frees its buffers and textures. What you passed in stays yours. */
@@ -52,6 +52,8 @@ export interface View {
 const LEAST_REVISION = 177
 const views = new WeakMap<World, View>()
 const viewProjection = new Matrix4()
+/** From a depth of -1 to 1 to one of 1 to 0. */
+const REVERSAL = new Matrix4().makeScale(1, 1, -0.5).setPosition(0, 0, 0.5)
 const size = new Vector2()
 
 export const viewOf = (world: World): View =>
@@ -70,6 +72,8 @@ export function attachThree(world: World, renderer: WebGLRenderer): Shown {
       dispose() {
         for (const { group } of [...view.shown]) group.dispose()
         endAll(view.objects)
+        // After `resetWorld` the old ids are another game's.
+        for (const { viewer } of [...eyeList]) if (isCurrent(view.eyes)) removeEntity(world, viewer)
         endAll(view.eyes)
         view.group.removeFromParent()
         if (views.get(world) === view) views.delete(world)
@@ -136,8 +140,8 @@ export function syncCameras<W extends World>(world: W): W {
     } else camera.updateWorldMatrix(true, false)
     viewProjection.multiplyMatrices(camera.projectionMatrix, camera.matrixWorldInverse)
     // The renderer reverses a camera's depth only when it first draws with it.
-    if (camera.reversedDepth === renderer.capabilities.reversedDepthBuffer)
-      viewpoint.set(viewProjection.elements, light ? light.shadow.mapSize.y : renderer.getSize(size).y)
+    if (renderer.capabilities.reversedDepthBuffer && !camera.reversedDepth) viewProjection.premultiply(REVERSAL)
+    viewpoint.set(viewProjection.elements, light ? light.shadow.mapSize.y : renderer.getSize(size).y)
   }
   return world
 }
