@@ -3,21 +3,47 @@ import { type Renderer, VERSION } from '@pixi/core'
 import { Container, DisplayObject } from '@pixi/display'
 import { Graphics } from '@pixi/graphics'
 import { Group, Layer, Stage } from '@pixi/layers'
+import type { Sprite } from '@pixi/sprite'
 import type { World } from 'bitecs'
-import { type Backend, type BindOptions, LAYERS, type PixiOptions } from './adapters/pixi/backend.js'
+import {
+  ageOf,
+  type Backend,
+  type BindOptions,
+  LAYERS,
+  type PixiOptions,
+  sortForHits,
+} from './adapters/pixi/backend.js'
 import { addOverlay, attach, bind } from './adapters/pixi/bindings.js'
+import { painter } from './adapters/pixi/painter-7.js'
+import { addTileMap, type TileMapOptions } from './adapters/pixi/tile-map.js'
 import { checkVersion } from './adapters/versions.js'
+import type { TiledMap, TiledRegions } from './formats.js'
 
 export type { BindOptions, DisplayLayer, PixiOptions, Projection } from './adapters/pixi/backend.js'
 export { syncDisplays } from './adapters/pixi/bindings.js'
+export type { ImageLoader } from './adapters/pixi/sheets.js'
+export type { TileMapOptions } from './adapters/pixi/tile-map.js'
 
 /** The renderer sorts only a Stage that is its root. This one sorts itself, so the game's root can be any container. */
 class View extends Stage {
+  readonly screen = { width: globalThis.innerWidth, height: globalThis.innerHeight }
+
   override render(renderer: Renderer): void {
+    this.screen.width = renderer.screen.width
+    this.screen.height = renderer.screen.height
     let root = this.parent
     while (root?.parent) root = root.parent
     if (root && !(root instanceof Stage)) this.updateStage()
     super.render(renderer)
+  }
+}
+
+const depthOf = (display: DisplayObject): number => display.zOrder ?? 0
+
+/** Its own order breaks ties by the order of children, which a hit test changes. */
+class ByDepthThenAge extends Group {
+  override doSort(_layer: Layer, displays: DisplayObject[]): void {
+    displays.sort((a, b) => depthOf(a) - depthOf(b) || ageOf(a) - ageOf(b))
   }
 }
 
@@ -30,10 +56,12 @@ const backend: Backend<DisplayObject> = {
   createScene(onDestroyed) {
     const view = new View()
     const holder = view.addChild(new Container())
-    const layers = LAYERS.map((_, order) => view.addChild(new Layer(new Group(order, true))))
+    const layers = LAYERS.map((_, order) => view.addChild(new Layer(new ByDepthThenAge(order, true))))
+    sortForHits(holder, depthOf)
     view.once('destroyed', onDestroyed)
     return {
       view,
+      screen: view.screen,
       add(display, layer) {
         if (!display.parent) holder.addChild(display)
         display.parentLayer = layers[LAYERS.indexOf(layer)]
@@ -72,4 +100,9 @@ export function bindDisplay<D extends DisplayObject>(world: World, eid: number, 
 /** Outlines the tree's nodes, the detectors and the flags, until the result is hidden or destroyed. */
 export function addDebugOverlay(world: World): DisplayObject {
   return addOverlay(world)
+}
+
+/** Adds a map from `readTiled` or `readLdtk` to the world, and draws what of it the detectors reach. */
+export function drawTileMap(world: World, map: TiledMap | TiledRegions, options?: TileMapOptions<Sprite>): void {
+  addTileMap(painter, world, map, options)
 }

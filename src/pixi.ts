@@ -1,12 +1,18 @@
 // The adapter for Pixi 8, which sorts with its own RenderLayer.
 import type { World } from 'bitecs'
+import type { Sprite } from 'pixi.js'
 import { Container, Graphics, RenderLayer, VERSION } from 'pixi.js'
-import { type Backend, type BindOptions, LAYERS, type PixiOptions } from './adapters/pixi/backend.js'
+import { type Backend, type BindOptions, LAYERS, type PixiOptions, sortForHits } from './adapters/pixi/backend.js'
 import { addOverlay, attach, bind } from './adapters/pixi/bindings.js'
+import { painter } from './adapters/pixi/painter-8.js'
+import { addTileMap, type TileMapOptions } from './adapters/pixi/tile-map.js'
 import { checkVersion } from './adapters/versions.js'
+import type { TiledMap, TiledRegions } from './formats.js'
 
 export type { BindOptions, DisplayLayer, PixiOptions, Projection } from './adapters/pixi/backend.js'
 export { syncDisplays } from './adapters/pixi/bindings.js'
+export type { ImageLoader } from './adapters/pixi/sheets.js'
+export type { TileMapOptions } from './adapters/pixi/tile-map.js'
 
 const byDepthThenAge = (a: Container, b: Container): number => a.zIndex - b.zIndex || a.uid - b.uid
 
@@ -26,9 +32,18 @@ const backend: Backend<Container> = {
     const holder = view.addChild(new Container())
     const layers = LAYERS.map(() => new RenderLayer({ sortableChildren: true, sortFunction: byDepthThenAge }))
     view.addChild(...layers)
+    const screen = { width: globalThis.innerWidth, height: globalThis.innerHeight }
+    holder.onRender = (renderer) => {
+      screen.width = renderer.screen.width
+      screen.height = renderer.screen.height
+    }
+    // The layers draw these children, so a frame need not sort them.
+    holder.sortChildren = () => {}
+    sortForHits(holder, (display) => display.zIndex)
     view.once('destroyed', onDestroyed)
     return {
       view,
+      screen,
       add(display, layer) {
         if (!display.parent) holder.addChild(display)
         const join = (): unknown => layers[LAYERS.indexOf(layer)].attach(display)
@@ -70,4 +85,9 @@ export function bindDisplay<D extends Container>(world: World, eid: number, disp
 /** Outlines the tree's nodes, the detectors and the flags, until the result is hidden or destroyed. */
 export function addDebugOverlay(world: World): Container {
   return addOverlay(world)
+}
+
+/** Adds a map from `readTiled` or `readLdtk` to the world, and draws what of it the detectors reach. */
+export function drawTileMap(world: World, map: TiledMap | TiledRegions, options?: TileMapOptions<Sprite>): void {
+  addTileMap(painter, world, map, options)
 }

@@ -87,7 +87,9 @@ export function isShown(
   { world, components }: Pick<Ties<unknown>, 'world' | 'components'>,
   eid: number,
   hasViewer: boolean,
+  neverCulled = false,
 ): boolean {
   if (hasComponent(world, eid, Visible)) return true
-  return !(hasViewer && hasComponent(world, eid, components.SpatialBounds)) && !hasComponent(world, eid, OutOfBounds)
+  const culled = hasViewer && !neverCulled && hasComponent(world, eid, components.SpatialBounds)
+  return !culled && !hasComponent(world, eid, OutOfBounds)
 }

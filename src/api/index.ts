@@ -29,6 +29,8 @@ export type { Key, Kind, ObjectInput, Size, StreamObject } from '../core/objects
 export type { Column, Limits, NearlandsOptions, PositionStore, Settings, Tuning } from '../core/options.js'
 export type { Progress } from '../core/progress.js'
 export type { SavedLandscape, SavedScatter } from '../core/saved-parts.js'
+export type { TileHit } from '../formats/tiles/hits.js'
+export { forEachTile, type PlacedTile } from '../formats/tiles/placed-tiles.js'
 export type { UpAxis } from '../spatial/axes.js'
 export type { Box, GroundPoint, Point, Vector } from '../spatial/box.js'
 export { SpatialTree, type SpatialTreeOptions } from '../spatial/spatial-tree.js'
@@ -74,11 +76,12 @@ export {
   type LandscapeOptions,
   meshLandscape,
 } from './landscape.js'
-export { addObjects, defineKind, destroyObject, entityOf, objectOf, removeObject } from './objects.js'
+export { addObjects, defineKind, destroyObject, entityOf, objectOf, removeObject, retryFailed } from './objects.js'
 export { addTerrainPatch, patchesSeenBy, patchMesh, Terrain, type TerrainPatchOptions } from './patches.js'
 export { entitiesSeenBy, forEachTreeNode, queryNear, type TreePictureOptions } from './queries.js'
 export { loadState, saveState } from './saving.js'
 export { addScatter, type LandscapeScatterOptions } from './scatter.js'
+export { type TileArea, tilesAt } from './tiles.js'
 export {
   addSpatialBounds,
   addViewer,

@@ -23,18 +23,19 @@ export function defineKind<Asset = undefined, Data = unknown, Saved = unknown>(
 ): void {
   const streaming = streamingOf(world)
   const { kinds, requests, objects } = streaming
-  checkOptions(`kind ${show(name)}`, definition, [...HOOKS, 'moves'])
+  checkOptions(`kind ${show(name)}`, definition, [...HOOKS, 'moves', 'fallback'])
   for (const hook of HOOKS) {
     if (hook === 'spawn' || definition[hook] !== undefined) checkFunction(`${hook} of ${show(name)}`, definition[hook])
   }
   const record = kinds.list[kindIndex(kinds, name)]
+  if (definition.fallback && record.definition) return
   if (record.ownDefinition) misuse(`kind ${show(name)} is defined already. Define each kind once`)
-  record.ownDefinition = true
+  record.ownDefinition = !definition.fallback
   record.definition = definition as Kind
   record.returns = 'nothing yet'
   if (name === '*') {
     kinds.fallback = record.definition
-    for (const other of kinds.list) other.definition ??= kinds.fallback
+    for (const other of kinds.list) if (!other.ownDefinition) other.definition = kinds.fallback
   }
   // What waited for a slot as '*' may need none now.
   requeue(streaming, BLOCKED)
@@ -44,6 +45,15 @@ export function defineKind<Asset = undefined, Data = unknown, Saved = unknown>(
     requests.errors.delete(request)
     moveTo(requests, request, queueFor(kind))
   }
+}
+
+/** Gives every object that has failed a new set of tries, as when the network is back. Returns how many there were. */
+export function retryFailed(world: World): number {
+  const streaming = streamingOf(world)
+  const { count } = streaming.requests.queues[FAILED]
+  streaming.requests.errors.clear()
+  requeue(streaming, FAILED)
+  return count
 }
 
 /** Adds dormant objects. A bad batch throws and adds nothing. */

@@ -52,6 +52,8 @@ export interface Kind<Asset = unknown, Data = unknown, Saved = unknown> {
   release?(asset: Asset, object: StreamObject<Data>): void
   /** The game moves these entities, and they are found where they went. */
   moves?: boolean
+  /** For a library: this definition holds only until the game gives its own, or one for '*'. */
+  fallback?: boolean
 }
 
 export const isKey = (key: unknown): key is Key => typeof key === 'string' || Number.isSafeInteger(key)

@@ -67,7 +67,7 @@ export function indexOfKey(streaming: Streaming, key: Key): number {
   const { objects } = streaming
   if (!isKey(key)) refuse('key', key, KEY_RULE)
   const index = findKey(objects.keys, key)
-  if (!(index && objects.parents[index] && streaming.regions.get(objects.parents[index])?.closed)) return index
+  if (!index || isPresent(streaming, index)) return index
   dropObject(streaming, index)
   return 0
 }
@@ -169,3 +169,7 @@ export function makeDormant(streaming: Streaming, request: number): void {
   if (streaming.objects.flags[index] & CELL) dropObject(streaming, index)
   else endRequest(streaming, index)
 }
+
+/** False for what a closed region has yet to drop. */
+export const isPresent = ({ objects, regions }: Streaming, index: number): boolean =>
+  !(objects.parents[index] && regions.get(objects.parents[index])?.closed)

@@ -9,9 +9,9 @@ const manifest = JSON.parse(readFileSync(inRepository('package.json'), 'utf8'))
 const PUBLIC = Object.keys(manifest.exports).map((entry) => posix.join('nearlands', entry))
 
 const ECS = ['bitecs']
-const RENDERERS = ['pixi.js', '@pixi/core', '@pixi/display', '@pixi/graphics', '@pixi/layers', 'three']
+const RENDERERS = ['pixi.js', '@pixi/core', '@pixi/display', '@pixi/graphics', '@pixi/layers', '@pixi/sprite', 'three']
 /** What is written as an outsider would write it: on the public API, with the argument checks. */
-const PUBLIC_ONLY = /^src\/(adapters\/|testing\/|gpu\.js|api\/index\.js|util\/(checks|error)\.js)/
+const PUBLIC_ONLY = /^src\/(adapters\/|testing\/|(gpu|formats)\.js|api\/index\.js|util\/(checks|error)\.js)/
 
 const LAYERS = [
   { name: 'kernels', files: /^src\/util\//, packages: [] },

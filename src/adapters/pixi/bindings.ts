@@ -6,26 +6,30 @@ import { checkChoice, checkFinite, checkFunction, checkOptions, refuse } from '.
 import { misuse } from '../../util/error.js'
 import { checkLive, createTies, endAll, isShown, renew, type Ties, tie } from '../bound.js'
 import { debugLines } from '../debug-lines.js'
-import {
-  type Backend,
-  type BindOptions,
-  type Display,
-  LAYERS,
-  type Pen,
-  type PixiOptions,
-  type Projection,
-  type Scene,
+import type {
+  Backend,
+  BindOptions,
+  Display,
+  DisplayLayer,
+  Pen,
+  PixiOptions,
+  Projection,
+  Scene,
+  SceneLayer,
 } from './backend.js'
+import { rank } from './backend.js'
 
-interface Binding<D> {
+export interface Binding<D> {
   readonly eid: number
   readonly display: D
   readonly offsetX: number
   readonly offsetY: number
   readonly fixedDepth: number | undefined
+  /** A parallax layer's present shift. Such a display is not where its entity is, so culling does not hide it. */
+  readonly shift?: { readonly x: number; readonly y: number }
 }
 
-interface Stage<D extends Display> {
+export interface Stage<D extends Display> {
   readonly backend: Backend<D>
   readonly scene: Scene<D>
   readonly project: Projection
@@ -34,9 +38,12 @@ interface Stage<D extends Display> {
   readonly bindings: Binding<D>[]
   readonly bound: WeakSet<D>
   overlay: Pen<D> | undefined
+  /** The tile maps' work in each frame. */
+  syncTiles?: () => void
 }
 
 const stages = new WeakMap<World, Stage<Display>>()
+const DISPLAY_LAYERS: readonly DisplayLayer[] = ['ground', 'shadow', 'actor', 'overlay']
 const point: Vector = { x: 0, y: 0, z: 0 }
 
 const FROM_ABOVE: Record<string, Projection> = {
@@ -48,7 +55,9 @@ const FROM_ABOVE: Record<string, Projection> = {
   },
 }
 
-function stageOf<D extends Display>(world: World): Stage<D> {
+export const hasStage = (world: World): boolean => stages.has(world)
+
+export function stageOf<D extends Display>(world: World): Stage<D> {
   const stage = stages.get(world) ?? misuse('this world has no Pixi view. Call attachPixi(world) first')
   renew(stage.ties)
   return stage as unknown as Stage<D>
@@ -85,7 +94,7 @@ export function bind<D extends Display>(world: World, eid: number, display: D, o
   if (!stage.backend.isDisplay(display)) refuse('display', display, stage.backend.expected)
   if (display.destroyed || stage.bound.has(display))
     misuse(`the display for entity ${eid} is destroyed or bound already. Make a new one`)
-  const layer = checkChoice('layer', options.layer ?? 'actor', LAYERS)
+  const layer = checkChoice('layer', options.layer ?? 'actor', DISPLAY_LAYERS)
   const offset = options.offset ?? { x: 0, y: 0 }
   if (offset.x === undefined && offset.y === undefined) refuse('offset', offset, 'an object with x and y')
   const binding: Binding<D> = {
@@ -95,6 +104,12 @@ export function bind<D extends Display>(world: World, eid: number, display: D, o
     offsetY: checkFinite('offset.y', offset.y ?? 0),
     fixedDepth: options.depth === undefined ? undefined : checkFinite('depth', options.depth),
   }
+  addBinding(stage, binding, layer)
+}
+
+export function addBinding<D extends Display>(stage: Stage<D>, binding: Binding<D>, layer: SceneLayer): void {
+  const { eid, display } = binding
+  rank(display, layer)
   stage.bound.add(display)
   stage.bindings.push(binding)
   tie(stage.ties, eid, display, (other) => !other.destroyed)
@@ -110,7 +125,8 @@ function place<D extends Display>(stage: Stage<D>, binding: Binding<D>): void {
   stage.project(point)
   // A position that is not set yet would give a depth that cannot be sorted.
   if (!Number.isFinite(point.x + point.y + point.z)) return
-  binding.display.position.set(point.x + binding.offsetX, point.y + binding.offsetY)
+  const { shift } = binding
+  binding.display.position.set(point.x + binding.offsetX + (shift?.x ?? 0), point.y + binding.offsetY + (shift?.y ?? 0))
   stage.scene.setDepth(binding.display, binding.fixedDepth ?? point.z + binding.offsetY)
 }
 
@@ -134,12 +150,13 @@ export function syncDisplays<W extends World>(world: W): W {
   const stage = stageOf(world)
   const { bindings, overlay } = stage
   const hasViewer = primaryViewer(world) !== undefined
+  stage.syncTiles?.()
   let kept = 0
   for (let i = 0; i < bindings.length; i++) {
     const binding = bindings[i]
     if (binding.display.destroyed) continue
     bindings[kept++] = binding
-    binding.display.visible = isShown(stage.ties, binding.eid, hasViewer)
+    binding.display.visible = isShown(stage.ties, binding.eid, hasViewer, binding.shift !== undefined)
     place(stage, binding)
   }
   bindings.length = kept
@@ -151,6 +168,7 @@ export function addOverlay<D extends Display>(world: World): D {
   const stage = stageOf<D>(world)
   if (stage.overlay && !stage.overlay.display.destroyed) return stage.overlay.display
   stage.overlay = stage.backend.createPen()
+  rank(stage.overlay.display, 'overlay')
   stage.scene.add(stage.overlay.display, 'overlay')
   stage.scene.setDepth(stage.overlay.display, Number.MAX_SAFE_INTEGER)
   return stage.overlay.display

@@ -26,7 +26,6 @@ export function resolveReference(base: string, reference: string): string {
 
 export function fileNameOf(address: string): string {
   if (!isUrl(address)) return address.split(/[\\/]/).at(-1) ?? ''
-  if (/^(data|blob):/i.test(address)) return 'map'
   const name = address.split(/[?#]/)[0].split('/').at(-1) ?? ''
   try {
     return decodeURIComponent(name)

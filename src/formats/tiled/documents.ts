@@ -9,6 +9,7 @@ import {
   decodeText,
   HTML_PAGE,
   isHtml,
+  pastLimit,
   reasonOf,
   refuseForeign,
   wrapFileError,
@@ -22,6 +23,9 @@ export interface Settings {
   readonly maxSamples: number
   readonly maxBytes: number
   readonly maxDepth: number
+  readonly classes: Map<string, Fields[]>
+  /** The tilesets and templates that all regions of a world share, and for each the map whose load is still reading it. */
+  readonly shared: Map<string, { loading: Promise<Fields | Error>; reader: string | undefined }>
 }
 
 export interface Library extends Settings {
@@ -58,7 +62,7 @@ function parse(library: Library, url: string, bytes: Uint8Array): Fields {
 }
 
 /** The parsed file, or the reason why it is missing. A file that is there but bad rejects. */
-async function load(library: Library, url: string): Promise<Fields | Error> {
+export async function load(library: Library, url: string): Promise<Fields | Error> {
   let bytes: Uint8Array
   try {
     bytes = asBytes(await library.read(url, library.signal))
@@ -75,9 +79,27 @@ async function load(library: Library, url: string): Promise<Fields | Error> {
   }
 }
 
+/** Only what was read whole is kept. A map that asks again has given up on its first try, and so begins a new one. */
+async function loadShared(library: Library, url: string, reader: string): Promise<Fields | Error> {
+  const { shared } = library
+  for (let entry = shared.get(url); entry && entry.reader !== reader; entry = shared.get(url)) {
+    const document = await entry.loading.catch((error: Error) => error)
+    if (!(document instanceof Error)) return document
+  }
+  const entry = { loading: load(library, url), reader: reader as string | undefined }
+  shared.set(url, entry)
+  const settle = (document: unknown): void => {
+    entry.reader = undefined
+    if (document instanceof Error && shared.get(url) === entry) shared.delete(url)
+  }
+  entry.loading.then(settle, settle)
+  return entry.loading
+}
+
 /** Old files do not say what they are, so their fields must. */
 export function typeOf(document: Fields): string {
   if (typeof document.type === 'string') return document.type
+  if (document.propertyTypes || document.folders) return 'project'
   if (document.maps || document.patterns) return 'world'
   return document.layers ? 'map' : isFields(document.object) ? 'template' : document.tilewidth ? 'tileset' : 'unknown'
 }
@@ -93,7 +115,8 @@ export async function openDocument(
   if (chain.length > 64)
     throw wrapFileError(chain[0], `its references go more than 64 files deep, to ${url}, and may form a cycle`)
   library.signal?.throwIfAborted()
-  const loading = library.documents.get(url) ?? load(library, url)
+  const isShared = types[0] === 'tileset' || types[0] === 'template'
+  const loading = library.documents.get(url) ?? (isShared ? loadShared(library, url, chain.join()) : load(library, url))
   library.documents.set(url, loading)
   const document = await loading
   library.signal?.throwIfAborted()
@@ -137,4 +160,10 @@ export async function inFile<T>(library: Library, url: string, work: () => Promi
     library.signal?.throwIfAborted()
     throw wrapFileError(url, error)
   }
+}
+
+export function countSamples(library: Library, count: number): void {
+  library.samples += count
+  if (library.samples > library.maxSamples)
+    pastLimit(`the layers hold more than the limit of ${library.maxSamples} tiles. Raise maxSamples to allow it`)
 }

@@ -1,8 +1,17 @@
+import type { Grid } from '../tiles/grid.js'
+import type { TiledChunkData, TiledEntry, TiledTileset, TileLayer } from '../tiles/types.js'
 import type { Library } from './documents.js'
-import type { Tileset } from './tilesets.js'
-import type { TiledEntry, TiledProperties, TiledTileset } from './types.js'
 
-export interface MapContext {
+export interface Tileset {
+  readonly firstGid: number
+  readonly info: TiledTileset
+  /** A resized tile keeps its proportions. */
+  readonly fits: boolean
+  /** Where a tile object's anchor lies, as shares of its width and height. Undefined leaves that to the orientation. */
+  readonly alignment: readonly [number, number] | undefined
+}
+
+export interface MapContext extends Grid, Pick<TiledChunkData, 'renderOrder'> {
   readonly library: Library
   /** The files that led to this map, and last the map itself. */
   readonly chain: readonly string[]
@@ -10,30 +19,25 @@ export interface MapContext {
   readonly keys: Set<string>
   readonly isometric: boolean
   readonly infinite: boolean
-  readonly tileWidth: number
-  readonly tileHeight: number
   readonly tilesets: readonly Tileset[]
   readonly tilesetInfos: readonly TiledTileset[]
 }
 
-/** A layer, with all that the groups around it add. */
 export interface Layer {
-  readonly name: string
-  readonly index: number
+  readonly info: TileLayer
   /** Its id, or its index in a file that has none. */
   readonly id: number
   /** Where the map's own 0, 0 lies for this layer, in pixels. */
   readonly x: number
   readonly y: number
-  readonly visible: boolean
-  readonly opacity: number
-  readonly properties: TiledProperties
 }
 
 export type Pair = readonly [number, number]
 
+export type Projection = Pick<MapContext, 'isometric' | 'tileWidth' | 'tileHeight'>
+
 /** From a step in the map's own space to one on screen. An isometric map measures both axes in tile heights. */
-export function project({ isometric, tileWidth, tileHeight }: MapContext, x: number, y: number): Pair {
+export function project({ isometric, tileWidth, tileHeight }: Projection, x: number, y: number): Pair {
   return isometric ? [((x - y) * tileWidth) / tileHeight / 2, (x + y) / 2] : [x, y]
 }
 

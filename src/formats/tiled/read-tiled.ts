@@ -1,13 +1,22 @@
-import { checkPoint } from '../../spatial/box.js'
-import { checkFunction, checkInteger, checkLimit, checkOptions, refuse } from '../../util/checks.js'
-import { DEFAULT_MAX_BYTES, DEFAULT_MAX_SAMPLES, wrapFileError } from '../files.js'
-import { absoluteUrl, createFetcher, fileNameOf, resolveReference } from './addresses.js'
+import { refuse } from '../../util/checks.js'
+import { wrapFileError } from '../files.js'
+import {
+  assemble,
+  assembleRegions,
+  createEntries,
+  entryOf,
+  rectangleAroundAll,
+  rectangleOfEntry,
+} from '../tiles/assemble.js'
+import type { TiledEntry, TiledOptions, TiledRegionData, TileMap, TileRectangle, TileRegions } from '../tiles/types.js'
+import { absoluteUrl, fileNameOf, resolveReference } from './addresses.js'
 import { createLibrary, inFile, type Library, requireDocument, type Settings, typeOf } from './documents.js'
-import { type Fields, listOf, numberOf, textOf } from './fields.js'
-import { type Entries, type Placement, readMap } from './read-map.js'
-import type { TiledEntry, TiledMap, TiledOptions, TiledRegionData, TiledRegions } from './types.js'
+import { type Fields, isOn, listOf, numberOf, textOf } from './fields.js'
+import { type Placement, readMap } from './read-map.js'
+import { readSettings } from './settings.js'
 
-const OPTIONS = 'read offset regions files keyPrefix chunkSize signal maxSamples maxBytes maxDepth'.split(' ')
+/** Tiled measures an infinite map in chunks of 16 tiles, and tiles are nearly always a multiple of 8 pixels. */
+const CHUNK_GRAIN = 128
 
 interface WorldMap extends Placement {
   /** 0 where the world does not say. */
@@ -59,8 +68,13 @@ function mapsOf(
   })
 }
 
-async function readMaps(library: Library, maps: readonly Placement[], chain: readonly string[]): Promise<TiledMap> {
-  const entries: Entries = { objects: [], chunks: [] }
+async function readMaps(
+  library: Library,
+  maps: readonly Placement[],
+  chain: readonly string[],
+  worldName?: string,
+): Promise<TileMap> {
+  const entries = createEntries()
   const open = async (map: Placement): Promise<Fields> => {
     const document = await requireDocument(library, map.url, ['map', 'world'], chain)
     if (typeOf(document) === 'map') return document
@@ -74,77 +88,80 @@ async function readMaps(library: Library, maps: readonly Placement[], chain: rea
     const documents = await Promise.all(maps.slice(first, first + 8).map(open))
     for (const [i, document] of documents.entries()) await readMap(library, document, maps[first + i], chain, entries)
   }
-  return { ...entries, warnings: [...library.warnings].sort() }
+  return assemble(entries, worldName, library.warnings)
 }
 
-async function regionOf(
+/** A world gives an infinite map's size, but not where that begins. One finite map stands for all of its size. */
+async function mustMeasure(library: Library, map: WorldMap, finiteSizes: Set<string>): Promise<boolean> {
+  const size = `${map.width},${map.height}`
+  if (map.width % CHUNK_GRAIN || map.height % CHUNK_GRAIN || finiteSizes.has(size)) return false
+  // What is wrong with it is for its own load to say.
+  const document = await requireDocument(library, map.url, ['map'], []).catch(() => undefined)
+  if (!isOn(document?.infinite)) finiteSizes.add(size)
+  return !finiteSizes.has(size)
+}
+
+async function readRegions(
   settings: Settings,
-  map: WorldMap,
+  maps: WorldMap[],
   world: string,
-  signal: AbortSignal | undefined,
-): Promise<TiledEntry<TiledRegionData>> {
-  const load = (loadSignal?: AbortSignal): Promise<TiledMap> =>
-    readMaps(createLibrary(settings, loadSignal), [map], [world])
-  const box = [map.x, map.y, map.x + Math.max(map.width, 0), map.y + Math.max(map.height, 0)]
-  if (!(map.width > 0 && map.height > 0)) {
-    // The world does not give this map's size, so it is read once to measure it.
-    const { objects, chunks } = await load(signal)
-    for (const { x, y, size } of [...objects, ...chunks]) {
-      for (const [axis, centre] of [x, y].entries()) {
-        box[axis] = Math.min(box[axis], centre - size[axis] / 2)
-        box[axis + 2] = Math.max(box[axis + 2], centre + size[axis] / 2)
-      }
+  { signal, measure }: TiledOptions,
+): Promise<TiledEntry<TiledRegionData>[]> {
+  const finiteSizes = new Set<string>()
+  const regions: TiledEntry<TiledRegionData>[] = []
+  const extentOf = ({ objects, chunks }: TileMap): TileRectangle[] => [...objects, ...chunks].map(rectangleOfEntry)
+  for (const map of maps) {
+    const library = createLibrary(settings, signal)
+    const declared = { x: map.x, y: map.y, width: Math.max(map.width, 0), height: Math.max(map.height, 0) }
+    const measured = !(map.width > 0 && map.height > 0) || (measure ?? (await mustMeasure(library, map, finiteSizes)))
+    const box = measured
+      ? rectangleAroundAll([declared, ...extentOf(await readMaps(library, [map], [world]))])
+      : declared
+    const load = async (loadSignal?: AbortSignal): Promise<TileMap> => {
+      const read = await readMaps(createLibrary(settings, loadSignal), [map], [world])
+      if (!measured && read.orientation !== 'isometric' && (read.x < box.x || read.y < box.y))
+        read.warnings.push(`${map.url}: it begins outside the box that its world gives it. Pass measure: true.`)
+      return read
     }
+    regions.push(entryOf(map.keyPrefix, 'tiled-map', box, { url: map.url, load }))
   }
-  const [x, y] = [(box[0] + box[2]) / 2, (box[1] + box[3]) / 2]
-  return {
-    key: map.keyPrefix,
-    kind: 'tiled-map',
-    x,
-    y,
-    size: [box[2] - box[0], box[3] - box[1]],
-    data: { url: map.url, load },
-  }
+  signal?.throwIfAborted()
+  return regions
 }
 
-function readSettings(address: string, options: TiledOptions): [url: string, Settings] {
-  checkOptions('readTiled', options, OPTIONS)
-  if (options.offset) checkPoint('offset', options.offset)
-  const limits = {
-    chunkSize: checkInteger('chunkSize', options.chunkSize ?? 16, 1),
-    maxSamples: checkLimit('maxSamples', options.maxSamples ?? DEFAULT_MAX_SAMPLES),
-    maxBytes: checkLimit('maxBytes', options.maxBytes ?? DEFAULT_MAX_BYTES),
-    maxDepth: checkLimit('maxDepth', options.maxDepth ?? 64),
-  }
-  if (options.read !== undefined) {
-    // It gets the address alone, so that a function such as readFile can be passed as it is.
-    const read = checkFunction('read', options.read)
-    return [address, { ...limits, read: (url) => read(url) }]
-  }
-  try {
-    const url = absoluteUrl(address)
-    return [url, { ...limits, read: createFetcher(url, limits.maxBytes) }]
-  } catch (error) {
-    throw wrapFileError(address, error)
-  }
+async function readClasses(library: Library, url: string): Promise<void> {
+  const project = await requireDocument(library, url, ['project'], [])
+  await inFile(library, url, async () => {
+    const located = (member: Fields): Fields =>
+      member.type === 'file' && member.value
+        ? { ...member, value: resolveReference(url, textOf(member, 'value')) }
+        : member
+    for (const type of listOf(project, 'propertyTypes'))
+      if (type.type === 'class') library.classes.set(textOf(type, 'name'), listOf(type, 'members').map(located))
+  })
 }
 
-/** Reads a Tiled map or world, in JSON or XML, into entries for `addObjects`. */
-export function readTiled(url: string | URL, options: TiledOptions & { regions: true }): Promise<TiledRegions>
-export function readTiled(url: string | URL, options?: TiledOptions): Promise<TiledMap>
-export async function readTiled(address: string | URL, options: TiledOptions = {}): Promise<TiledMap | TiledRegions> {
-  if (typeof address !== 'string' && !(address instanceof URL))
-    refuse('url', address, "a map's address; for bytes, pass a name and read")
-  const [url, settings] = readSettings(String(address), options)
+/** A file that is inlined has no name, so its content stands for one (FNV-1a). */
+function nameOf(url: string, document: Fields): string {
+  if (!/^(data|blob):/i.test(url)) return fileNameOf(url)
+  let hash = 0x811c9dc5
+  for (const letter of JSON.stringify(document)) hash = Math.imul(hash ^ (letter.codePointAt(0) as number), 0x01000193)
+  return `map-${(hash >>> 0).toString(36)}`
+}
+
+/** Reads a Tiled map or world, in JSON or XML, for `drawTileMap` or `addObjects`. */
+export function readTiled(url: string | URL, options: TiledOptions & { regions: true }): Promise<TileRegions>
+export function readTiled(url: string | URL, options?: TiledOptions): Promise<TileMap>
+export async function readTiled(address: string | URL, options: TiledOptions = {}): Promise<TileMap | TileRegions> {
+  const [url, settings] = readSettings('readTiled', ['files', 'project', 'measure', 'maxDepth'], address, options)
   const library = createLibrary(settings, options.signal)
   const document = await requireDocument(library, url, options.regions ? ['world'] : ['map', 'world'], [])
-  if (typeOf(document) === 'map') {
-    const { x, y } = options.offset ?? { x: 0, y: 0 }
-    return readMaps(library, [{ url, x, y, keyPrefix: `${options.keyPrefix ?? ''}${fileNameOf(url)}` }], [])
-  }
+  if (options.project)
+    await readClasses(library, options.read ? String(options.project) : absoluteUrl(String(options.project)))
+  const name = `${options.keyPrefix ?? ''}${options.name ?? nameOf(url, document)}`
+  const { x, y } = options.offset ?? { x: 0, y: 0 }
+  if (typeOf(document) === 'map') return readMaps(library, [{ url, x, y, keyPrefix: name }], [])
   const maps = await inFile(library, url, async () => mapsOf(document, url, options))
-  if (!options.regions) return readMaps(library, maps, [url])
-  const objects: TiledEntry<TiledRegionData>[] = []
-  for (const map of maps) objects.push(await regionOf(settings, map, url, options.signal))
-  return { objects, chunks: [], warnings: [...library.warnings] }
+  if (!options.regions) return readMaps(library, maps, [url], name)
+  return assembleRegions(await readRegions(settings, maps, url, options), library.warnings)
 }

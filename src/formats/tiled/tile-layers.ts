@@ -1,10 +1,14 @@
 import { checkChoice } from '../../util/checks.js'
-import { checkGridSize, joined, pastLimit, viewOf } from '../files.js'
+import { checkGridSize, joined, viewOf } from '../files.js'
 import { type Compression, inflate } from '../inflate.js'
+import { cornersOfCells, placeCell } from '../tiles/grid.js'
+import { FLIP_DIAGONAL, GID_BITS, rectangleOf, tilesetIndexOf } from '../tiles/pictures.js'
+import { rectangleAround } from '../tiles/shapes.js'
+import type { TiledChunkData, TiledEntry } from '../tiles/types.js'
+import { countSamples } from './documents.js'
 import { type Fields, listOf, numberOf, textOf, toNumber } from './fields.js'
-import { entryAround, type Layer, type MapContext, type Pair, project } from './layer.js'
-import { checkGid, GID_BITS, tilesetOf } from './tilesets.js'
-import type { TiledChunkData, TiledEntry } from './types.js'
+import { entryAround, type Layer, type MapContext, type Pair } from './layer.js'
+import { checkGid } from './tilesets.js'
 
 type Piece = Pick<TiledChunkData, 'column' | 'row' | 'width' | 'height' | 'gids'>
 
@@ -50,9 +54,7 @@ function fromCsv(text: string, count: number): Uint32Array {
 function decodePiece({ library }: MapContext, layer: Fields, holder: Fields, column: number, row: number): Piece {
   const [width, height] = [numberOf(holder, 'width'), numberOf(holder, 'height')]
   checkGridSize(width, height, library.maxSamples)
-  library.samples += width * height
-  if (library.samples > library.maxSamples)
-    pastLimit(`the layers hold more than the limit of ${library.maxSamples} tiles. Raise maxSamples to allow it`)
+  countSamples(library, width * height)
   const { data } = holder
   if (Array.isArray(data)) {
     checkCount(data.length, width * height)
@@ -86,11 +88,14 @@ function cut(whole: Piece, side: number): Piece[] {
 function overhangOf(map: MapContext, gids: Uint32Array): number[] {
   let [left, up, right, down] = [0, 0, 0, 0]
   for (const flagged of new Set(gids)) {
-    const tileset = tilesetOf(map.tilesets, flagged & GID_BITS)
+    const gid = flagged & GID_BITS
+    const tileset = map.tilesetInfos[tilesetIndexOf(map.tilesets, gid)]
     if (!tileset) continue
-    const { offset, firstGid, tileWidth, tileHeight } = tileset.info
-    const { width = tileWidth, height = tileHeight } = tileset.tiles.get((flagged & GID_BITS) - firstGid) ?? {}
-    const swapped = (flagged & (1 << 29)) !== 0
+    const { offset, firstGid, fill } = tileset
+    const { width, height } = fill
+      ? { width: map.tileWidth, height: map.tileHeight }
+      : rectangleOf(tileset, gid - firstGid)
+    const swapped = (flagged & FLIP_DIAGONAL) !== 0 && map.orientation !== 'hexagonal'
     left = Math.max(left, -offset.x)
     up = Math.max(up, (swapped ? width : height) - map.tileHeight - offset.y)
     right = Math.max(right, (swapped ? height : width) - map.tileWidth + offset.x)
@@ -101,20 +106,22 @@ function overhangOf(map: MapContext, gids: Uint32Array): number[] {
 
 function chunkEntry(map: MapContext, layer: Layer, piece: Piece): TiledEntry<TiledChunkData> {
   const { column, row, width, height } = piece
-  const { tileWidth, tileHeight, isometric } = map
-  const at = (across: number, down: number): Pair => {
-    const [x, y] = project(map, (column + across) * (isometric ? tileHeight : tileWidth), (row + down) * tileHeight)
-    return [layer.x + x, layer.y + y]
-  }
-  const [left, up, right, down] = overhangOf(map, piece.gids)
-  const corners = [at(0, 0), at(width, 0), at(0, height), at(width, height)]
-  const points = corners.flatMap(([x, y]): Pair[] => [
-    [x - left, y - up],
-    [x + right, y + down],
-  ])
-  const { name, index, properties, visible, opacity } = layer
+  const { tileWidth, tileHeight, orientation, stagger, renderOrder } = map
+  const overhang = overhangOf(map, piece.gids)
+  const cells = rectangleAround(cornersOfCells(map, column, row, width, height))
+  const [x, y] = [layer.x + cells.x, layer.y + cells.y]
+  const points: Pair[] = [
+    [x - overhang[0], y - overhang[1]],
+    [x + cells.width + overhang[2], y + cells.height + overhang[3]],
+  ]
+  const first = placeCell(map, column, row, { x: 0, y: 0 })
+  const { name, index, properties, visible, opacity } = layer.info
   return entryAround(map, `${layer.id}:${column},${row}`, 'tiled-chunk', points, {
-    ...piece,
+    column,
+    row,
+    width,
+    height,
+    gids: piece.gids,
     layer: name,
     layerIndex: index,
     properties,
@@ -122,9 +129,13 @@ function chunkEntry(map: MapContext, layer: Layer, piece: Piece): TiledEntry<Til
     opacity,
     tileWidth,
     tileHeight,
-    orientation: isometric ? 'isometric' : 'orthogonal',
-    origin: { x: corners[0][0], y: corners[0][1] },
+    orientation,
+    origin: { x: layer.x + first.x + (map.isometric ? tileWidth / 2 : 0), y: layer.y + first.y },
     tilesets: map.tilesetInfos,
+    map: map.keyPrefix,
+    stagger,
+    renderOrder,
+    overlaps: overhang.some(Boolean),
   })
 }
 
@@ -137,5 +148,7 @@ export function chunkEntries(map: MapContext, layer: Layer, fields: Fields): Til
           decodePiece(map, fields, chunk, numberOf(chunk, 'x'), numberOf(chunk, 'y')),
         )
       : cut(decodePiece(map, fields, fields, numberOf(fields, 'x', 0), numberOf(fields, 'y', 0)), map.library.chunkSize)
-  return pieces.map((piece) => chunkEntry(map, layer, piece))
+  const chunks = pieces.map((piece) => chunkEntry(map, layer, piece))
+  if (chunks.some(({ data }) => data.overlaps)) for (const { data } of chunks) data.overlaps = true
+  return chunks
 }

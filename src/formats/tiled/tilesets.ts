@@ -1,25 +1,22 @@
 import { checkChoice, refuse } from '../../util/checks.js'
+import type { TiledTile, TiledTileset } from '../tiles/types.js'
 import { resolveReference } from './addresses.js'
-import { inFile, type Library, optionalDocument } from './documents.js'
-import { classOf, type Fields, listOf, numberOf, partOf, propertiesOf, textOf } from './fields.js'
-import type { TiledProperties, TiledTileset } from './types.js'
+import { inFile, type Library, optionalDocument, warn } from './documents.js'
+import {
+  classAndProperties,
+  classOf,
+  colourOf,
+  defaultsOf,
+  type Fields,
+  listOf,
+  numberOf,
+  partOf,
+  propertiesOf,
+  textOf,
+} from './fields.js'
+import type { Tileset } from './layer.js'
+import { geometryOf, outlineOf, UNPROJECTED } from './outlines.js'
 
-export interface Tile {
-  readonly kind: string
-  readonly properties: TiledProperties
-  readonly width: number
-  readonly height: number
-}
-
-export interface Tileset {
-  readonly info: TiledTileset
-  /** Where a tile object's anchor lies, as shares of its width and height. Undefined leaves that to the orientation. */
-  readonly alignment: readonly [number, number] | undefined
-  readonly tiles: Map<number, Tile>
-}
-
-/** A gid without the four bits that flip or turn the tile. */
-export const GID_BITS = 0x0fffffff
 /** Some writers give a flipped gid as a signed number. */
 export const checkGid = (name: string, gid: number, written: unknown = gid): number =>
   gid >>> 0 === gid || (gid | 0) === gid ? gid : refuse(name, written, 'a whole number of 32 bits')
@@ -48,10 +45,43 @@ function tilesIn(fields: Fields): Fields[] {
   }))
 }
 
-function describe(fields: Fields, url: string, firstGid: number, from: string): Tileset {
-  const imageOf = (holder: Fields): string | undefined =>
-    holder.image ? resolveReference(url, textOf(holder, 'image')) : undefined
+function tileOf(
+  { classes }: Library,
+  fields: Fields,
+  { tileWidth, tileHeight }: TiledTileset,
+  from: string,
+): TiledTile {
+  const withClass = (holder: Fields): Pick<TiledTile, 'kind' | 'properties'> => ({
+    kind: classOf(holder),
+    properties: { ...defaultsOf(classes, classOf(holder)), ...propertiesOf(holder, from, classes) },
+  })
+  const shapes = listOf(partOf(fields, 'objectgroup'), 'objects').map((object) => {
+    const geometry = geometryOf(object)
+    const points = outlineOf(UNPROJECTED, geometry, { x: numberOf(object, 'x', 0), y: numberOf(object, 'y', 0) })
+    return { shape: geometry.shape, name: textOf(object, 'name'), ...withClass(object), points }
+  })
+  const tile: TiledTile = { ...withClass(fields), shapes }
+  const animation = listOf(fields, 'animation').map((frame) => ({
+    id: numberOf(frame, 'tileid'),
+    duration: numberOf(frame, 'duration', 0),
+  }))
+  if (animation.length > 0) tile.animation = animation
+  if (fields.image || fields.width) {
+    const width = numberOf(fields, 'width', numberOf(fields, 'imagewidth', tileWidth))
+    const height = numberOf(fields, 'height', numberOf(fields, 'imageheight', tileHeight))
+    tile.rectangle = { x: numberOf(fields, 'x', 0), y: numberOf(fields, 'y', 0), width, height }
+  }
+  return tile
+}
+
+function describe(library: Library, fields: Fields, url: string, firstGid: number, from: string): Tileset {
+  const imageOf = (holder: Fields): string | undefined => {
+    if (holder.embedded)
+      warn(library, url, 'an image that is embedded in it is left out. Save that as a file of its own')
+    return holder.image ? resolveReference(url, textOf(holder, 'image')) : undefined
+  }
   const offset = partOf(fields, 'tileoffset')
+  const tiles: Record<number, TiledTile> = {}
   const info: TiledTileset = {
     firstGid,
     name: textOf(fields, 'name'),
@@ -63,15 +93,16 @@ function describe(fields: Fields, url: string, firstGid: number, from: string): 
     spacing: numberOf(fields, 'spacing', 0),
     offset: { x: numberOf(offset, 'x', 0), y: numberOf(offset, 'y', 0) },
     images: {},
+    tiles,
+    properties: classAndProperties(fields, library.classes, from).properties,
   }
-  const tiles = new Map<number, Tile>()
+  if (fields.transparentcolor) info.transparent = colourOf(fields, 'transparentcolor')?.[0]
+  if (fields.tilerendersize === 'grid') info.fill = fields.fillmode === 'preserve-aspect-fit' ? 'fit' : 'stretch'
   for (const tile of tilesIn(fields)) {
     const id = numberOf(tile, 'id')
     const image = imageOf(tile)
     if (image) info.images[id] = image
-    const width = numberOf(tile, 'width', numberOf(tile, 'imagewidth', info.tileWidth))
-    const height = numberOf(tile, 'height', numberOf(tile, 'imageheight', info.tileHeight))
-    tiles.set(id, { kind: classOf(tile), properties: propertiesOf(tile, from), width, height })
+    tiles[id] = tileOf(library, tile, info, from)
   }
   const alignment = ALIGNMENTS.indexOf(
     checkChoice('objectalignment', textOf(fields, 'objectalignment').toLowerCase() || 'unspecified', [
@@ -79,7 +110,13 @@ function describe(fields: Fields, url: string, firstGid: number, from: string): 
       ...ALIGNMENTS,
     ]),
   )
-  return { info, tiles, alignment: alignment < 0 ? undefined : [(alignment % 3) / 2, Math.floor(alignment / 3) / 2] }
+  const fits = fields.fillmode === 'preserve-aspect-fit'
+  return {
+    firstGid,
+    info,
+    fits,
+    alignment: alignment < 0 ? undefined : [(alignment % 3) / 2, Math.floor(alignment / 3) / 2],
+  }
 }
 
 /** `fields` lies in the last file of `chain`. */
@@ -91,7 +128,7 @@ async function readTileset(
   from: string,
 ): Promise<Tileset> {
   const here = chain[chain.length - 1]
-  if (!fields.source) return describe(fields, here, firstGid, from)
+  if (!fields.source) return describe(library, fields, here, firstGid, from)
   const url = resolveReference(here, textOf(fields, 'source'))
   const document = await optionalDocument(library, url, 'tileset', chain)
   return inFile(library, url, () =>
@@ -115,15 +152,4 @@ export async function readTilesets(
     listed.map(async (fields) => readTileset(library, fields, numberOf(fields, 'firstgid', 1), chain, from)),
   )
   return tilesets.sort((a, b) => a.info.firstGid - b.info.firstGid)
-}
-
-/** The tileset with the highest first gid that is not above this one. */
-export function tilesetOf(tilesets: readonly Tileset[], gid: number): Tileset | undefined {
-  let low = 0
-  for (let high = tilesets.length; low < high; ) {
-    const middle = (low + high) >> 1
-    if (tilesets[middle].info.firstGid <= gid) low = middle + 1
-    else high = middle
-  }
-  return low > 0 ? tilesets[low - 1] : undefined
 }

@@ -29,6 +29,7 @@ function fieldsOf(element: XmlElement): Fields {
   const properties = all(first(element, 'properties'), 'property').map((property) => ({
     name: property.attributes.name,
     type: property.attributes.type,
+    propertytype: property.attributes.propertytype,
     value: propertyValue(property),
   }))
   return { ...element.attributes, properties }
@@ -39,7 +40,7 @@ function objectOf(element: XmlElement): Fields {
   for (const child of elementsOf(element)) {
     const { name } = child
     if (name === 'ellipse' || name === 'point' || name === 'capsule') object[name] = true
-    if (name === 'text') object.text = { text: child.text }
+    if (name === 'text') object.text = { ...child.attributes, text: child.text }
     if (name !== 'polygon' && name !== 'polyline') continue
     const pairs = (child.attributes.points ?? '')
       .replace(/,\s+/g, ',')
@@ -53,12 +54,20 @@ function objectOf(element: XmlElement): Fields {
 
 function withImage(element: XmlElement): Fields {
   const image = first(element, 'image')?.attributes
-  return { ...fieldsOf(element), image: image?.source, imagewidth: image?.width, imageheight: image?.height }
+  const sizes = { imagewidth: image?.width, imageheight: image?.height }
+  const embedded = image && !image.source && elementsOf(first(element, 'image')).length > 0
+  return { ...fieldsOf(element), image: image?.source, transparentcolor: image?.trans, embedded, ...sizes }
+}
+
+function tileOf(element: XmlElement): Fields {
+  const frames = all(first(element, 'animation'), 'frame').map((frame) => frame.attributes)
+  const objects = all(first(element, 'objectgroup'), 'object').map(objectOf)
+  return { ...withImage(element), animation: frames, objectgroup: { objects } }
 }
 
 function tilesetOf(element: XmlElement): Fields {
   const tileoffset = first(element, 'tileoffset')?.attributes
-  return { ...withImage(element), tileoffset, tiles: all(element, 'tile').map(withImage) }
+  return { ...withImage(element), tileoffset, tiles: all(element, 'tile').map(tileOf) }
 }
 
 function layersOf(parent: XmlElement): Fields[] {
@@ -66,7 +75,7 @@ function layersOf(parent: XmlElement): Fields[] {
     const type = LAYER_TYPES.get(element.name)
     if (!type) return []
     const layer: Fields = {
-      ...fieldsOf(element),
+      ...withImage(element),
       type,
       layers: layersOf(element),
       objects: all(element, 'object').map(objectOf),

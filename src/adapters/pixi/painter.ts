@@ -1,0 +1,42 @@
+// What drawing a tile map needs of each Pixi.
+import type { TileRectangle } from '../../formats.js'
+import type { Display } from './backend.js'
+
+export interface Group extends Display {
+  alpha: number
+  eventMode?: string
+  addChild(child: never): unknown
+  toLocal(point: { x: number; y: number }): { x: number; y: number }
+}
+
+export interface Picture<Texture = object> extends Group {
+  texture: Texture
+  tint: unknown
+  rotation: number
+  readonly scale: Display['position']
+  readonly anchor: Display['position']
+}
+
+export interface Sampling {
+  /** Texels for each pixel of the map. */
+  readonly resolution: number
+  readonly smooth: boolean
+  readonly repeat: boolean
+}
+
+export interface Quads {
+  readonly display: Group
+  /** Call it after writing to the `uvs`. */
+  update(): void
+}
+
+export interface Painter<Texture extends object = object> {
+  textureOf(canvas: HTMLCanvasElement, sampling: Sampling): Texture
+  frameOf(texture: Texture, rectangle: TileRectangle): Texture
+  /** With the frames that were cut from it. */
+  release(texture: Texture, frames: Iterable<Texture>): void
+  createGroup(): Group
+  createSprite(texture: Texture): Picture<Texture>
+  /** Four corners for each quad. It is never batched, so that neighbours round their shared corners alike. */
+  createQuads(texture: Texture, positions: Float32Array, uvs: Float32Array, indices: Uint32Array, tint: number): Quads
+}

@@ -1,0 +1,270 @@
+// Adds a map's entries to a world, and defines the kinds that draw them.
+
+import type { World } from 'bitecs'
+import { addComponent, hasComponent, observe, onAdd } from 'bitecs'
+import type { Components, Kind, ObjectInput, StreamObject } from '../../api/index.js'
+import { addObjects, componentsOf, defineKind, forEachTile, objectOf, Spawned } from '../../api/index.js'
+import type {
+  TiledChunkData,
+  TiledEntry,
+  TiledMap,
+  TiledObjectData,
+  TiledRegionData,
+  TiledRegions,
+  TileImageData,
+  TileMap,
+  TileRectangle,
+} from '../../formats.js'
+import { checkChoice, checkFunction, checkInteger, checkOptions, refuse } from '../../util/checks.js'
+import { misuse } from '../../util/error.js'
+import { addBinding, hasStage, type Stage, stageOf } from './bindings.js'
+import type { Guests } from './guests.js'
+import { addGuest, createGuests, serveGuests } from './guests.js'
+import type { Group, Painter } from './painter.js'
+import type { Scroller } from './parallax.js'
+import { followScreen, scrollerFor } from './parallax.js'
+import type { ImageLoader, Sheet, SheetStore } from './sheets.js'
+import { fetchImage, holdSheets, releaseSheets, sheetsOf } from './sheets.js'
+import type { Placed } from './tile-displays.js'
+import { drawChunk, drawImage, drawObject } from './tile-displays.js'
+import type { Style } from './tile-layers.js'
+import { hasParallax, PLAIN, styleMaps } from './tile-layers.js'
+
+export interface TileMapOptions<Sprite = unknown> {
+  /** The names of the layers that sort with actors. One object layer does by default: the top one with tile objects. */
+  ySort?: readonly string[]
+  /** Kinds that the game defines, whose tile objects are drawn all the same. */
+  kinds?: readonly string[]
+  /** Blends texels, as painted art needs. Default false, for pixel art. */
+  smooth?: boolean
+  /** Texels for each pixel of an image, for SVG on dense screens. Default 1. */
+  resolution?: number
+  /** Default: an `Image` from the address that the map gives. */
+  loadImage?: ImageLoader
+  /** Told of each tile object's sprite, whose origin is at its feet. */
+  onDraw?(eid: number, sprite: Sprite, object: StreamObject<TiledObjectData>): void
+}
+
+type Data = TiledChunkData | TileImageData | TiledObjectData
+
+/** One call of `drawTileMap`. */
+interface Call {
+  readonly store: SheetStore
+  readonly options: TileMapOptions<never>
+}
+
+/** All that one attached world draws. */
+interface Drawing {
+  readonly world: World
+  /** By map's name. */
+  readonly maps: Map<string | undefined, { call: Call; styles: Style[] }>
+  readonly regions: WeakMap<TiledRegionData, Call>
+  readonly scrollers: Map<string, Scroller>
+  /** The scrollers' kinds that have their definition. */
+  readonly defined: Set<string>
+  readonly animated: Placed[]
+  /** The entities that were spawned by the hooks here. */
+  readonly Drawn: object
+  readonly guests: Guests
+  /** For an object from a save, whose map may not have been read. */
+  latest: Call
+}
+
+const OPTIONS = ['ySort', 'kinds', 'smooth', 'resolution', 'loadImage', 'onDraw']
+/** By a world's components, which are new each time that it is attached. */
+const drawings = new WeakMap<Components, Drawing>()
+
+function lookUp({ maps, latest }: Drawing, { map, layerIndex = 0 }: Data): [Call, Style] {
+  const known = maps.get(map)
+  return [known?.call ?? latest, known?.styles[layerIndex] ?? PLAIN]
+}
+
+/** An object of a parallax layer is drawn by a copy, which is of its scroller's kind. */
+function isToBeDrawn(drawing: Drawing, { kind, data }: StreamObject<Data>): boolean {
+  if (!(data && typeof data === 'object' && ('gids' in data || 'picture' in data))) return false
+  const [, style] = lookUp(drawing, data)
+  return ('visible' in data ? data.visible : style.visible) && (!hasParallax(style) || drawing.scrollers.has(kind))
+}
+
+function sheetsFor(drawing: Drawing, object: StreamObject<Data>): Sheet[] {
+  if (!isToBeDrawn(drawing, object)) return []
+  const { data } = object
+  const [{ store }] = lookUp(drawing, data)
+  const sheets = new Set<Sheet>()
+  const take = (some: Sheet[]): void => {
+    for (let i = 0; i < some.length; i++) sheets.add(some[i])
+  }
+  if ('gids' in data) forEachTile(data, ({ picture }) => take(sheetsOf(store, picture)))
+  else if (data.picture) take(sheetsOf(store, data.picture, 'repeat' in data && (data.repeat.x || data.repeat.y)))
+  return [...sheets]
+}
+
+/** Where a parallax layer's objects lie in the world, from where they lie in the file. */
+const movedBy = ({ parallax: { x, y, originX, originY } }: Style): number[] => [originX * (x - 1), originY * (y - 1)]
+
+function draw(drawing: Drawing, eid: number, object: StreamObject<Data>): void {
+  const { world } = drawing
+  if (!isToBeDrawn(drawing, object) || !hasStage(world)) return
+  const stage = stageOf<Group>(world)
+  const { data, kind } = object
+  const [{ store, options }, style] = lookUp(drawing, data)
+  const { position } = stage.ties.options
+  const [movedX, movedY] = movedBy(style)
+  // A tile object goes wherever its entity has gone. The rest must lie exactly, whatever the store rounds.
+  const isObject = 'anchor' in data
+  const [x, y] = [position.x[eid] - movedX, position.y[eid] - movedY]
+  const all = isObject
+    ? drawObject(store, data, x, y, style)
+    : 'gids' in data
+      ? drawChunk(store, data, style)
+      : drawImage(store, data, (data as Repeated).box, style)
+  stage.syncTiles ??= () => sync(drawing, stage)
+  for (const placed of all) {
+    const { display, depth } = placed
+    display.alpha *= style.alpha
+    if (!isObject) display.eventMode = 'none'
+    const shift = drawing.scrollers.get(kind)?.shift
+    addBinding(
+      stage,
+      { eid, display, offsetX: placed.x - x, offsetY: placed.y - y, fixedDepth: depth, shift },
+      style.layer,
+    )
+    if (placed.animate) drawing.animated.push(placed)
+    if (isObject) options.onDraw?.(eid, display as never, object as StreamObject<TiledObjectData>)
+  }
+}
+
+function sync(drawing: Drawing, { scene, ties }: Stage<Group>): void {
+  const { world, animated, scrollers, guests } = drawing
+  const now = ties.options.now()
+  if (scrollers.size > 0) followScreen(world, scrollers.values(), scene)
+  serveGuests(guests, now)
+  let kept = 0
+  for (let i = 0; i < animated.length; i++) {
+    if (animated[i].display.destroyed) continue
+    animated[kept++] = animated[i]
+    animated[i].animate?.(now)
+  }
+  animated.length = kept
+}
+
+function hooksOf(drawing: Drawing): Kind<Sheet[], Data> {
+  return {
+    assetKey: (object) => `tiled-sheets:${sheetsFor(drawing, object).map(({ id }) => id)}`,
+    load: (object) => holdSheets(drawing.world, sheetsFor(drawing, object)),
+    spawn(eid, object) {
+      addComponent(drawing.world, eid, drawing.Drawn)
+      draw(drawing, eid, object)
+    },
+    release: releaseSheets,
+  }
+}
+
+/** An image layer with its box in the file, along which it repeats. */
+type Repeated = TileImageData & { box: TileRectangle }
+/** Longer than any map. */
+const ENDLESS = 1e12
+
+/** What to add to the world for a map, once its kinds are defined. */
+function contentsOf(drawing: Drawing, call: Call, map: TileMap): ObjectInput[] {
+  const { world } = drawing
+  for (const [name, styles] of styleMaps(map, call.options.ySort ?? [])) drawing.maps.set(name, { call, styles })
+  const images = (map.images ?? []).map((image) => {
+    const [width, height] = image.size
+    return {
+      ...image,
+      data: { ...image.data, box: { x: image.x - width / 2, y: image.y - height / 2, width, height } },
+    }
+  })
+  const entries: TiledEntry<Data>[] = [...map.chunks, ...images, ...map.objects]
+  const contents: ObjectInput[] = [...entries]
+  for (const { key: _, ...entry } of entries.filter(({ data }) => hasParallax(lookUp(drawing, data)[1]))) {
+    const { data, size } = entry
+    if (!('gids' in data || 'picture' in data)) continue
+    const [, style] = lookUp(drawing, data)
+    const [movedX, movedY] = movedBy(style)
+    const spans = 'repeat' in data ? [data.repeat.x ? ENDLESS : size[0], data.repeat.y ? ENDLESS : size[1]] : size
+    const { kind } = scrollerFor(world, drawing.scrollers, style.parallax)
+    contents.push({ ...entry, kind, x: entry.x + movedX, y: entry.y + movedY, size: spans })
+  }
+  const hooks = hooksOf(drawing)
+  for (const kind of new Set(contents.map((one) => one.kind))) {
+    const isOwn = drawing.scrollers.has(kind) && !drawing.defined.has(kind)
+    if (isOwn) drawing.defined.add(kind)
+    defineKind(world, kind, { ...hooks, fallback: !isOwn })
+  }
+  return contents
+}
+
+function drawingOf(world: World, call: Call): Drawing {
+  const known = drawings.get(componentsOf(world))
+  if (known) return Object.assign(known, { latest: call })
+  const guests = createGuests(
+    world,
+    (object) => sheetsFor(drawing, object as StreamObject<Data>),
+    (eid, object) => draw(drawing, eid, object as StreamObject<Data>),
+  )
+  const drawing: Drawing = {
+    world,
+    maps: new Map(),
+    regions: new WeakMap(),
+    scrollers: new Map(),
+    defined: new Set(),
+    animated: [],
+    Drawn: {},
+    guests,
+    latest: call,
+  }
+  for (const kind of ['tiled-chunk', 'tiled-image']) defineKind(world, kind, hooksOf(drawing))
+  defineKind<TileMap, TiledRegionData>(world, 'tiled-map', {
+    load: ({ data }, signal) => data.load(signal),
+    contents: (map, { data }) => contentsOf(drawing, drawing.regions.get(data) ?? drawing.latest, map),
+    spawn() {},
+  })
+  const components = componentsOf(world)
+  drawings.set(components, drawing)
+  const stop = observe(world, onAdd(Spawned), (eid: number) => {
+    if (componentsOf(world) !== components) return stop()
+    const object = objectOf<Data>(world, eid)
+    if (!object || hasComponent(world, eid, drawing.Drawn) || !isToBeDrawn(drawing, object)) return
+    if (lookUp(drawing, object.data)[0].options.kinds?.includes(object.kind)) addGuest(guests, eid, object)
+  })
+  return drawing
+}
+
+function checkNames(name: string, names: unknown): void {
+  if (!Array.isArray(names) || names.some((one) => typeof one !== 'string')) refuse(name, names, 'an array of names')
+}
+
+export function addTileMap(
+  painter: Painter,
+  world: World,
+  map: TiledMap | TiledRegions,
+  options: TileMapOptions<never> = {},
+): void {
+  const stage = stageOf<Group>(world)
+  checkOptions('drawTileMap', options, OPTIONS)
+  if (!Array.isArray(map?.objects) || !Array.isArray(map.chunks))
+    refuse('map', map, 'what readTiled or readLdtk gave, after await')
+  if (stage.ties.options.up !== 'z') misuse("a tile map lies along x and y. Attach this world with up: 'z'")
+  const { ySort = [], kinds = [], smooth = false, resolution = 1, loadImage = fetchImage, onDraw } = options
+  checkNames('ySort', ySort)
+  checkNames('kinds', kinds)
+  if (onDraw !== undefined) checkFunction('onDraw', onDraw)
+  const layers = (map as TileMap).maps?.flatMap((one) => one.layers.map(({ name }) => name))
+  for (const name of layers ? ySort : []) checkChoice('a name in ySort', name, [...new Set(layers)])
+  const sampling = { smooth, resolution: checkInteger('resolution', resolution, 1) }
+  const store: SheetStore = {
+    painter,
+    sampling,
+    loadImage: checkFunction('loadImage', loadImage),
+    byKey: new Map(),
+    byPicture: new WeakMap(),
+  }
+  const call = { store, options: { ...options } }
+  const drawing = drawingOf(world, call)
+  for (const { kind, data } of map.objects) if (kind === 'tiled-map') drawing.regions.set(data as TiledRegionData, call)
+  addObjects(world, contentsOf(drawing, call, map as TileMap))
+  stage.syncTiles = () => sync(drawing, stage)
+  stage.syncTiles()
+}

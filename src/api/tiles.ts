@@ -1,0 +1,67 @@
+import type { World } from 'bitecs'
+import { internalsOf } from '../core/context.js'
+import { type Candidate, hitsAmong, type TileHit } from '../formats/tiles/hits.js'
+import type { TiledMap } from '../formats/tiles/types.js'
+import { UNBOUNDED } from '../spatial/axes.js'
+import { SpatialTree } from '../spatial/spatial-tree.js'
+import { findInBox } from '../spatial/tree-query.js'
+import { isPresent } from '../streaming/object-edits.js'
+import { describeObject } from '../streaming/tables/objects.js'
+import { checkFinite, refuse } from '../util/checks.js'
+import { IdList } from '../util/id-list.js'
+import { streamingOf } from './streaming.js'
+
+/** A point, or with a size the box that begins there. */
+export interface TileArea {
+  x: number
+  y: number
+  width?: number
+  height?: number
+}
+
+/** A cell holds its left and top edges, and a box that only ends at an edge does not cross it. In pixels. */
+const HAIR = 1e-6
+const trees = new WeakMap<TiledMap, { tree: SpatialTree; entries: Candidate[] }>()
+const found = new IdList()
+
+function nearInMap(map: TiledMap, box: number[]): Candidate[] {
+  let index = trees.get(map)
+  if (!index) {
+    const entries = [...map.chunks, ...map.objects]
+    const boxes = entries.flatMap(({ x, y, size: [across, down] }) => [
+      x - across / 2,
+      y - down / 2,
+      0,
+      x + across / 2,
+      y + down / 2,
+      0,
+    ])
+    index = { entries, tree: SpatialTree.from(boxes) }
+    trees.set(map, index)
+  }
+  const { entries, tree } = index
+  const { ids, count } = tree.queryBox(box, found)
+  return Array.from(ids.subarray(0, count), (id) => entries[id])
+}
+
+function nearInWorld(world: World, box: number[]): Candidate[] {
+  const streaming = streamingOf(world)
+  const { ids, count } = findInBox(streaming.tree, Float64Array.from(box), found)
+  return Array.from(ids.subarray(0, count))
+    .filter((index) => isPresent(streaming, index))
+    .map((index) => describeObject(streaming.objects, index))
+}
+
+/**
+ * The cells and the objects that lie at a point or in a box, from the bottom layer up. Ask a map for what the file
+ * says, or a world for what it holds now, spawned or not.
+ */
+export function tilesAt(source: TiledMap | World, at: TileArea): TileHit[] {
+  if (typeof source !== 'object' || !source)
+    refuse('the source', source, 'a world, or a map from readTiled or readLdtk')
+  const [x, y] = [checkFinite('x', at?.x) + HAIR, checkFinite('y', at.y) + HAIR]
+  const [width, height] = [checkFinite('width', at.width ?? 0, 0), checkFinite('height', at.height ?? 0, 0)]
+  const area = [x, y, x + Math.max(width - 2 * HAIR, 0), y + Math.max(height - 2 * HAIR, 0)]
+  const box = [x, y, -UNBOUNDED, area[2], area[3], UNBOUNDED]
+  return hitsAmong(internalsOf(source) ? nearInWorld(source, box) : nearInMap(source as TiledMap, box), area)
+}
