@@ -5,6 +5,8 @@ const here = (path: string): string => fileURLToPath(new URL(path, import.meta.u
 
 export default defineConfig({
   root: here('sample-game'),
+  // The flat examples stream the village's map too.
+  publicDir: here('sample-game/public'),
   base: './',
   // The sample and the examples import the package by name, as a game would.
   resolve: {

@@ -7,7 +7,7 @@ export const version = new URLSearchParams(location.search).get('pixi') === '8' 
 export const pixi = (await (version === 8 ? import('./pixi8.js') : import('./pixi7.js'))) as typeof import('./pixi8.js')
 
 /** Texels for each pixel of a drawing, so that it stays sharp on dense screens. */
-const SHARPNESS = 2
+export const SHARPNESS = 2
 
 export async function loadTexture(url: string): Promise<Texture> {
   const image = Object.assign(new Image(), { src: url })
@@ -19,11 +19,10 @@ export async function loadTexture(url: string): Promise<Texture> {
 }
 
 /** Cuts a sheet into frames, row by row. */
-export function framesOf(sheet: Texture, width: number, height: number, margin = 0, spacing = 0): Texture[] {
+export function framesOf(sheet: Texture, width: number, height: number): Texture[] {
   const frames: Texture[] = []
-  for (let y = margin; y + height <= sheet.height; y += height + spacing)
-    for (let x = margin; x + width <= sheet.width; x += width + spacing)
-      frames.push(pixi.frameOf(sheet, x, y, width, height))
+  for (let y = 0; y + height <= sheet.height; y += height)
+    for (let x = 0; x + width <= sheet.width; x += width) frames.push(pixi.frameOf(sheet, x, y, width, height))
   return frames
 }
 

@@ -12,6 +12,7 @@ Object.assign(element('#version'), { href: `?pixi=${other}`, textContent: `Switc
 
 const village = await createVillage(element('canvas')).catch((error: Error) => {
   status.textContent = `The village cannot start: ${error.message}`
+  addEventListener('online', () => location.reload())
   throw error
 })
 
@@ -26,7 +27,8 @@ addEventListener('keydown', ({ code, repeat, ctrlKey, metaKey }) => {
 function step(ms = 1000 / 60): void {
   village.update(ms)
   village.app.render()
-  status.hidden ||= village.isLoaded()
+  if (village.isCutOff()) Object.assign(status, { hidden: false, textContent: 'The connection is lost. Trying again…' })
+  else status.hidden ||= village.isLoaded()
 }
 
 if (new URLSearchParams(location.search).has('manual')) {

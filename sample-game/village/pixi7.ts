@@ -1,8 +1,8 @@
 // All that the village needs of Pixi 7. `pixi7` is this repository's alias for it: a game imports 'pixi.js'.
 import { Application, BaseTexture, Rectangle, Texture } from 'pixi7'
 
-export { addDebugOverlay, attachPixi, bindDisplay, syncDisplays } from 'nearlands/pixi-layers'
-export { Container, Sprite, Texture } from 'pixi7'
+export { addDebugOverlay, attachPixi, bindDisplay, drawTileMap, syncDisplays } from 'nearlands/pixi-layers'
+export { Sprite, Texture } from 'pixi7'
 
 export async function createApp(view: HTMLCanvasElement, resolution: number): Promise<Application> {
   return new Application({

@@ -1,8 +1,8 @@
 // All that the village needs of Pixi 8. pixi7.ts has the same exports.
 import { Application, CanvasSource, Rectangle, Texture } from 'pixi.js'
 
-export { addDebugOverlay, attachPixi, bindDisplay, syncDisplays } from 'nearlands/pixi'
-export { Container, Sprite, Texture } from 'pixi.js'
+export { addDebugOverlay, attachPixi, bindDisplay, drawTileMap, syncDisplays } from 'nearlands/pixi'
+export { Sprite, Texture } from 'pixi.js'
 
 export async function createApp(canvas: HTMLCanvasElement, resolution: number): Promise<Application> {
   const app = new Application()

@@ -1,6 +1,6 @@
-import { hasComponent, query, type World } from 'bitecs'
-import { IdList, queryNear, Visible } from 'nearlands'
-import { Figure, Position, Solid, Sway, Walker } from './components.js'
+import { query, type World } from 'bitecs'
+import { tilesAt, Visible } from 'nearlands'
+import { Figure, Position, Prop, Walker } from './components.js'
 
 /** Pixels a second. */
 const SPEED = 190
@@ -9,16 +9,14 @@ const FEET = { x: 10, y: 4 }
 /** The figure's sheet has a row for each way to face: one frame that stands, then those that walk. */
 const SHEET = { down: 0, up: 9, sideways: 18, walkFrames: 8, pixelsPerFrame: 13 }
 
-const near = new IdList()
+/** Only what is taller than this, in pixels, can hide a figure. */
+const FIGURE_HEIGHT = 64
 
-function isFree(world: World, x: number, y: number): boolean {
-  const { ids, count } = queryNear(world, { x, y }, FEET.x + FEET.y, near)
-  return !ids.subarray(0, count).some((eid) => {
-    if (!hasComponent(world, eid, Solid)) return false
-    const across = x + FEET.x > Solid.left[eid] && x - FEET.x < Solid.right[eid]
-    return across && y + FEET.y > Solid.top[eid] && y - FEET.y < Solid.bottom[eid]
-  })
-}
+/** Walls are shapes of the map, and a prop's foot is a shape of its tile. Neither needs to have loaded. */
+const isFree = (world: World, x: number, y: number): boolean =>
+  tilesAt(world, { x: x - FEET.x, y: y - FEET.y, width: FEET.x * 2, height: FEET.y * 2 }).every(
+    ({ shapes }) => shapes.length === 0,
+  )
 
 /** Takes each axis by itself, so that a walker slides along a wall. */
 export function walk(world: World, seconds: number): void {
@@ -26,10 +24,8 @@ export function walk(world: World, seconds: number): void {
     const [x, y] = [Position.x[eid], Position.y[eid]]
     const [dx, dy] = [Walker.goalX[eid] - x, Walker.goalY[eid] - y]
     const share = Math.min(1, (SPEED * seconds) / (Math.hypot(dx, dy) || 1))
-    // On a slow network, a house can arrive where somebody stands.
-    const trapped = !isFree(world, x, y)
-    if (trapped || isFree(world, x + dx * share, y)) Position.x[eid] += dx * share
-    if (trapped || isFree(world, Position.x[eid], y + dy * share)) Position.y[eid] += dy * share
+    if (dx && isFree(world, x + dx * share, y)) Position.x[eid] += dx * share
+    if (dy && isFree(world, Position.x[eid], y + dy * share)) Position.y[eid] += dy * share
     const moved = Math.hypot(Position.x[eid] - x, Position.y[eid] - y)
     if (Math.hypot(dx, dy) > 1) Walker.heading[eid] = Math.atan2(dy, dx)
     Walker.walked[eid] = moved > SPEED * seconds * 0.1 ? Walker.walked[eid] + moved : 0
@@ -50,6 +46,17 @@ export function animateFigures(world: World): void {
 }
 
 export function sway(world: World, ms: number): void {
-  for (const eid of query(world, [Sway, Visible]))
-    Sway.sprite[eid].skew.x = Sway.angle[eid] * Math.sin(ms / 700 + Position.x[eid] / 90)
+  for (const eid of query(world, [Prop, Visible]))
+    Prop.sprite[eid].skew.x = Prop.sway[eid] * Math.sin(ms / 700 + Position.x[eid] / 90)
+}
+
+/** Fades whatever stands before the player. */
+export function revealPlayer(world: World, player: number, seconds: number): void {
+  for (const eid of query(world, [Prop, Visible])) {
+    const sprite = Prop.sprite[eid]
+    const [across, behind] = [Math.abs(sprite.x - Position.x[player]), sprite.y - Position.y[player]]
+    const hides =
+      sprite.height > FIGURE_HEIGHT && across < sprite.width / 2 && behind > 0 && behind < sprite.height - 24
+    sprite.alpha += ((hides ? 0.4 : 1) - sprite.alpha) * Math.min(1, seconds * 10)
+  }
 }

@@ -3,13 +3,15 @@ import { readFileSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest'
 import { readTiled } from '../../src/formats.ts'
+import { countPixels } from '../examples/pages.ts'
 import { inRepository, launch, openPage, screenshot, serveBuilt } from '../support/browser.ts'
 import { chromiumPath, testWithChromium } from '../support/needs.ts'
 
 const map = await readTiled(inRepository('sample-game/public/village/map/village.tmj'), { read: readFile })
 const [start, inn, oak] = ['start', 'inn', 'old oak'].map((name) => {
-  const { anchor, properties } = map.objects.find(({ data }) => data.name === name).data
-  return { ...anchor, ...properties }
+  const { anchor, shapes } = map.objects.find(({ data }) => data.name === name).data
+  const ys = shapes[0].points.map(({ y }) => y)
+  return { ...anchor, footDepth: Math.max(...ys) - Math.min(...ys) }
 })
 const beside = ({ x, y }, across, down) => ({ x: x + across, y: y + down })
 /** Along the roads: over two bridges, past the farm, and back to the start. */
@@ -58,6 +60,13 @@ function addHelpers() {
       await load()
     },
     count: (colour) => pixels().filter((_, i, all) => i % 4 === 0 && colour.every((c, k) => all[i + k] === c)).length,
+    /** Around the figure's body. */
+    reddish() {
+      const { x, y } = view.toGlobal(position())
+      return pixels(Math.round(x) - 15, Math.round(y) - 35, 30, 35).filter(
+        (red, i, all) => i % 4 === 0 && red > all[i + 1] + 30,
+      ).length
+    },
     brightnessAt(place) {
       const { x, y } = view.toGlobal(place)
       const [red, green, blue] = pixels(Math.round(x), Math.round(y), 1, 1)
@@ -168,12 +177,7 @@ describe.each([
     expect((await hold('s', 40)).y).toBeLessThan(start.y + 130)
   })
 
-  testWithChromium('a figure that a house arrived on can walk out', async () => {
-    await play('jump', beside(inn, 0, -40))
-    expect((await hold('s', 8)).y).toBeGreaterThan(inn.y)
-  })
-
-  testWithChromium('the figure is drawn before a house and a tree, and hidden behind them', async () => {
+  testWithChromium('the figure is drawn before a house and a tree, and shows through from behind', async () => {
     await play('jump', start)
     const whole = await play('count', CLOAK)
     expect(whole).toBeGreaterThan(100)
@@ -181,8 +185,43 @@ describe.each([
       await play('jump', beside(obstacle, 0, 6))
       expect(await play('count', CLOAK)).toBeGreaterThan(whole * 0.95)
       await play('jump', beside(obstacle, 0, -Math.max(obstacle.footDepth + 6, 50)))
+      await play('run', 10)
       expect(await play('count', CLOAK)).toBe(0)
+      expect(await play('reddish')).toBeGreaterThan(whole / 2)
     }
+  })
+
+  testWithChromium('the whole figure stays in sight at the edges of the map', async () => {
+    for (const place of [
+      { x: 1900, y: -50 },
+      { x: -50, y: 1400 },
+      { x: 1900, y: 9000 },
+      { x: 9000, y: 1400 },
+    ]) {
+      await play('jump', place)
+      const { x, y } = await tab.page.evaluate('({ ...village.view.toGlobal(play.run(1)) })')
+      expect([x > 15, x < 625, y > 52, y <= 400]).toEqual([true, true, true, true])
+    }
+  })
+
+  testWithChromium('the water moves', async () => {
+    await play('jump', beside(start, 380, 90))
+    const ripples = new Set()
+    for (let i = 0; i < 4; i++) ripples.add(await tab.page.evaluate('play.run(6), play.count([0x42, 0x9f, 0xb3])'))
+    expect(ripples.size).toBeGreaterThan(1)
+  })
+
+  testWithChromium('after a network failure it says so, and recovers', async () => {
+    const { page } = await openPage(browser)
+    await page.route('**/ground.svg', (route) => route.abort())
+    await page.goto(`${site.url}village/?${query}`)
+    await page.waitForSelector('text=The connection is lost')
+    await page.unroute('**/ground.svg')
+    await page.waitForSelector('#status', { state: 'hidden' })
+    expect(countPixels(await page.screenshot(), (...colour) => `${colour}` === `${[0x23, 0x30, 0x3a]}`)).toBeLessThan(
+      2000,
+    )
+    await page.close()
   })
 
   testWithChromium("a tree's shadow darkens the ground, but not a figure further back", async () => {

@@ -1,7 +1,9 @@
 import { expect, onTestFinished } from 'vitest'
+import { screenshot } from '../support/browser.js'
 import { serveBuilt } from '../support/browser.ts'
 import { testWithChromium } from '../support/needs.ts'
 import { WORKER_JOBS } from './outputs.ts'
+import { countPixels } from './pages.js'
 import { bushesAndPlayer, PATIENTLY, visit } from './pages.ts'
 
 async function open(path) {
@@ -23,4 +25,29 @@ testWithChromium('the Pixi example draws the player, and only the bushes in reac
 testWithChromium("a game's own worker script generates its ground", async () => {
   const { logs, errors } = await open('worker-jobs/index.html')
   await expect.poll(() => [...errors, ...logs], PATIENTLY).toEqual(WORKER_JOBS)
+})
+
+const isCobble = (red, green, blue) => red > 150 && Math.abs(red - green) < 25 && red - blue > 10 && red - blue < 60
+const isBare = (red, green, blue) => red + green + blue === 0
+const pixelsOf = async (page, passes) => countPixels(await page.screenshot(), passes)
+
+testWithChromium("the README's tile map fills the screen with the village square", async () => {
+  const { page, errors } = await open('tile-map.html')
+  await expect.poll(() => pixelsOf(page, isCobble), PATIENTLY).toBeGreaterThan(20_000)
+  await expect.poll(() => pixelsOf(page, isBare), PATIENTLY).toBe(0)
+  await screenshot(page, 'tile-map')
+  expect(errors).toEqual([])
+})
+
+testWithChromium('the Phaser example streams the same map in and out', async () => {
+  const { page, errors } = await open('phaser.html')
+  const state = async () => (await page.title()).match(/\d+/g)?.map(Number) ?? []
+  await expect.poll(() => pixelsOf(page, isCobble), PATIENTLY).toBeGreaterThan(20_000)
+  await expect.poll(() => pixelsOf(page, isBare), PATIENTLY).toBe(0)
+  await screenshot(page, 'phaser')
+  await page.keyboard.down('ArrowRight')
+  await expect.poll(async () => (await state())[1], PATIENTLY).toBeGreaterThan(3400)
+  await expect.poll(() => pixelsOf(page, isBare), PATIENTLY).toBe(0)
+  await expect.poll(async () => (await state())[0], PATIENTLY).toBeLessThan(120)
+  expect(errors).toEqual([])
 })

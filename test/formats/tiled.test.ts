@@ -56,7 +56,6 @@ testWithSamples('real maps give their counts, and all of it can be added to a wo
   expect(maps.city.warnings).toEqual([
     expect.stringMatching(/collectable\.tx: this template is missing/),
     expect.stringMatching(/cone\.tx/),
-    expect.stringMatching(/"imagelayer", and is left out/),
   ])
   const stopLight = maps.city.objects.find(({ data }) => data.name === 'StopLight')
   expect(stopLight.data).toMatchObject({
@@ -250,7 +249,7 @@ test.each([
   [{ a: '<!doctype html><p>404' }, /a: it is an HTML page/],
   [{ a: { name: 'package' } }, /a: it is not a Tiled map/],
   [{ a: '<tileset/>' }, /a: .*its type is "tileset"/],
-  [{ a: tmx('', 'orientation="hexagonal"') }, /a: its orientation, "hexagonal"/],
+  [{ a: tmx('', 'orientation="oblique"') }, /a: its orientation, "oblique"/],
   [{ a: tmx(group('<object id="4" x="1,5"/>')) }, /a: in object "4", x must be a number, but is "1,5"/],
   [{ a: tmx('<tileset firstgid="1" source="b"/>'), b: '<tileset' }, /b: its XML/],
   [

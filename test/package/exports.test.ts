@@ -5,8 +5,8 @@ import { expect, test } from 'vitest'
 import { inRepository } from '../support/browser.ts'
 
 const PIXI = {
-  values: 'addDebugOverlay attachPixi bindDisplay syncDisplays',
-  types: 'BindOptions DisplayLayer PixiOptions Projection',
+  values: 'addDebugOverlay attachPixi bindDisplay drawTileMap syncDisplays',
+  types: 'BindOptions DisplayLayer ImageLoader PixiOptions Projection TileMapOptions',
 }
 const ENTRIES = {
   '.': {
@@ -19,7 +19,8 @@ const ENTRIES = {
       addCluster drawRanges drawSlots ClusterTree InstanceSet
       addTerrainPatch cutHeightmap heightAt hiddenByTerrain normalAt raycastTerrain Terrain TerrainMesh
       NearlandsError optionsOf primaryViewer patchesSeenBy debugLines
-      addLandscape editLandscape heightfieldOf meshLandscape patchMesh drawBatch raycastClusters scatter addScatter`,
+      addLandscape editLandscape heightfieldOf meshLandscape patchMesh drawBatch raycastClusters scatter addScatter
+      tilesAt forEachTile retryFailed`,
     types: `Box Components DetectorOptions GridCell HeightmapCut InstanceSetOptions Key Kind NearlandsOptions
       ObjectInput Point PositionStore SavedState StreamObject TerrainOptions TreeNode Vector
       Cluster Detector SpatialBounds SpatialNode StreamFlag TerrainPatch Viewer
@@ -28,12 +29,13 @@ const ENTRIES = {
       SpatialBoundsOptions SpatialTreeOptions StreamStats Surface TerrainHit TerrainPatchOptions TreePictureOptions
       Tuning UpAxis ViewerOptions ViewpointOptions
       Landscape LandscapeTile LandscapeOptions Heightfield GridRequest HeightSource GroundPoint SavedLandscape SavedScatter
-      ClusterHit LevelOptions Scatter ScatterGrid ScatterOptions LandscapeScatterOptions`,
+      ClusterHit LevelOptions Scatter ScatterGrid ScatterOptions LandscapeScatterOptions
+      PlacedTile TileArea TileHit`,
   },
   './formats': {
-    values: 'readHeightmap readTiled heightmapSource tileSource geoTiffSource',
+    values: 'readHeightmap readTiled readLdtk heightmapSource tileSource geoTiffSource',
     types:
-      'TileSourceOptions GeoTiffSourceOptions HeightmapSourceOptions LandscapeSource Bytes TiledEntry TiledRegions TiledProperties HeightmapFormat Heightmap HeightmapOptions TiledChunkData TiledMap TiledObjectData TiledOptions TiledRegionData TiledTileset',
+      'TileSourceOptions GeoTiffSourceOptions HeightmapSourceOptions LandscapeSource Bytes TiledEntry TiledRegions TiledProperties HeightmapFormat Heightmap HeightmapOptions TiledChunkData TiledMap TiledObjectData TiledOptions TiledRegionData TiledTileset LdtkOptions TileFrame TileImageData TileLayer TileMap TileMapInfo TileMatrix TilePicture TileRectangle TileRegions TileShape TiledTile',
   },
   './pixi': PIXI,
   './pixi-layers': PIXI,

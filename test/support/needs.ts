@@ -40,3 +40,6 @@ const hasGdal = spawnSync('gdal2tiles.py', ['--version']).status === 0
 const GDAL = "GDAL (Debian's gdal-bin and python3-gdal)"
 export const testWithGdal = needing(hasGdal, GDAL)
 export const testWithGdalAndSamples = needing(hasGdal && hasSamples, hasGdal ? SAMPLES : GDAL)
+
+const hasTiled = (process.env.PATH ?? '').split(delimiter).some((folder) => existsSync(join(folder, 'tmxrasterizer')))
+export const testWithTiled = hasTiled ? testWithBoth : needing(false, "tmxrasterizer (Debian's tiled)")

@@ -1,0 +1,71 @@
+// Draws a whole tile map, on the Pixi that `?pixi=` names.
+import { addComponent, addEntity, createWorld } from 'bitecs'
+import { readLdtk, readTiled } from '../../../src/formats.ts'
+import * as nearlands from '../../../src/index.ts'
+
+const isEight = location.search === '?pixi=8'
+const [pixi, adapter] = await Promise.all(
+  isEight
+    ? [import('pixi.js'), import('../../../src/pixi.ts')]
+    : [import('pixi7'), import('../../../src/pixi-layers.ts')],
+)
+const renderer = await pixi.autoDetectRenderer({ width: 64, height: 64, antialias: false, preserveDrawingBuffer: true })
+document.body.append(renderer.gl.canvas)
+document.body.style.margin = '0'
+
+/** `map` is an address, or the JSON of a Tiled map. */
+window.openMap = async (source, options = {}, readOptions = {}) => {
+  const read = () => new TextEncoder().encode(JSON.stringify(source))
+  const reader = `${source}`.endsWith('.ldtk') ? readLdtk : readTiled
+  const map = await (typeof source === 'string' ? reader(source, readOptions) : readTiled('map.tmj', { read }))
+  const [position, clock, errors] = [{ x: [], y: [] }, { now: 0 }, []]
+  const settings = { position, now: () => clock.now, cache: { max: 0 }, onError: (error) => errors.push(error.message) }
+  const world = nearlands.attachNearlands(createWorld(), settings)
+  const root = new pixi.Container()
+  const view = root.addChild(adapter.attachPixi(world))
+  options.before?.(world, nearlands)
+  adapter.drawTileMap(world, map, Object.fromEntries(Object.entries(options).filter(([name]) => name !== 'before')))
+  const detector = nearlands.addDetector(world, { at: { x: 0, y: 0 }, radius: 1e5 })
+  async function settle() {
+    for (let calm = 0; calm < 4; calm = nearlands.streamStats(world).pending ? 0 : calm + 1) {
+      adapter.syncDisplays(nearlands.updateNearlands(world))
+      await new Promise((resolve) => setTimeout(resolve, 2))
+    }
+  }
+  return {
+    ...{ map, world, view, clock, errors, detector, nearlands, settle },
+    /** The colours of a box of the map, row by row, as 0xRRGGBB. */
+    async draw(x, y, width, height, zoom = 1) {
+      renderer.resize(width, height)
+      view.scale.set(zoom)
+      view.position.set(-x * zoom, -y * zoom)
+      renderer.render(root)
+      await settle()
+      renderer.render(root)
+      if (width * height > 1e5) return undefined
+      const [{ gl }, bytes] = [renderer, new Uint8Array(width * height * 4)]
+      gl.readPixels(0, 0, width, height, gl.RGBA, gl.UNSIGNED_BYTE, bytes)
+      return Array.from({ length: width * height }, (_, i) => {
+        const at = ((height - 1 - Math.floor(i / width)) * width + (i % width)) * 4
+        return (bytes[at] << 16) | (bytes[at + 1] << 8) | bytes[at + 2]
+      })
+    },
+    png: () => renderer.gl.canvas.toDataURL().split(',')[1],
+    /** A square of 16, with its feet at a point. */
+    addActor(x, y, tint, bindOptions) {
+      const eid = addEntity(world)
+      addComponent(world, eid, position)
+      position.x[eid] = x
+      position.y[eid] = y
+      const sprite = Object.assign(new pixi.Sprite(pixi.Texture.WHITE), {
+        tint,
+        width: 16,
+        height: 16,
+        eventMode: 'static',
+      })
+      sprite.anchor.set(0, 1)
+      return adapter.bindDisplay(world, eid, sprite, bindOptions)
+    },
+    hit: (x, y) => new pixi.EventBoundary(Object.assign(root, { eventMode: 'static' })).hitTest(x, y),
+  }
+}

@@ -1,0 +1,219 @@
+// What drawTileMap draws: beside Tiled's own pictures, and on small maps of plain colours.
+import { execFileSync } from 'node:child_process'
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { decode, encode } from 'fast-png'
+import { afterAll, beforeAll, describe, expect } from 'vitest'
+import { inRepository, launch, openPage, serveBuilt } from '../support/browser.ts'
+import { chromiumPath, samplePath, testWithChromium as test, testWithBoth, testWithTiled } from '../support/needs.ts'
+
+const [RED, GREEN, BLUE, WHITE] = [0xff0000, 0x00ff00, 0x0000ff, 0xffffff]
+/** Three tiles of 16: red, green, blue. */
+const SHEET = Uint8Array.from({ length: 48 * 16 * 3 }, (_, i) => (Math.floor(((i / 3) % 48) / 16) === i % 3 ? 255 : 0))
+const image = `data:image/png;base64,${Buffer.from(encode({ width: 48, height: 16, channels: 3, data: SHEET })).toString('base64')}`
+const tileset = {
+  firstgid: 1,
+  name: 's',
+  image,
+  imagewidth: 48,
+  imageheight: 16,
+  tilewidth: 16,
+  tileheight: 16,
+  columns: 3,
+  tilecount: 3,
+}
+const tiles = (name, gid, more) => ({
+  type: 'tilelayer',
+  id: gid,
+  name,
+  width: 40,
+  height: 40,
+  data: Array(1600).fill(gid),
+  ...more,
+})
+const mapOf = (layers, more) => ({
+  type: 'map',
+  orientation: 'orthogonal',
+  width: 40,
+  height: 40,
+  tilewidth: 16,
+  tileheight: 16,
+  tilesets: [{ ...tileset, ...more }],
+  layers,
+})
+const DRAWN = [
+  'desert',
+  'sewers',
+  'perspective_walls',
+  'isometric_grass_and_water',
+  'isometric_staggered_grass_and_water',
+  'hexagonal-mini',
+  'forest/forest',
+  'rpg/island',
+]
+const picturePath = (name) => inRepository(`screenshots/${name.replace('/', '-')}.png`)
+
+function differingShare(ours, theirs) {
+  let count = 0
+  for (let i = 0; i < ours.width * ours.height; i++) {
+    const alpha = theirs.channels === 4 ? theirs.data[i * 4 + 3] / 255 : 1
+    const differs = (k) => Math.abs(ours.data[i * ours.channels + k] - theirs.data[i * theirs.channels + k] * alpha) > 3
+    if (differs(0) || differs(1) || differs(2)) count++
+  }
+  return count / (ours.width * ours.height)
+}
+
+let site
+let browser
+beforeAll(async () => {
+  mkdirSync(inRepository('screenshots'), { recursive: true })
+  if (chromiumPath) [site, browser] = await Promise.all([serveBuilt('test/pixi/page', ['maps.html']), launch()])
+})
+afterAll(async () => {
+  await browser?.close()
+  site?.close()
+})
+
+describe.each([8, 7])('Pixi %i', (version) => {
+  let tab
+  beforeAll(async () => {
+    if (!chromiumPath) return
+    tab = await openPage(browser)
+    await tab.page.route('**/samples/**', (route) =>
+      route.fulfill({ path: samplePath(route.request().url().split('/samples/')[1]) }),
+    )
+    await tab.page.goto(`${site.url}maps.html?pixi=${version}`)
+    await tab.page.waitForFunction('window.openMap')
+  })
+  async function run(play, ...inputs) {
+    const result = await tab.page.evaluate(`(${play})(...${JSON.stringify(inputs)})`)
+    expect(tab.errors.splice(0)).toEqual([])
+    return result
+  }
+  async function pictureOf(path, size, readOptions = {}) {
+    const play = async (url, size, readOptions) => {
+      const { map, draw, png, errors, view } = await openMap(url, {}, readOptions)
+      await draw(map.x, map.y, ...(size ?? [map.width, map.height]))
+      return [png(), errors, view.destroy({ children: true })]
+    }
+    const [png, errors] = await run(play, `samples/${path}`, size, readOptions)
+    expect(errors).toEqual([])
+    return Buffer.from(png, 'base64')
+  }
+
+  for (const name of DRAWN)
+    testWithTiled(`${name} is tmxrasterizer's picture`, async () => {
+      const env = { ...process.env, QT_QPA_PLATFORM: 'offscreen' }
+      execFileSync('tmxrasterizer', ['--no-smoothing', samplePath(`drawn/${name}.tmx`), picturePath(`tiled-${name}`)], {
+        env,
+        stdio: 'ignore',
+      })
+      const theirs = decode(readFileSync(picturePath(`tiled-${name}`)))
+      const ours = await pictureOf(`drawn/${name}.tmx`, [theirs.width, theirs.height])
+      writeFileSync(picturePath(`map-${version}-${name}`), ours)
+      console.log('LOG', name, differingShare(decode(ours), theirs))
+      expect(differingShare(decode(ours), theirs)).toBeLessThan(0.01)
+    })
+
+  testWithBoth('LDtk projects draw, and levels that stream as regions give the same picture', async () => {
+    for (const name of [
+      'Typical_TopDown_example',
+      'Entities',
+      'Test_file_for_API_showing_all_features',
+      'SeparateLevelFiles',
+    ]) {
+      const whole = await pictureOf(`ldtk/${name}.ldtk`)
+      writeFileSync(picturePath(`map-${version}-${name}`), whole)
+      expect(new Set(decode(whole).data).size).toBeGreaterThan(10)
+      expect(
+        differingShare(decode(await pictureOf(`ldtk/${name}.ldtk`, undefined, { regions: true })), decode(whole)),
+      ).toBe(0)
+    }
+  })
+
+  test('no seam shows between tiles or chunks, at any zoom', async () => {
+    const play = async (map) => {
+      const seen = new Set()
+      for (const smooth of [false, true]) {
+        const { draw } = await openMap(map, { smooth })
+        for (const zoom of [0.23, 0.5, 0.77, 1, 1.37, 2.9, 7.3])
+          for (const colour of await draw(256.37 - 32 / zoom, 255.81 - 32 / zoom, 64, 64, zoom)) seen.add(colour)
+      }
+      return [...seen]
+    }
+    expect(await run(play, mapOf([tiles('ground', 2)]))).toEqual([GREEN])
+  })
+
+  test('tiles animate, and take their tint, opacity and parallax', async () => {
+    const animation = [0, 2].map((tileid) => ({ tileid, duration: 100 }))
+    const far = { data: Array.from({ length: 1600 }, (_, i) => (i === 0 ? 2 : 0)), parallaxx: 0.5, parallaxy: 0.5 }
+    const play = async (animated, dimmed, scrolled) => {
+      const { draw, clock } = await openMap(animated)
+      const colours = []
+      for (clock.now of [0, 150, 250]) colours.push((await draw(0, 0, 1, 1))[0])
+      colours.push((await (await openMap(dimmed)).draw(0, 0, 1, 1))[0] >> 8)
+      const row = (await (await openMap(scrolled)).draw(-12, -32, 64, 64)).slice(64 * 40, 64 * 41)
+      return [...colours, row.indexOf(0x00ff00)]
+    }
+    const maps = [
+      mapOf([tiles('a', 1)], { tiles: [{ id: 0, animation }] }),
+      mapOf([tiles('a', 2, { opacity: 0.5, tintcolor: '#ff80ff' })]),
+      mapOf([tiles('a', 2, far)]),
+    ]
+    // The screen's centre is at x = 20, so the layer has come 10 along.
+    expect(await run(play, ...maps)).toEqual([RED, BLUE, RED, 64, 22])
+  })
+
+  test('a layer in ySort sorts with actors, and a click goes to what is on top', async () => {
+    const wall = { data: Array.from({ length: 1600 }, (_, i) => (i === 40 ? 3 : 0)) }
+    const play = async (map) => {
+      const { draw, addActor, hit } = await openMap(map, { ySort: ['walls'] })
+      const at = async (y) => (await draw(0, 0, 16, 48))[y * 16]
+      addActor(0, 24, 0xffffff)
+      const colours = [await at(12), await at(20)]
+      const front = addActor(0, 34, 0xff0000)
+      addActor(0, 34, 0x00ff00, { layer: 'ground' })
+      addActor(0, 33, 0x00ff00)
+      return [...colours, await at(20), hit(8, 22) === front]
+    }
+    expect(await run(play, mapOf([tiles('ground', 2), tiles('walls', 3, wall)]))).toEqual([WHITE, BLUE, RED, true])
+  })
+
+  test('a texture is loaded once, tried again, and released with its last chunk', async () => {
+    const play = async (map) => {
+      let tries = 0
+      const loadImage = async (src) => {
+        if (++tries === 1) throw new Error('offline')
+        const image = Object.assign(new Image(), { src })
+        return image.decode().then(() => image)
+      }
+      const { draw, clock, world, detector, nearlands } = await openMap(map, { loadImage })
+      const timer = setInterval(() => void Object.assign(clock, { now: clock.now + 100 }), 5)
+      const [colour] = await draw(0, 0, 1, 1)
+      const before = gpu.Texture
+      nearlands.componentsOf(world).Detector.x[detector] = 1e6
+      while (nearlands.streamStats(world).spawned > 0) await draw(0, 0, 1, 1)
+      clearInterval(timer)
+      return [colour, tries, before - gpu.Texture]
+    }
+    expect(await run(play, mapOf([tiles('a', 1), tiles('b', 2)]))).toEqual([GREEN, 2, 1])
+  })
+
+  test("a tile object is drawn unless its kind is the game's, and then if it is in kinds", async () => {
+    const objects = ['plain', 'own', 'both'].map((type, i) => ({
+      id: i + 1,
+      type,
+      gid: i + 1,
+      x: i * 16,
+      y: 16,
+      width: 16,
+      height: 16,
+    }))
+    const play = async (map) => {
+      const before = (world, { defineKind }) => ['own', 'both'].map((kind) => defineKind(world, kind, { spawn() {} }))
+      const { draw } = await openMap(map, { before, kinds: ['both'] })
+      await draw(0, 0, 48, 1)
+      return (await draw(0, 0, 48, 1)).filter((_, i) => i % 16 === 8)
+    }
+    expect(await run(play, mapOf([{ type: 'objectgroup', id: 1, objects }]))).toEqual([RED, 0, BLUE])
+  })
+})
