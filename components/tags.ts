@@ -8,3 +8,5 @@ export const Spawned: object = {}
 export const OutOfBounds: object = {}
 /** On an entity with `SpatialBounds` that the primary viewer sees. Valid after `frustumCull`, which writes it. */
 export const Visible: object = {}
+/** Never `Visible`, and not drawn. `spawnDespawn` writes it for stand-ins and their places; a game may for all else. */
+export const Hidden: object = {}

@@ -76,6 +76,8 @@ function create(this: Phaser.Scene): void {
   const view = this.cameras.main.setBounds(0, 0, map.width, map.height).centerOn(1900, 1300)
   const keys = this.input.keyboard?.createCursorKeys()
   const controls = new Phaser.Cameras.Controls.FixedKeyControl({ camera: view, ...keys, speed: 0.6 })
+  Position.x[camera] = 1900
+  Position.y[camera] = 1300
   addDetector(world, { follow: camera, size: [view.width + 200, view.height + 200] })
   this.events.on('update', (_now: number, ms: number) => {
     controls.update(ms)

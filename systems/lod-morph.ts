@@ -1,6 +1,7 @@
 import type { World } from 'bitecs'
 import { contextOf } from '../src/core/context.js'
 import { use } from '../src/core/features.js'
+import { dropHidden } from '../src/core/hiding.js'
 import { withHooks } from '../src/core/hooks.js'
 import { landscaping, updateLands } from '../src/landscape/lands.js'
 import { type Patches, patching, readPatch, remesh, takeUpPatches } from '../src/landscape/patches.js'
@@ -30,6 +31,7 @@ function morphPatches(patches: Patches): void {
     const viewer = viewers.list[v]
     if (!seen.has(viewer.eid)) seen.set(viewer.eid, new IdList())
     const list = patches.solids.queryView(viewpointOf(viewers, viewer), seen.get(viewer.eid))
+    dropHidden(viewers.hiding, list)
     if (v === 0) copyList(list, shown)
     for (let i = 0; i < list.count; i++) {
       const eid = list.ids[i] | 0

@@ -4,12 +4,14 @@ import { use } from '../src/core/features.js'
 import { systemContextOf, withHooks } from '../src/core/hooks.js'
 import { sendEvents } from '../src/detection/events.js'
 import { dropUnwantedLoads, retryNext, takeResults } from '../src/loading/loads.js'
-import { evict } from '../src/streaming/cache.js'
+import { evict, evictForRoom } from '../src/streaming/cache.js'
 import { countChores, countQueued, streamingFeature } from '../src/streaming/feature.js'
+import { endWaits } from '../src/streaming/holds.js'
 import { loadNext } from '../src/streaming/queue.js'
 import { MOST_RERANKS, requeue } from '../src/streaming/ranking.js'
 import { advanceRegions } from '../src/streaming/regions.js'
 import { COUNTED, despawnNext, IDLE, spawnNext } from '../src/streaming/spawning.js'
+import { swapStandIns } from '../src/streaming/stand-ins.js'
 import type { Streaming } from '../src/streaming/state.js'
 import { HELD, READY } from '../src/streaming/tables/requests.js'
 
@@ -21,11 +23,14 @@ export function spawnDespawn<W extends World>(world: W): W {
 }
 
 function serve(streaming: Streaming): void {
-  const { loads, requests, detection, context } = streaming
+  const { loads, requests, detection, context, standIns } = streaming
   evict(streaming)
+  if (streaming.wants.waits.size > 0) endWaits(streaming)
+  evictForRoom(streaming)
   const waiting = requests.queues[READY].count + loads.slots.size + loads.waiting
   // An idle frame does not read the real clock.
   if (waiting + countQueued(streaming) + countChores(streaming) > 0) work(streaming)
+  if (standIns.regions.size + standIns.residents.size > 0) swapStandIns(streaming)
   if (detection.events && !context.detach) sendEvents(detection.events)
 }
 
@@ -47,7 +52,7 @@ function work(streaming: Streaming): void {
     const despawned = despawnNext(streaming, despawns < budget.spawns)
     if (despawned) dropUnwantedLoads(loads, true)
     despawns += +(despawned === COUNTED)
-    worked = despawned | +advanceRegions(streaming)
+    worked = despawned | +advanceRegions(streaming) | +evictForRoom(streaming)
     if (streaming.mayRelease) requeue(streaming, HELD)
     streaming.mayRelease = false
     // Assets that need no wait are fetched no faster than they can spawn.

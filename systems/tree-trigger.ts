@@ -5,6 +5,7 @@ import { systemContextOf, withHooks } from '../src/core/hooks.js'
 import { inRefresh, readVolumes } from '../src/detection/feature.js'
 import { requestRefresh } from '../src/detection/state.js'
 import { findReturning, takeBack } from '../src/streaming/cache.js'
+import { settleDoubts } from '../src/streaming/doubts.js'
 import { streamingFeature } from '../src/streaming/feature.js'
 import { flagReached } from '../src/streaming/flags.js'
 import { examineNodes, followChanges } from '../src/streaming/refresh.js'
@@ -30,7 +31,8 @@ function refresh(streaming: Streaming): void {
   if (!detection.refreshing) readVolumes(detection)
   followChanges(streaming)
   const cellsLeft = cells?.catchUp()
-  if (examineNodes(streaming) || cellsLeft) {
+  const nodesLeft = examineNodes(streaming)
+  if (settleDoubts(streaming) || nodesLeft || cellsLeft) {
     requestRefresh(detection, true)
     streaming.spent = ms / 2
     findReturning(streaming)

@@ -1,6 +1,6 @@
 // Things of a renderer's that belong to entities: every adapter ties them, shows them and ends them in this way.
 import { $internal, addComponent, hasComponent, type InternalWorld, observe, onRemove, type World } from 'bitecs'
-import { type Components, componentsOf, OutOfBounds, optionsOf, type Settings, Visible } from '../api/index.js'
+import { type Components, componentsOf, Hidden, OutOfBounds, optionsOf, type Settings, Visible } from '../api/index.js'
 import { show } from '../util/checks.js'
 import { misuse } from '../util/error.js'
 
@@ -82,13 +82,14 @@ export function tie<Thing>(ties: Ties<Thing>, eid: number, thing: Thing, keep: (
   addComponent(ties.world, eid, ties.tag)
 }
 
-/** `Visible` decides wherever it can be given. Elsewhere all is shown that is not out of bounds. */
+/** `Visible` decides wherever it can be given. Elsewhere all is shown that is neither hidden nor out of bounds. */
 export function isShown(
   { world, components }: Pick<Ties<unknown>, 'world' | 'components'>,
   eid: number,
   hasViewer: boolean,
   neverCulled = false,
 ): boolean {
+  if (hasComponent(world, eid, Hidden)) return false
   if (hasComponent(world, eid, Visible)) return true
   const culled = hasViewer && !neverCulled && hasComponent(world, eid, components.SpatialBounds)
   return !culled && !hasComponent(world, eid, OutOfBounds)

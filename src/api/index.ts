@@ -8,7 +8,7 @@ export type { Scatter } from '../../components/scatter.js'
 export type { SpatialBounds } from '../../components/spatial-bounds.js'
 export type { SpatialNode } from '../../components/spatial-node.js'
 export { type StreamFlag, StreamState } from '../../components/stream-flag.js'
-export { Loading, OutOfBounds, Spawned, Visible } from '../../components/tags.js'
+export { Hidden, Loading, OutOfBounds, Spawned, Visible } from '../../components/tags.js'
 export type { TerrainPatch } from '../../components/terrain-patch.js'
 export type { Viewer } from '../../components/viewer.js'
 export { clusterCull } from '../../systems/cluster-cull.js'
@@ -58,6 +58,16 @@ export {
 } from './clusters.js'
 export { componentsOf } from './components.js'
 export { addDetector, type DetectorOptions } from './detectors.js'
+export {
+  type FindOptions,
+  findObjects,
+  getObject,
+  moveObject,
+  pinObject,
+  savedOf,
+  setLayer,
+  setSaved,
+} from './dormant.js'
 export { addGrid, type GridOptions } from './grids.js'
 export { heightAt, hiddenByTerrain, normalAt, raycastTerrain, type Surface, type TerrainHit } from './ground.js'
 export {
@@ -68,6 +78,7 @@ export {
   type StreamStats,
   streamStats,
 } from './inspect.js'
+export { defineKind, redefineKind } from './kinds.js'
 export {
   addLandscape,
   editLandscape,
@@ -76,10 +87,18 @@ export {
   type LandscapeOptions,
   meshLandscape,
 } from './landscape.js'
-export { addObjects, defineKind, destroyObject, entityOf, objectOf, removeObject, retryFailed } from './objects.js'
+export { addObjects, destroyObject, entityOf, objectOf, removeObject, retryFailed } from './objects.js'
 export { addTerrainPatch, patchesSeenBy, patchMesh, Terrain, type TerrainPatchOptions } from './patches.js'
-export { entitiesSeenBy, forEachTreeNode, queryNear, type TreePictureOptions } from './queries.js'
-export { loadState, saveState } from './saving.js'
+export {
+  entitiesSeenBy,
+  forEachTreeNode,
+  queryNear,
+  type RaycastOptions,
+  type RayHit,
+  raycast,
+  type TreePictureOptions,
+} from './queries.js'
+export { type LoadOptions, loadState, saveState } from './saving.js'
 export { addScatter, type LandscapeScatterOptions } from './scatter.js'
 export { type TileArea, tilesAt } from './tiles.js'
 export {

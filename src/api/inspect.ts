@@ -6,11 +6,14 @@ import { FORM, IN_MARGIN, IN_SHAPE, NO_FORM, reachOf } from '../detection/shape.
 import { takesKind } from '../detection/state.js'
 import { forgetReading, readVolume } from '../detection/volumes.js'
 import { findReached } from '../detection/walk.js'
+import { isFull, lacksRoom } from '../loading/loads.js'
 import { countChores, countQueued } from '../streaming/feature.js'
+import { obstacleOf } from '../streaming/holds.js'
 import { indexOfKey } from '../streaming/object-edits.js'
 import { rerank } from '../streaming/ranking.js'
+import { isFilling } from '../streaming/stand-ins.js'
 import { residentOf, type Streaming } from '../streaming/state.js'
-import { boxOfObject, kindOf } from '../streaming/tables/objects.js'
+import { boxOfObject, describeObject, isOff, kindOf } from '../streaming/tables/objects.js'
 import {
   BLOCKED,
   CACHED,
@@ -19,14 +22,17 @@ import {
   goesBefore,
   HELD,
   LOADING,
+  NO_ROOM,
   READY,
   REMOVED,
   requestsIn,
   SPAWNED,
   TO_LOAD,
   TO_SPAWN,
+  WAITING,
 } from '../streaming/tables/requests.js'
-import { messageOf } from '../util/checks.js'
+import { isPinned, regionAround, regionWithKey } from '../streaming/wants.js'
+import { messageOf, show } from '../util/checks.js'
 import { IdList } from '../util/id-list.js'
 import { membersOf } from '../util/id-set.js'
 import { streamingOf } from './streaming.js'
@@ -47,6 +53,10 @@ export interface StreamStats {
   nodes: number
   /** Other work that is due: a refresh, despawns, results to take up, slices of regions, landscapes. 0 in a world at rest. */
   pending: number
+  /** Of the assets and the landscape tiles that are held. */
+  bytes: number
+  /** Objects and tiles that wait because `bytes` is over `cache.bytes`. */
+  waitingForRoom: number
 }
 
 export type ObjectState =
@@ -79,6 +89,7 @@ const slots = new IdList()
 
 /** Whether an object is wanted at this reach: what is dormant or cached needs the shape itself, the rest only its margin. */
 function wantedAt({ objects, requests }: Streaming, index: number, reach: number): boolean {
+  if (isOff(objects, index)) return false
   const request = objects.requests[index]
   return reach === IN_SHAPE || (reach === IN_MARGIN && request !== 0 && requests.phases[request] < CACHED)
 }
@@ -103,7 +114,9 @@ export function progressOf(world: World, detector: number): Progress {
     progress.wanted++
     if (phase >= SPAWNED) progress.spawned++
     if (phase === FAILED) progress.failed++
-    if (residentOf(streaming, request)?.region?.contents.length) opening = true
+    const region = residentOf(streaming, request)?.region
+    if (region && (region.contents.length > 0 || (region.owner.kind.whole && isFilling(streaming, region))))
+      opening = true
   }
   findReached(tree, volume.shape, slots)
   for (const slot of slots.ids.subarray(0, slots.count)) {
@@ -135,11 +148,15 @@ export function streamStats(world: World): StreamStats {
       (sum, reporter) => sum + reporter.pending(),
       countChores(streaming) + +detection.dirty,
     ),
+    bytes: loads.bytes,
+    waitingForRoom: isFull(loads) ? count(NO_ROOM) + loads.roomless.length + loads.tilesWaiting : 0,
   }
 }
 
 /** By phase. */
 const STATES: readonly ObjectState[] = [
+  'queued',
+  'queued',
   'queued',
   'queued',
   'queued',
@@ -170,9 +187,32 @@ const REASONS: Record<ObjectState, string> = {
 /** How many queued objects go before one, by where the detectors are now. */
 function queuePositionOf(streaming: Streaming, request: number): number {
   const { requests } = streaming
-  const queued = requestsIn(requests, TO_LOAD, BLOCKED, TO_SPAWN)
+  const queued = requestsIn(requests, TO_LOAD, BLOCKED, TO_SPAWN, NO_ROOM)
   for (const other of queued) if (requests.rankedAt[other] !== streaming.detection.version) rerank(streaming, other)
   return queued.filter((other) => goesBefore(requests, other, request)).length
+}
+
+/** Where the state alone does not tell why. */
+function specialReason(streaming: Streaming, index: number, state: ObjectState, reached: boolean): string | undefined {
+  const { objects, requests, loads, wants, context } = streaming
+  const request = objects.requests[index]
+  const phase = request ? requests.phases[request] : -1
+  const resident = residentOf(streaming, request)
+  const { layer, standsFor } = describeObject(objects, index)
+  if (isOff(objects, index)) return `Its layer ${show(layer)} is off${resident ? ', and it waits to despawn' : ''}.`
+  if (phase === HELD) return 'It is in reach, and waits while a region closes.'
+  if (phase === WAITING)
+    return `It comes after what lies under it, and waits for ${obstacleOf(streaming, index)?.name ?? 'the next update'}.`
+  if ((state === 'queued' || state === 'retrying') && lacksRoom(loads, kindOf(objects, index)))
+    return `It waits for room: ${loads.bytes} bytes are held, and cache.bytes is ${context.limits.cache.bytes}.`
+  if (resident?.hidden)
+    return standsFor !== undefined && regionWithKey(streaming, standsFor)?.complete
+      ? `It is spawned and Hidden, since all of ${show(standsFor)}, which it stands for, has spawned.`
+      : 'It is spawned and Hidden, since a stand-in shows until all of its region has spawned.'
+  if (reached || phase >= CACHED || state === 'failed' || state === 'removed') return undefined
+  if (isPinned(streaming, index)) return `It is pinned, and ${state}.`
+  if (wants.holders.has(index)) return `It is ${state}, and wanted by an object that comes after it or lies in it.`
+  return regionAround(streaming, index)?.whole ? `It is ${state}, and wanted as part of a whole region.` : undefined
 }
 
 /** Says in plain data why an object is or is not there. */
@@ -193,7 +233,7 @@ export function explainObject(world: World, key: Key): Explanation {
   const request = objects.requests[index]
   const load = residentOf(streaming, request)?.load
   const error = requests.errors.get(request) ?? (load?.status === 'loaded' ? undefined : load?.error)
-  const held = request !== 0 && requests.phases[request] === HELD
+  const held = request !== 0 && [HELD, WAITING].includes(requests.phases[request])
   let state: ObjectState = request
     ? STATES[requests.phases[request]]
     : box
@@ -203,11 +243,10 @@ export function explainObject(world: World, key: Key): Explanation {
         : 'unknown'
   if (load?.status === 'waiting') state = 'retrying'
   let reason = REASONS[state]
-  if (held) reason = 'It is in reach, and waits while a region closes.'
   if (state === 'dormant' && detectors.length > 0) reason = 'It is in reach, and waits for the next refresh.'
   return {
     state,
-    reason,
+    reason: (index && specialReason(streaming, index, state, detectors.length > 0)) || reason,
     entity: requests.eids[request] || undefined,
     detectors,
     queuePosition: state === 'queued' && !held ? queuePositionOf(streaming, request) : undefined,

@@ -1,4 +1,6 @@
 import type { World } from 'bitecs'
+import { hasComponent } from 'bitecs'
+import { Hidden } from '../../components/tags.js'
 import { contextOf } from '../core/context.js'
 import { refuseEntity } from '../core/entities.js'
 import { peek, use } from '../core/features.js'
@@ -7,9 +9,10 @@ import { FORM, NO_FORM } from '../detection/shape.js'
 import { readVolume } from '../detection/volumes.js'
 import { findCrossing, NO_SHAPE } from '../detection/walk.js'
 import { type Box, type Point, readBox, readSphere } from '../spatial/box.js'
+import { checkRay, rayOf, walkRay } from '../spatial/ray.js'
 import { type TreeNode, visitNodes } from '../spatial/tree-picture.js'
 import { findInSphere } from '../spatial/tree-query.js'
-import { checkChoice, checkOptions } from '../util/checks.js'
+import { checkChoice, checkNames, checkOptions } from '../util/checks.js'
 import { checkList, copyList, IdList } from '../util/id-list.js'
 import { bounding, treeOfBounds } from '../visibility/bounds.js'
 import { findViewer, seenBy, viewing } from '../visibility/viewers.js'
@@ -42,6 +45,38 @@ export function entitiesSeenBy(world: World, viewerOrDetector: number, hits: IdL
   const { ids, count } = findCrossing(tree, NO_SHAPE, volume.shape, hits)
   for (let i = 0; i < count; i++) ids[i] = tree.ids[ids[i]]
   return hits
+}
+
+export interface RaycastOptions {
+  /** Default Infinity. */
+  maxDistance?: number
+  /** Only streamed entities of these kinds. Default all entities. */
+  kinds?: readonly string[]
+}
+
+export interface RayHit {
+  entity: number
+  /** 0 for a box that the ray starts in. */
+  distance: number
+}
+
+/** The nearest entity with `SpatialBounds` whose box a ray meets. It passes through what is `Hidden`. */
+export function raycast(world: World, from: Point, direction: Point, options: RaycastOptions = {}): RayHit | undefined {
+  const context = contextOf(world)
+  checkOptions('raycast', options, ['maxDistance', 'kinds'])
+  const { maxDistance = Infinity, kinds } = options
+  const level = (point: Point): Point => (context.settings.flat && point ? { x: point.x, y: point.y } : point)
+  checkRay(from, level(direction), maxDistance)
+  if (kinds !== undefined) checkNames('kinds', kinds)
+  const ray = rayOf(level(from), level(direction), maxDistance)
+  let hit: RayHit | undefined
+  walkRay(treeOfBounds(use(context, bounding)), ray, (entity, distance) => {
+    const passes =
+      hasComponent(world, entity, Hidden) || (kinds && !kinds.includes(context.objectOf?.(entity)?.kind as string))
+    if (!passes) hit = { entity, distance }
+    return hit?.distance ?? maxDistance
+  })
+  return hit
 }
 
 export interface TreePictureOptions {

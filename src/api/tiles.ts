@@ -6,7 +6,7 @@ import { UNBOUNDED } from '../spatial/axes.js'
 import { SpatialTree } from '../spatial/spatial-tree.js'
 import { findInBox } from '../spatial/tree-query.js'
 import { isPresent } from '../streaming/object-edits.js'
-import { describeObject } from '../streaming/tables/objects.js'
+import { describeObject, isOff } from '../streaming/tables/objects.js'
 import { checkFinite, refuse } from '../util/checks.js'
 import { IdList } from '../util/id-list.js'
 import { streamingOf } from './streaming.js'
@@ -48,7 +48,7 @@ function nearInWorld(world: World, box: number[]): Candidate[] {
   const streaming = streamingOf(world)
   const { ids, count } = findInBox(streaming.tree, Float64Array.from(box), found)
   return Array.from(ids.subarray(0, count))
-    .filter((index) => isPresent(streaming, index))
+    .filter((index) => isPresent(streaming, index) && !isOff(streaming.objects, index))
     .map((index) => describeObject(streaming.objects, index))
 }
 

@@ -22,6 +22,10 @@ export interface ObjectInput<Data = unknown> {
   data?: Data
   /** Save it whole, as dropped loot needs. It must have a key, and its data must be JSON. */
   persistent?: boolean
+  /** `setLayer` turns it off and on, with all others of this layer. */
+  layer?: string
+  /** The key of a region with `whole`. This object shows in its place until all of that one's contents have spawned. */
+  standsFor?: Key
 }
 
 /** An object as hooks see it. */
@@ -34,6 +38,8 @@ export interface StreamObject<Data = unknown> {
   readonly size: Size
   readonly data: Data
   readonly persistent: boolean
+  readonly layer?: string
+  readonly standsFor?: Key
 }
 
 /** How one kind of object comes and goes. A hook may call any function of nearlands; one that throws goes to `onError`. */
@@ -52,6 +58,12 @@ export interface Kind<Asset = unknown, Data = unknown, Saved = unknown> {
   release?(asset: Asset, object: StreamObject<Data>): void
   /** The game moves these entities, and they are found where they went. */
   moves?: boolean
+  /** Kinds of objects, grids or landscapes. It wants those that lie under it, and spawns once they have, or have failed. */
+  after?: readonly string[]
+  /** For a region: while it is in reach, all of its contents are. */
+  whole?: boolean
+  /** What a loaded asset counts against `cache.bytes`. */
+  bytes?(asset: Asset): number
   /** For a library: this definition holds only until the game gives its own, or one for '*'. */
   fallback?: boolean
 }

@@ -21,8 +21,11 @@ export interface Tuning {
   refreshMs?: number
   /** Promises in flight (16); spawns, and despawns, in one update (64); real milliseconds for one update (2). */
   budget?: { loads?: number; spawns?: number; ms?: number }
-  /** Past `max` entries (256) the cache is cut to `min` (0); above `min`, entries older than `ms` (5000) go. */
-  cache?: { min?: number; max?: number; ms?: number }
+  /**
+   * Past `max` entries (256) the cache is cut to `min` (0); above `min`, entries older than `ms` (5000) go.
+   * Past `bytes` of assets and tiles (Infinity) it is emptied, and then further loads wait.
+   */
+  cache?: { min?: number; max?: number; ms?: number; bytes?: number }
   /** Tries in all (3); the first wait (250), which doubles each time; and how long a try keeps its slot (30,000). */
   retry?: { attempts?: number; ms?: number; stallMs?: number }
 }
@@ -58,7 +61,7 @@ export const TUNING_OPTIONS = ['refreshMs', 'budget', 'cache', 'retry']
 export const DEFAULT_LIMITS: Limits = {
   refreshMs: 100,
   budget: { loads: 16, spawns: 64, ms: 2 },
-  cache: { min: 0, max: 256, ms: 5000 },
+  cache: { min: 0, max: 256, ms: 5000, bytes: Infinity },
   retry: { attempts: 3, ms: 250, stallMs: 30_000 },
 }
 
@@ -67,7 +70,7 @@ function readGroup<T extends Record<string, number>>(name: string, current: T, l
   const group: Record<string, number> = {}
   for (const key in current) {
     group[key] = checkLimit(`${name}.${key}`, given[key] ?? current[key], least[key])
-    if (!/ms$/i.test(key) && group[key] % 1 > 0) refuse(`${name}.${key}`, group[key], 'a whole number')
+    if (!/ms$|bytes/i.test(key) && group[key] % 1 > 0) refuse(`${name}.${key}`, group[key], 'a whole number')
   }
   return group as T
 }
@@ -78,7 +81,7 @@ export function readLimits(tuning: Tuning, current: Limits): Limits {
   return {
     refreshMs: checkLimit('refreshMs', tuning.refreshMs ?? current.refreshMs),
     budget: readGroup('budget', current.budget, { loads: 1, spawns: 1, ms: 0 }, tuning.budget),
-    cache: readGroup('cache', current.cache, { min: 0, max: 0, ms: 0 }, tuning.cache),
+    cache: readGroup('cache', current.cache, { min: 0, max: 0, ms: 0, bytes: 0 }, tuning.cache),
     retry,
   }
 }

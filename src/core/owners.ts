@@ -1,9 +1,11 @@
-// Entities that go when another one goes. bitECS relations would register a component for each owner.
+// Entities that go, and hide, when another one does. bitECS relations would register a component for each owner.
 
-import { addComponent, observe, onRemove, removeComponent } from 'bitecs'
+import { addComponent, hasComponent, observe, onRemove, removeComponent } from 'bitecs'
+import { Hidden } from '../../components/tags.js'
 import { type Context, wasReset } from './context.js'
 import { discard, exists } from './entities.js'
 import { defineFeature, peek, use } from './features.js'
+import { hiding, setHidden } from './hiding.js'
 
 interface Owners {
   /** Marks an entity whose removal the library must hear of. */
@@ -18,6 +20,9 @@ const owning = defineFeature((context): Owners => {
   const stop = observe(world, onRemove(owners.Owner), (owner: number) => {
     for (const eid of owners.dependents.get(owner) ?? []) discard(context, eid)
     owners.dependents.delete(owner)
+  })
+  use(context, hiding).listeners.push((owner, hidden) => {
+    for (const eid of owners.dependents.get(owner) ?? []) setHidden(world, eid, hidden)
   })
   context.teardown.push(() => {
     stop()
@@ -37,4 +42,5 @@ export function setOwner(context: Context, eid: number, owner: number): void {
   ownerOf.set(eid, owner)
   dependents.set(owner, (dependents.get(owner) ?? new Set<number>()).add(eid))
   addComponent(context.world, owner, owners.Owner)
+  if (hasComponent(context.world, owner, Hidden)) setHidden(context.world, eid, true)
 }

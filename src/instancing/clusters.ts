@@ -17,7 +17,7 @@ import { withRoom } from '../util/arrays.js'
 import { checkFunction, refuse, show } from '../util/checks.js'
 import { addToSet, createIdSet, popFromSet, removeFromSet } from '../util/id-set.js'
 import { viewing } from '../visibility/viewers.js'
-import { dropView } from './culls.js'
+import { dropView, forgetSpan } from './culls.js'
 import type { ClusterState, Clusters } from './state.js'
 
 const SHARED_IN_BATCH = ['layout', 'customStride', ...LEVEL_OPTIONS] as const
@@ -192,6 +192,10 @@ export const clustering = defineFeature((context): Clusters => {
     pass: 0,
     prepare: undefined,
   }
+  clusters.viewers.hiding.listeners.push((eid) => {
+    const cluster = clusters.states[eid]
+    for (const cull of cluster ? clusters.culls : []) forgetSpan(cull, (cluster as ClusterState).place)
+  })
   tracked.written = (eid) => addToSet(clusters.polled, eid)
   watch(
     tracked,

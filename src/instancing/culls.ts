@@ -176,11 +176,13 @@ export function cullFor(clusters: Clusters, cull: ViewerCull): void {
   cull.foundIn = withRoom(cull.foundIn, clusters.byPlace.length)
   cull.spans = withRoom(cull.spans, clusters.byPlace.length)
   const { foundIn, spans } = cull
+  const { hidden } = viewers.hiding
   const pass = ++cull.pass
   readSight(sight, viewpoint, detailViewpoint)
   findInView(clusters.tree.store, withinReach(sight, clusters.reach), found)
   for (let i = 0; i < found.count; i++) {
     const place = found.ids[i] | 0
+    if (hidden.count > 0 && inSet(hidden, clusters.byPlace[place]?.eid ?? 0)) continue
     const levels = clusters.levels[place]
     const span = levelsIn(sight, levels, clusters.boxes, clusters.scaleRanges, place, 0, coarsestOf(levels))
     const finest = span & 0xffff

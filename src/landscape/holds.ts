@@ -1,5 +1,6 @@
 // Game logic must not depend on a camera: a detector whose kinds list a landscape keeps level 0 loaded in its reach.
 
+import type { Footing } from '../core/footing.js'
 import type { Progress } from '../core/progress.js'
 import { FORM, IN_MARGIN, IN_SHAPE, NO_FORM, reachOf, type Shape } from '../detection/shape.js'
 import type { Detection, Volume } from '../detection/state.js'
@@ -16,6 +17,7 @@ import {
   type Tile,
   tileAt,
 } from '../terrain/pyramid/pyramid.js'
+import { holdFootholds, readFootholds } from './footholds.js'
 import type { Land } from './land.js'
 
 const column = new Float64Array(6)
@@ -47,10 +49,12 @@ function forEachHeldBy(pyramid: Pyramid, { shape }: Volume, visit: (node: number
   for (let i = 0; i < count; i++) forEachHeld(pyramid, ids[i] | 0, shape, visit)
 }
 
-/** Marks the nodes that detectors hold, if those have changed or tiles have come. */
-export function updateHolds(land: Land, detection: Detection | undefined): void {
+/** Marks the nodes that detectors and objects hold, if those have changed or tiles have come. */
+export function updateHolds(land: Land, detection: Detection | undefined, footing: Footing): void {
   const { pyramid, detectors } = land
-  if (!detection || (detection.version === land.detectionVersion && !land.holdsStale)) return
+  const stepped = readFootholds(land, footing)
+  const stale = stepped || (land.holdsStale && land.footholds.size > 0)
+  if (!detection || (detection.version === land.detectionVersion && !land.holdsStale && !stepped)) return
   const had = detectors.length
   land.detectionVersion = detection.version
   land.holdsStale = false
@@ -59,11 +63,12 @@ export function updateHolds(land: Land, detection: Detection | undefined): void 
     const volume = detection.volumes[detection.members.ids[i]] as Volume
     if (volume.kindNames?.includes(land.kind) && volume.shape[FORM] !== NO_FORM) detectors[count++] = volume
   }
-  if (had + count === 0) return
+  if (had + count === 0 && !stale) return
   detectors.length = count
   const { flags } = pyramid
   for (let node = 0; node < flags.length; node++) flags[node] &= ~HELD_BY_DETECTOR
   for (let i = 0; i < count; i++) forEachHeldBy(pyramid, detectors[i], land.hold)
+  holdFootholds(land)
   land.dirty = true
 }
 

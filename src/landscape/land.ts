@@ -3,6 +3,7 @@
 import type { Landscape } from '../../components/landscape.js'
 import type { LandscapeTile } from '../../components/landscape-tile.js'
 import type { Context } from '../core/context.js'
+import type { Footing } from '../core/footing.js'
 import type { Tracked } from '../core/tracking.js'
 import type { Volume } from '../detection/state.js'
 import type { Load, Loads, Pace } from '../loading/loads.js'
@@ -24,6 +25,9 @@ export interface TileLoad {
   wantedIn: number
   failed: boolean
 }
+
+/** Level, column and row. */
+export type TilePlace = readonly [number, number, number]
 
 /** All that is worked out from one `Landscape`. */
 export interface Land {
@@ -48,6 +52,9 @@ export interface Land {
   readonly detectors: Volume[]
   readonly hold: (node: number) => void
   detectionVersion: number
+  /** The tiles under objects that come after it, as of `footingVersion`. */
+  footholds: Map<string, TilePlace>
+  footingVersion: number
   /** The version of the views that it was last refined for. */
   viewsVersion: number
   /** Something has loaded or was edited since; and for the detectors' sake, the same. */
@@ -73,6 +80,7 @@ export interface Lands {
   readonly context: Context
   readonly viewers: Viewers
   readonly loads: Loads
+  readonly footing: Footing
   readonly Landscape: Landscape
   readonly members: IdSet
   readonly tiles: Tracked<LandscapeTile>

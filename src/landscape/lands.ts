@@ -5,6 +5,7 @@ import { landscapeComponent, tileComponent } from '../core/components.js'
 import { type Context, report, timeOf } from '../core/context.js'
 import { refuseEntity } from '../core/entities.js'
 import { defineFeature, installByHand, peek, Stage, use } from '../core/features.js'
+import { footing } from '../core/footing.js'
 import { keeping } from '../core/saved-parts.js'
 import { watch } from '../core/tracking.js'
 import { detecting, readVolumes } from '../detection/feature.js'
@@ -22,6 +23,7 @@ import { misuse, NearlandsError } from '../util/error.js'
 import { IdList } from '../util/id-list.js'
 import { addToSet, createIdSet, inSet, membersOf, removeFromSet } from '../util/id-set.js'
 import { pixelErrorOf, viewing, viewpointOf } from '../visibility/viewers.js'
+import { missingUnder } from './footholds.js'
 import { addHeldProgress, updateHolds } from './holds.js'
 import type { Land, Lands } from './land.js'
 import { checkSavedEdits, restoreEdits, storeEdits } from './saved-edits.js'
@@ -63,7 +65,7 @@ function endLand(lands: Lands, land: Land): void {
   land.ending.abort(new NearlandsError('misuse', `the landscape ${show(land.kind)} was removed before this was done`))
   lands.byEntity[land.eid] = undefined
   lands.list.splice(lands.list.indexOf(land), 1)
-  lands.loads.reserved = 0
+  lands.loads.reserved = lands.loads.tilesWaiting = 0
   storeEdits(use(lands.context, keeping).parts, land)
   for (const root of land.roots) stopLoading(lands, land, root)
   for (const level of pyramid.byLevel) for (const slot of membersOf(level)) dropTile(lands, land, slot)
@@ -99,7 +101,7 @@ export function readLand(lands: Lands, eid: number): Land | undefined {
       reach: Landscape.reach[eid],
       extent,
       kind,
-      pace: { returns: 'nothing yet' },
+      pace: { returns: 'nothing yet', weighs: true },
       loads: [],
       loadingNodes: createIdSet(),
       roots: [],
@@ -110,6 +112,8 @@ export function readLand(lands: Lands, eid: number): Land | undefined {
         pyramid.flags[node] |= HELD_BY_DETECTOR
       },
       detectionVersion: -1,
+      footholds: new Map(),
+      footingVersion: -1,
       viewsVersion: -1,
       dirty: true,
       holdsStale: true,
@@ -182,7 +186,7 @@ const isBusy = (land: Land): boolean => land.dirty || land.waiting + land.found.
 
 function updateLand(lands: Lands, land: Land): void {
   const { pyramid, found } = land
-  updateHolds(land, peek(lands.context, detecting))
+  updateHolds(land, peek(lands.context, detecting), lands.footing)
   if (!isBusy(land) && land.viewsVersion === lands.viewsVersion) return
   land.viewsVersion = lands.viewsVersion
   land.dirty = false
@@ -205,7 +209,7 @@ export function updateLands(lands: Lands): void {
   const detection = peek(context, detecting)
   lands.elapsed = now - lands.time
   lands.time = now
-  loads.reserved = 0
+  loads.reserved = loads.tilesWaiting = 0
   // Within an update, streaming has done both.
   if (detection && !context.update) readVolumes(detection)
   if (loads.inFlight + loads.settled.length + loads.waiting > 0) {
@@ -227,6 +231,7 @@ export const landscaping = defineFeature((context): Lands => {
     context,
     viewers: use(context, viewing),
     loads: use(context, loading),
+    footing: use(context, footing),
     Landscape: tracked.component,
     members: tracked.members,
     tiles: use(context, tileComponent),
@@ -243,6 +248,7 @@ export const landscaping = defineFeature((context): Lands => {
     deadline: NaN,
   }
   const { list } = lands
+  lands.footing.missingUnder = (footprint) => missingUnder(list, footprint)
   watch(
     tracked,
     () => installByHand(context, Stage.Morph),

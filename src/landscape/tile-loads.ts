@@ -4,7 +4,7 @@ import { complain } from '../core/context.js'
 import { discard } from '../core/entities.js'
 import { addOwnEntity } from '../core/tracking.js'
 import { boundsOfVolume } from '../detection/volumes.js'
-import { createLoad, type Load, leaveLoad, tryLoad, whenReady } from '../loading/loads.js'
+import { createLoad, isFull, type Load, leaveLoad, tryLoad, whenReady } from '../loading/loads.js'
 import { acrossAxis } from '../spatial/axes.js'
 import { nearestSquared } from '../spatial/box.js'
 import {
@@ -15,6 +15,7 @@ import {
   isLeafTile,
   rowOf,
   TILE_CELLS,
+  TILE_SAMPLES,
   type Tile,
   tileOf,
 } from '../terrain/pyramid/pyramid.js'
@@ -28,6 +29,8 @@ import type { Land, Lands, TileLoad } from './land.js'
 
 /** About 100 MB of heights. */
 const TILE_LIMIT = 16_384
+/** Its heights. Edits are the game's state, and do not count. */
+const TILE_BYTES = TILE_SAMPLES ** 2 * 4
 const box = new Float64Array(6)
 /** By place in `missing`. */
 let urgencies = new Float64Array(0)
@@ -36,6 +39,7 @@ function arrive(lands: Lands, land: Land, request: TileLoad, heights: Float32Arr
   const { level, column, row } = request
   const [{ slot }, mismatch] = addTile(land.pyramid, request, request.node, heights)
   land.dirty = land.holdsStale = true
+  lands.loads.bytes += TILE_BYTES
   land.tileEntities[slot] = addOwnEntity(lands.tiles, { landscape: land.eid, level, column, row })
   const { originU, originV, spacing } = land.pyramid
   const side = TILE_CELLS * 2 ** level * spacing
@@ -93,6 +97,7 @@ export function dropTile(lands: Lands, land: Land, slot: number): void {
   for (let node = slot * 4; node < slot * 4 + 4; node++)
     if (land.loads[node]) stopLoading(lands, land, land.loads[node] as TileLoad)
   freeTile(land.pyramid, tile)
+  lands.loads.bytes -= TILE_BYTES
   // The game may have removed the entity, whose id may be another tile's by now.
   const same =
     component.level[eid] === tile.level && component.column[eid] === tile.column && component.row[eid] === tile.row
@@ -126,6 +131,16 @@ function wantRoots(land: Land): void {
   }
 }
 
+function wantRootsUnderFoot(land: Land): void {
+  const { up, originU, originV, spacing } = land.pyramid
+  for (const [level, column, row] of land.footholds.values()) {
+    const side = TILE_CELLS * 2 ** level * spacing
+    box[0] = box[3] = originU + (column + 0.5) * side
+    box[acrossAxis(up)] = box[acrossAxis(up) + 3] = originV + (row + 0.5) * side
+    wantRoots(land)
+  }
+}
+
 function isLoaded({ pyramid: { byLevel, tiles, top } }: Land, root: TileLoad): number {
   for (let i = 0; i < byLevel[top].count; i++) {
     const tile = tiles[byLevel[top].ids[i]] as Tile
@@ -136,7 +151,7 @@ function isLoaded({ pyramid: { byLevel, tiles, top } }: Land, root: TileLoad): n
 
 function mayStart(lands: Lands, land: Land, started: number): boolean {
   const { budget } = lands.context.limits
-  if (land.ended || lands.context.detach) return false
+  if (land.ended || lands.context.detach || isFull(lands.loads)) return false
   if (Number.isNaN(lands.deadline)) lands.deadline = performance.now() + budget.ms
   if (land.pyramid.byPlace.size + land.loadingNodes.count >= TILE_LIMIT) land.tooWide = true
   else if (land.pace.returns === 'values' || lands.loads.slots.size < budget.loads)
@@ -157,6 +172,7 @@ function serveRoots(lands: Lands, land: Land): number {
     boundsOfVolume(land.detectors[d], box, true)
     wantRoots(land)
   }
+  if (land.footholds.size > 0) wantRootsUnderFoot(land)
   for (let i = roots.length - 1; i >= 0 && !land.ended; i--) {
     const root = roots[i]
     const slot = isLoaded(land, root)
@@ -237,6 +253,7 @@ export function serveTiles(lands: Lands, land: Land): void {
     urgencies[best] = urgencies[count]
     loadChildren(lands, land, node)
   }
+  if (isFull(lands.loads)) lands.loads.tilesWaiting += land.waiting
   if (land.tooWide) {
     land.waiting -= count
     land.failed += Math.max(count, 1)

@@ -9,6 +9,8 @@ import { addTimer, type Timed, takeDue } from './timers.js'
 /** What a source of loads has returned so far. While that is values only, it needs no slot. */
 export interface Pace {
   returns: 'nothing yet' | 'values' | 'promises'
+  /** Its loads count against `cache.bytes`, and so wait for room. */
+  weighs?: boolean
 }
 
 /** How one load is done, and who hears of its end. These run only inside a call of the game's, never from a promise. */
@@ -17,6 +19,7 @@ export interface Job<User> {
   /** What `onError` gets beside an error. */
   readonly object: StreamObject | undefined
   start(signal: AbortSignal): unknown
+  bytes?(asset: unknown): number
   loaded(user: User): void
   failed(user: User, error: unknown): void
   release(asset: unknown): void
@@ -32,6 +35,7 @@ export interface Load<User = unknown> extends Timed {
   readonly running: Attempt[]
   attempts: number
   asset: unknown
+  bytes: number
   error: unknown
 }
 
@@ -52,12 +56,17 @@ export interface Loads {
   readonly slots: Set<Attempt>
   /** How many slots new loads of objects must leave over, while tiles wait for one. */
   reserved: number
+  /** Of all assets and tiles that are held; and how many tiles wait for that to fall. */
+  bytes: number
+  tilesWaiting: number
   readonly shared: Map<Key, Load>
   /** Promises only leave their result here. */
   readonly settled: Attempt[]
   /** Loads that wait for their next try: for its time, and then for a slot. Those that have ended are skipped later. */
   readonly timers: Load[]
   readonly due: Load[]
+  /** Those that are due, and wait for room. */
+  readonly roomless: Load[]
   waiting: number
   serial: number
   /** Loads whose last user has left. */
@@ -71,10 +80,13 @@ export const loading = defineFeature((context): Loads => {
     inFlight: 0,
     slots: new Set(),
     reserved: 0,
+    bytes: 0,
+    tilesWaiting: 0,
     shared: new Map(),
     settled: [],
     timers: [],
     due: [],
+    roomless: [],
     waiting: 0,
     serial: 0,
     unwanted: [],
@@ -97,6 +109,7 @@ export function createLoad<User>(loads: Loads, key: Key | undefined, job: Job<Us
     running: [],
     attempts: 0,
     asset: undefined,
+    bytes: 0,
     error: undefined,
     dueAt: 0,
     serial: 0,
@@ -113,7 +126,12 @@ export function leaveLoad<User>(loads: Loads, load: Load<User> | undefined, user
 export const hasSlot = ({ slots, reserved, context }: Loads): boolean =>
   slots.size + reserved < context.limits.budget.loads
 
-export const canLoadNow = (loads: Loads, pace: Pace): boolean => pace.returns === 'values' || hasSlot(loads)
+export const isFull = ({ bytes, context }: Loads): boolean => bytes > context.limits.cache.bytes
+
+export const lacksRoom = (loads: Loads, pace: Pace): boolean => pace.weighs === true && isFull(loads)
+
+export const canLoadNow = (loads: Loads, pace: Pace): boolean =>
+  (pace.returns === 'values' || hasSlot(loads)) && !lacksRoom(loads, pace)
 
 export const isThenable = (value: unknown): value is PromiseLike<unknown> =>
   typeof (value as PromiseLike<unknown> | undefined)?.then === 'function'
@@ -176,7 +194,8 @@ function noteResult({ context }: Loads, attempt: Attempt, resolved: boolean, res
 
 function setStatus(loads: Loads, load: Load, status: Load['status']): void {
   loads.waiting += +(status === 'waiting') - +(load.status === 'waiting')
-  if (loads.waiting === 0 && load.status === 'waiting') loads.timers.length = loads.due.length = 0
+  if (loads.waiting === 0 && load.status === 'waiting')
+    loads.timers.length = loads.due.length = loads.roomless.length = 0
   load.status = status
   if (status === 'over' && load.key !== undefined) loads.shared.delete(load.key)
   if (status === 'over' || status === 'loaded') for (const { controller } of load.running) controller.abort()
@@ -190,6 +209,12 @@ function actOnResult(loads: Loads, attempt: Attempt): void {
   else {
     load.asset = result
     setStatus(loads, load, 'loaded')
+    try {
+      load.bytes = Math.ceil(load.job.bytes?.(result) ?? 0)
+      loads.bytes += load.bytes
+    } catch (error) {
+      report(loads.context, error, load.job.object)
+    }
     for (const user of load.users) load.job.loaded(user)
   }
 }
@@ -228,11 +253,13 @@ export function takeResults(loads: Loads): void {
 
 /** Takes one step with the loads whose wait is over, but none that began to wait at `serial` or later. */
 export function retryNext(loads: Loads, now: number, serial: number): boolean {
-  const { timers, due } = loads
+  const { timers, due, roomless } = loads
+  while (roomless.length > 0 && !isFull(loads)) addTimer(due, roomless.pop() as Load)
   const waited = due.length > 0 && hasSlot(loads) ? takeDue(due, now) : undefined
   const load = waited ?? (timers.length > 0 && timers[0].serial < serial ? takeDue(timers, now) : undefined)
   if (load?.status !== 'waiting') return load !== undefined
   if (canLoadNow(loads, load.job.pace)) tryLoad(loads, load)
+  else if (lacksRoom(loads, load.job.pace)) roomless.push(load)
   else addTimer(due, load)
   return true
 }
@@ -245,6 +272,7 @@ export function dropUnwantedLoads(loads: Loads, keepShared: boolean): void {
     const { status } = load
     if (load.users.size > 0 || status === 'over') continue
     setStatus(loads, load, 'over')
+    loads.bytes -= load.bytes
     if (status === 'loaded') load.job.release(load.asset)
   }
 }

@@ -4,11 +4,12 @@ import { removeComponent } from 'bitecs'
 import { OutOfBounds } from '../../components/tags.js'
 import { timeOf } from '../core/context.js'
 import { IN_SHAPE } from '../detection/shape.js'
+import { dropUnwantedLoads, isFull } from '../loading/loads.js'
 import { push } from '../util/id-list.js'
-import { doubt } from './object-edits.js'
 import { reachOfObject } from './ranking.js'
 import type { Streaming } from './state.js'
 import { CACHED, EVICTED, firstIn, goesBefore, markUnsorted, moveTo, SPAWNED } from './tables/requests.js'
+import { doubt, wantOf } from './wants.js'
 
 /** Between refreshes, this many cached and this many evicted objects are watched for a detector's return. */
 const MOST_WATCHED = 4096
@@ -30,6 +31,8 @@ export function takeBack(streaming: Streaming, flag: number): void {
     if (!resident?.request) continue
     moveTo(streaming.requests, resident.request, SPAWNED)
     StreamFlag.state[eid] = flag
+    // It wants again what it wanted before.
+    if (streaming.wants.used) doubt(streaming, streaming.requests.objects[resident.request], true)
     if (resident.region?.closing) {
       resident.region.closing = false
       streaming.mayRelease = true
@@ -47,10 +50,11 @@ export function findReturning(streaming: Streaming): void {
   for (let phase = CACHED; phase <= EVICTED; phase++) {
     const { items, count } = requests.queues[phase]
     for (let i = Math.max(count - MOST_WATCHED, 0); i < count; i++) {
-      if (reachOfObject(streaming, requests.objects[items[i]]) !== IN_SHAPE) continue
+      const index = requests.objects[items[i]]
+      if (wantOf(streaming, index, reachOfObject(streaming, index)) !== IN_SHAPE) continue
       push(streaming.returning, requests.eids[items[i]])
       // The detector may have turned away again by the next refresh, which would then see no change here.
-      doubt(streaming, requests.objects[items[i]])
+      doubt(streaming, index)
     }
   }
 }
@@ -81,4 +85,13 @@ export function evict(streaming: Streaming): void {
     const now = timeOf(context)
     if (now - cache.oldestAt > limits.ms) evictExpired(streaming, min, now)
   }
+}
+
+/** Over `cache.bytes`, sends the next cached object out, once the one before has gone. Returns whether it did. */
+export function evictForRoom({ requests, loads, abandoned, abandonedRegions }: Streaming): boolean {
+  if (!isFull(loads) || requests.queues[EVICTED].count + abandoned.length + abandonedRegions.length > 0) return false
+  dropUnwantedLoads(loads, false)
+  const request = isFull(loads) ? firstIn(requests, CACHED) : 0
+  if (request) moveTo(requests, request, EVICTED)
+  return request !== 0
 }

@@ -1,6 +1,7 @@
 import { streamFlagComponent } from '../core/components.js'
 import { type Context, internalsOf, wasReset } from '../core/context.js'
 import { defineFeature, use } from '../core/features.js'
+import { footing } from '../core/footing.js'
 import { watch } from '../core/tracking.js'
 import { detecting } from '../detection/feature.js'
 import { loading } from '../loading/loads.js'
@@ -13,7 +14,7 @@ import { endResident, entityGone } from './residents.js'
 import { markFlagged, type Resident, type Streaming } from './state.js'
 import { createKinds } from './tables/kinds.js'
 import { createObjects } from './tables/objects.js'
-import { BLOCKED, createRequests, EVICTED, HELD, TO_LOAD, TO_SPAWN } from './tables/requests.js'
+import { BLOCKED, createRequests, EVICTED, HELD, NO_ROOM, TO_LOAD, TO_SPAWN, WAITING } from './tables/requests.js'
 
 /** Puts the query behind a component's observers before all others, so that they see the game's data before it is cleared. */
 function observeFirst({ world }: Context, component: object): void {
@@ -55,6 +56,16 @@ export const streamingFeature = defineFeature((context): Streaming => {
     tree: createStore(context.settings.tree, context.settings.up),
     requests: createRequests(),
     cells: undefined,
+    wants: {
+      used: false,
+      pins: new Map(),
+      holders: new Map(),
+      held: new Map(),
+      stale: createIdSet(),
+      waits: new Map(),
+      footing: use(context, footing),
+    },
+    standIns: { byKey: new Map(), regions: new Set(), residents: new Set() },
     stamp: 1,
     skipped: false,
     deadline: Infinity,
@@ -84,6 +95,7 @@ export const streamingFeature = defineFeature((context): Streaming => {
     saved: new Map(),
     destroyed: new Set(),
     kept: new Set(),
+    freshData: false,
   }
   const { residents, overdue } = streaming
   streaming.tree.onChange = (node, gained) => nodeChanged(streaming, node, gained)
@@ -113,4 +125,9 @@ export function countChores({
 }
 
 export const countQueued = ({ requests: { queues } }: Streaming): number =>
-  queues[TO_LOAD].count + queues[BLOCKED].count + queues[TO_SPAWN].count + queues[HELD].count
+  queues[TO_LOAD].count +
+  queues[BLOCKED].count +
+  queues[TO_SPAWN].count +
+  queues[HELD].count +
+  queues[NO_ROOM].count +
+  queues[WAITING].count

@@ -8,10 +8,12 @@ import { timeOf } from '../core/context.js'
 import { push } from '../util/id-list.js'
 import { inSet } from '../util/id-set.js'
 import { enterCache } from './cache.js'
-import { doubt, makeDormant } from './object-edits.js'
+import { makeDormant } from './object-edits.js'
 import { endResident } from './residents.js'
 import { isBudgeted, type Streaming } from './state.js'
-import { HELD, markUnsorted, TO_LOAD } from './tables/requests.js'
+import { isOff } from './tables/objects.js'
+import { EVICTED, HELD, markUnsorted, moveTo, TO_LOAD } from './tables/requests.js'
+import { doubt } from './wants.js'
 
 const { Old, New } = StreamState
 /** Keeps the pass below from an entity that is out of reach. No one else sees it. */
@@ -80,7 +82,8 @@ export function sendOut(streaming: Streaming): void {
     // Without a `treeTrigger` before, it may well be in reach.
     if (!requests.unreached[request]) doubt(streaming, requests.objects[request])
     requests.unreached[request] = 0
-    if (resident.spawned) enterCache(streaming, request, now)
+    if (resident.spawned && isOff(streaming.objects, requests.objects[request])) moveTo(requests, request, EVICTED)
+    else if (resident.spawned) enterCache(streaming, request, now)
     else {
       makeDormant(streaming, request)
       streaming.abandoned.push(resident)

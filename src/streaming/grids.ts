@@ -50,6 +50,7 @@ const CELL_LIMIT = 2 ** 18
 /** A detector that spans more cells than this opens them over several updates, in blocks of up to BLOCK. */
 const MANY_CELLS = 1024
 const BLOCK = 64
+const NO_CELLS: Range = [0, 0, -1, -1]
 const area = new Float64Array(6)
 const box = new Float64Array(6)
 
@@ -75,18 +76,24 @@ function boxOfCells({ streaming, cellSize }: Grid, column: number, row: number, 
   return box
 }
 
-function judgeCell(grid: Grid, column: number, row: number): void {
+/** Makes a cell an object, if it is free. Returns its index, or 0. */
+function openCell(grid: Grid, column: number, row: number): number {
   const { streaming, cellSize, cells, kind } = grid
-  const { detection, context } = streaming
+  if (!isFree(grid, column, row)) return 0
+  const { x, y, z } = fromGround(streaming.context.settings.up, (column + 0.5) * cellSize, (row + 0.5) * cellSize, 0)
+  const cell = { key: cellKey(grid, column, row), kind, x, y, z, size: [cellSize, cellSize], data: { column, row } }
+  const index = createObject(streaming.objects, cell, CELL, 0)
+  cells.set(column, (cells.get(column) ?? new Map<number, number>()).set(row, index))
+  return index
+}
+
+function judgeCell(grid: Grid, column: number, row: number): void {
+  const { streaming, kind } = grid
+  const { detection } = streaming
   let index = indexOfCell(grid, column, row)
   boxOfCells(grid, column, row)
   const reach = reachOfAny(detection, detectorsNear(detection, box, 0), kind, box, 0)
-  if (!index && reach === IN_SHAPE && isFree(grid, column, row)) {
-    const { x, y, z } = fromGround(context.settings.up, (column + 0.5) * cellSize, (row + 0.5) * cellSize, 0)
-    const cell = { key: cellKey(grid, column, row), kind, x, y, z, size: [cellSize, cellSize], data: { column, row } }
-    index = createObject(streaming.objects, cell, CELL, 0)
-    cells.set(column, (cells.get(column) ?? new Map<number, number>()).set(row, index))
-  }
+  if (!index && reach === IN_SHAPE) index = openCell(grid, column, row)
   if (index) judgeObject(streaming, index, reach)
 }
 
@@ -95,10 +102,14 @@ function forEachIn(range: Range, visit: (column: number, row: number) => void): 
     for (let row = range[1]; row <= range[3]; row++) visit(column, row)
 }
 
-/** The cells around a volume, unless they are too many. */
-function spanOf({ streaming, cellSize }: Grid, volume: Volume, swept: boolean): Range | undefined {
-  const across = acrossAxis(streaming.context.settings.up)
+function spanOf(grid: Grid, volume: Volume, swept: boolean): Range | undefined {
   boundsOfVolume(volume, area, swept)
+  return cellsIn(grid, area)
+}
+
+/** The cells that touch a box, unless they are too many. */
+function cellsIn({ streaming, cellSize }: Grid, area: Float64Array): Range | undefined {
+  const across = acrossAxis(streaming.context.settings.up)
   const far = Math.max(-area[0], area[3], -area[across], area[across + 3]) / cellSize
   const count = ((area[3] - area[0]) / cellSize + 1) * ((area[across + 3] - area[across]) / cellSize + 1)
   if (!(count <= CELL_LIMIT && far < 2 ** 50)) return undefined
@@ -225,13 +236,25 @@ function cellsOf(streaming: Streaming, grids: Grid[]): Cells {
       for (const grid of grids.filter(({ kind }) => takesKind(volume, kind))) {
         const span = spanOf(grid, volume, true) ?? spanOf(grid, volume, false)
         overruns += +!span
-        forEachIn(span ?? [0, 0, -1, -1], (column, row) => {
+        forEachIn(span ?? NO_CELLS, (column, row) => {
           const reach = reachOf(volume.shape, boxOfCells(grid, column, row), 0)
           const index = reach && indexOfCell(grid, column, row)
           if (index || (reach && isFree(grid, column, row))) visit(index, reach)
         })
       }
       return overruns
+    },
+    open(where, visit) {
+      const open = (grid: Grid, column: number, row: number): void => {
+        const index = indexOfCell(grid, column, row) || openCell(grid, column, row)
+        if (index) visit(index)
+      }
+      if (typeof where !== 'object') {
+        const cell = parse(where)
+        return cell && open(...cell)
+      }
+      for (const grid of grids.filter(({ kind }) => where.kinds.includes(kind)))
+        forEachIn(cellsIn(grid, where.box) ?? NO_CELLS, (column, row) => open(grid, column, row))
     },
     find(key) {
       const cell = parse(key)

@@ -1,12 +1,14 @@
 // Adding and dropping objects: the table, the tree and the requests, kept in step.
+
 import { isCoordinate, isKey, isSize, KEY_RULE, type Key, type ObjectInput, SIZE_RULE } from '../core/objects.js'
+import { detectorsNear, reachOfAny } from '../detection/nearby.js'
+import { UNREACHED } from '../detection/shape.js'
 import { requestRefresh } from '../detection/state.js'
 import { insertBoxes } from '../spatial/tree-bulk.js'
 import { insertBox, removeBox } from '../spatial/tree-edit.js'
 import { reservePool } from '../spatial/tree-store.js'
 import { refuse, show } from '../util/checks.js'
 import { misuse } from '../util/error.js'
-import { push } from '../util/id-list.js'
 import { toJson } from '../util/json.js'
 import { residentOf, type Streaming } from './state.js'
 import { findKey, keyOf, reserveKeys } from './tables/key-index.js'
@@ -15,14 +17,16 @@ import {
   boxOfInput,
   CELL,
   createObject,
-  DOUBTFUL,
+  describeObject,
   freeObject,
   MOVED,
   PERSISTENT,
+  putInLayer,
   RESTORED,
   reserveObjects,
 } from './tables/objects.js'
 import { freeRequest } from './tables/requests.js'
+import { doubt, isPinned, letGo, listStandIn, regionAround, touchRegion } from './wants.js'
 
 const box = new Float64Array(6)
 /** From this many on, filling the tree in bulk is the quicker way. */
@@ -40,6 +44,7 @@ export function checkObject(object: ObjectInput, index: number): void {
   if (object.z !== undefined && !isCoordinate(object.z)) bad('z', 'a finite number')
   if (object.size !== undefined && !isSize(object.size)) bad('size', SIZE_RULE)
   if (typeof (object.persistent ?? false) !== 'boolean') bad('persistent', 'true or false')
+  if (object.standsFor !== undefined && !isKey(object.standsFor)) bad('standsFor', `a region's key: ${KEY_RULE}`)
   if (object.persistent && key === undefined) bad('key', 'given for a persistent object')
 }
 
@@ -94,12 +99,33 @@ export function placeObjects(
     // Neighbours get neighbouring indices, which spares a moving detector most of its cache misses.
     insertBoxes(tree, boxes, objects.end + length, enter)
   } else for (let i = 0; i < length; i++) insertBox(tree, enter(i), boxOfInput(objects.settings, inputs[i], box, 0))
-  if (length > 0) requestRefresh(streaming.detection)
+  if (length > 0)
+    requestRefresh(streaming.detection, length >= BULK || inputs.some((input) => isReached(streaming, input)))
+}
+
+function isReached({ detection, objects }: Streaming, input: ObjectInput): boolean {
+  boxOfInput(objects.settings, input, box, 0)
+  // A detector that has moved may get there in the very update that follows, so its margin counts.
+  return reachOfAny(detection, detectorsNear(detection, box, 0), input.kind, box, 0) !== UNREACHED
+}
+
+/** An object from the save meets its entry in the map. */
+export function meetMap(streaming: Streaming, index: number, input: ObjectInput): void {
+  const { objects } = streaming
+  if (!streaming.freshData || objects.flags[index] & PERSISTENT) return
+  objects.data[index] = input.data
+  putInLayer(objects, index, input.layer)
+  const resident = residentOf(streaming, objects.requests[index])
+  if (resident) Object.assign(resident.object, describeObject(objects, index))
+  doubt(streaming, index)
 }
 
 export function enterObject(streaming: Streaming, input: ObjectInput, flags: number, parent: number): number {
   const index = createObject(streaming.objects, input, flags, parent)
   if (flags & (MOVED | PERSISTENT)) streaming.kept.add(index)
+  if (input.standsFor !== undefined) listStandIn(streaming, index, input.standsFor, true)
+  if (streaming.wants.used && (isPinned(streaming, index) || regionAround(streaming, index)?.whole))
+    doubt(streaming, index, true)
   return index
 }
 
@@ -120,20 +146,14 @@ export function addBatch(streaming: Streaming, inputs: readonly ObjectInput[]): 
   }
   checkKinds(streaming, inputs)
   makeRoom(streaming, inputs)
-  const fresh = inputs.filter(({ key }) => {
+  const fresh = inputs.filter((input) => {
+    const { key } = input
     const known = key === undefined ? 0 : findKey(objects.keys, key)
     if (known) objects.flags[known] &= ~RESTORED
+    if (known) meetMap(streaming, known, input)
     return !known && !streaming.destroyed.has(key as Key)
   })
   placeObjects(streaming, fresh, (i) => enterObject(streaming, fresh[i], fresh[i].persistent ? PERSISTENT : 0, 0))
-}
-
-/** Has the next refresh ask again whether an object is in reach. */
-export function doubt({ objects, doubtful, detection }: Streaming, index: number): void {
-  requestRefresh(detection)
-  if (objects.flags[index] & DOUBTFUL) return
-  objects.flags[index] |= DOUBTFUL
-  push(doubtful, index)
 }
 
 /** Parts a request from its entity. */
@@ -146,6 +166,7 @@ export function partFromResident(streaming: Streaming, request: number): void {
 function endRequest(streaming: Streaming, index: number): void {
   const request = streaming.objects.requests[index]
   if (!request) return
+  if (streaming.wants.used) letGo(streaming, index)
   partFromResident(streaming, request)
   freeRequest(streaming.requests, request)
   streaming.objects.requests[index] = 0
@@ -156,6 +177,11 @@ export function dropObject(streaming: Streaming, index: number): void {
   const { objects, cells } = streaming
   const flags = objects.flags[index]
   const key = cells && !(flags & CELL) ? keyOf(objects.keys, index) : undefined
+  if (streaming.wants.used) streaming.wants.holders.delete(index)
+  if (streaming.standIns.byKey.size > 0) {
+    touchRegion(streaming, regionAround(streaming, index))
+    if (objects.standsFor.has(index)) listStandIn(streaming, index, objects.standsFor.get(index) as Key, false)
+  }
   endRequest(streaming, index)
   if (flags & CELL) cells?.forget(index)
   else removeBox(streaming.tree, index)

@@ -5,15 +5,29 @@ import { Loading } from '../../components/tags.js'
 import { report } from '../core/context.js'
 import { callHook } from '../core/hooks.js'
 import { isKey, KEY_RULE, type Key } from '../core/objects.js'
-import { canLoadNow, createLoad, hasSlot, type Job, type Load, tryLoad } from '../loading/loads.js'
-import { refuse } from '../util/checks.js'
-import { nearestOfBoth, requeue } from './ranking.js'
+import type { Pace } from '../loading/loads.js'
+import { canLoadNow, createLoad, hasSlot, isFull, type Job, type Load, lacksRoom, tryLoad } from '../loading/loads.js'
+import { checkFinite, refuse, show } from '../util/checks.js'
+import { mustWait } from './holds.js'
+import { nearerOf, nearestOfBoth, requeue } from './ranking.js'
 import { isHeldBack } from './regions.js'
 import { beginResident, endResident, failRequest } from './residents.js'
 import type { Resident, Streaming } from './state.js'
 import type { KindRecord } from './tables/kinds.js'
 import { describeObject, kindOf } from './tables/objects.js'
-import { BLOCKED, firstIn, HELD, LOADING, moveTo, READY, TO_LOAD, TO_SPAWN } from './tables/requests.js'
+import type { Requests } from './tables/requests.js'
+import {
+  BLOCKED,
+  firstIn,
+  HELD,
+  LOADING,
+  moveTo,
+  NO_ROOM,
+  READY,
+  TO_LOAD,
+  TO_SPAWN,
+  WAITING,
+} from './tables/requests.js'
 
 /** Setting an object aside is too small a step to count as one, but too many of them must not overrun the budget. */
 export const MOST_SET_ASIDE = 64
@@ -22,34 +36,40 @@ export const MOST_SET_ASIDE = 64
 export function loadNext(streaming: Streaming): boolean {
   for (let setAside = 0; setAside < MOST_SET_ASIDE; setAside++) {
     // While there is no slot, only those that may need none are looked at, and their order hardly matters.
-    const request = hasSlot(streaming.loads)
+    let request = hasSlot(streaming.loads)
       ? nearestOfBoth(streaming, TO_LOAD, BLOCKED)
       : firstIn(streaming.requests, TO_LOAD)
+    if (hasSlot(streaming.loads) && !isFull(streaming.loads)) request = nearerOf(streaming, request, NO_ROOM)
     if (!request) return setAside > 0
     if (beginLoad(streaming, request)) break
   }
   return true
 }
 
-function block({ requests, blocked }: Streaming, request: number, key: Key | undefined): void {
-  if (requests.queues[BLOCKED].count === 0) blocked.clear()
-  moveTo(requests, request, BLOCKED)
+const countBlocked = ({ queues }: Requests): number => queues[BLOCKED].count + queues[NO_ROOM].count
+
+function block({ requests, blocked, loads }: Streaming, request: number, pace: Pace, key: Key | undefined): void {
+  if (countBlocked(requests) === 0) blocked.clear()
+  moveTo(requests, request, lacksRoom(loads, pace) ? NO_ROOM : BLOCKED)
   if (key === undefined) return
   const waiting = blocked.get(key)
   if (waiting) waiting.push(request)
   else blocked.set(key, [request])
 }
 
-/** Those that waited for a slot to load this asset can now share its load. */
+/** Those that waited for a slot, or for room, to load this asset can now share its load. */
 function unblock(streaming: Streaming, key: Key): void {
   const { requests, blocked } = streaming
   for (const request of blocked.get(key) ?? []) {
     const alive = streaming.objects.requests[requests.objects[request]] === request
-    if (alive && requests.phases[request] === BLOCKED) moveTo(requests, request, TO_LOAD)
+    if (alive && (requests.phases[request] === BLOCKED || requests.phases[request] === NO_ROOM))
+      moveTo(requests, request, TO_LOAD)
   }
   blocked.delete(key)
   // Under a backlog that never clears, the keys of what has left reach would pile up.
-  if (blocked.size > requests.queues[BLOCKED].count * 2 + 1024) requeue(streaming, BLOCKED)
+  if (blocked.size <= countBlocked(requests) * 2 + 1024) return
+  requeue(streaming, BLOCKED)
+  requeue(streaming, NO_ROOM)
 }
 
 function jobFor(streaming: Streaming, pace: KindRecord, { kind, object }: Resident): Job<Resident> {
@@ -58,6 +78,8 @@ function jobFor(streaming: Streaming, pace: KindRecord, { kind, object }: Reside
     pace,
     object,
     start: (signal) => kind.load?.(object, signal),
+    bytes: (asset) =>
+      kind.bytes ? checkFinite(`the result of bytes of ${show(object.kind)}`, kind.bytes(asset), 0) : 0,
     loaded({ request }) {
       if (request) moveTo(streaming.requests, request, READY)
       // Its kind turns out to need no slot.
@@ -77,7 +99,8 @@ function beginLoad(streaming: Streaming, request: number): boolean {
   const kind = record.definition
   if (isHeldBack(streaming, index)) moveTo(requests, request, HELD)
   else if (!kind?.load) moveTo(requests, request, TO_SPAWN)
-  else if (!kind.assetKey && !canLoadNow(loads, record)) block(streaming, request, undefined)
+  else if (kind.after && mustWait(streaming, index)) moveTo(requests, request, WAITING)
+  else if (!kind.assetKey && !canLoadNow(loads, record)) block(streaming, request, record, undefined)
   else {
     const object = describeObject(objects, index)
     let key: Key | undefined
@@ -92,7 +115,7 @@ function beginLoad(streaming: Streaming, request: number): boolean {
     if (objects.requests[index] !== request) return true
     const known = key === undefined ? undefined : (loads.shared.get(key) as Load<Resident> | undefined)
     if (!known && !canLoadNow(loads, record)) {
-      block(streaming, request, key)
+      block(streaming, request, record, key)
       return false
     }
     const resident = beginResident(streaming, request, object, kind, LOADING)

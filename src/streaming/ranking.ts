@@ -7,6 +7,7 @@ import type { Streaming } from './state.js'
 import type { KindRecord } from './tables/kinds.js'
 import { boxOfObject, kindOf } from './tables/objects.js'
 import { firstIn, goesBefore, markUnsorted, moveTo, resettle, TO_LOAD, TO_SPAWN } from './tables/requests.js'
+import { wantOf } from './wants.js'
 
 /** In one update with a limit in time. Past it, the order is a little out until later updates have caught up. */
 export const MOST_RERANKS = 1024
@@ -26,7 +27,8 @@ export function reachOfObject({ objects, detection }: Streaming, index: number):
 }
 
 export function rerank(streaming: Streaming, request: number): void {
-  reachOfObject(streaming, streaming.requests.objects[request])
+  const index = streaming.requests.objects[request]
+  wantOf(streaming, index, reachOfObject(streaming, index))
   takeClaim(streaming, request)
   resettle(streaming.requests, request)
 }
@@ -42,11 +44,14 @@ export function nearestIn(streaming: Streaming, phase: number): number {
   }
 }
 
-export function nearestOfBoth(streaming: Streaming, phase: number, otherPhase: number): number {
-  const a = nearestIn(streaming, phase)
-  const b = nearestIn(streaming, otherPhase)
+/** The nearer of a request, which may be 0, and the first of a queue. */
+export function nearerOf(streaming: Streaming, a: number, phase: number): number {
+  const b = nearestIn(streaming, phase)
   return a && b ? (goesBefore(streaming.requests, b, a) ? b : a) : a || b
 }
+
+export const nearestOfBoth = (streaming: Streaming, phase: number, otherPhase: number): number =>
+  nearerOf(streaming, nearestIn(streaming, phase), otherPhase)
 
 export const queueFor = (kind: KindRecord): number => (kind.definition?.load ? TO_LOAD : TO_SPAWN)
 

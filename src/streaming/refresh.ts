@@ -16,12 +16,13 @@ import {
 import { tighten } from '../spatial/tree-edit.js'
 import { COUNT, NODE_STRIDE, ROOT, START } from '../spatial/tree-store.js'
 import { IdList, push } from '../util/id-list.js'
-import { popFromSet } from '../util/id-set.js'
+import { addToSet, popFromSet } from '../util/id-set.js'
 import { CHANGED, GAINED, hasEntity, markNode, syncNodeEntity } from './node-entities.js'
-import { queueFor, reachOfObject, takeClaim } from './ranking.js'
+import { queueFor, takeClaim } from './ranking.js'
 import { isBudgeted, type Streaming } from './state.js'
-import { DOUBTFUL, kindOf } from './tables/objects.js'
-import { CACHED, createRequest, joinQueue, resettle, SPAWNED } from './tables/requests.js'
+import { isOff, kindOf } from './tables/objects.js'
+import { CACHED, createRequest, EVICTED, joinQueue, moveTo, resettle, SPAWNED } from './tables/requests.js'
+import { isPinned, wantOf } from './wants.js'
 
 /** A detector with more nodes than this on its border takes in the new ones over several updates, nearest first. */
 const MANY_NODES = 256
@@ -34,10 +35,19 @@ const near = new IdList()
 export const isLate = (streaming: Streaming): boolean =>
   streaming.deadline < Infinity && performance.now() > streaming.deadline
 
-/** Acts on an object's `reach`, for which `claim` has just been filled in. */
-export function judgeObject(streaming: Streaming, index: number, reach: number): void {
-  const { objects, requests } = streaming
+function mayHold(streaming: Streaming, index: number): boolean {
+  const { objects, wants } = streaming
+  const kind = kindOf(objects, index).definition
+  if (kind?.after || kind?.whole || wants.held.has(index)) return true
+  return objects.parents[index] !== 0 && (wants.holders.has(index) || isPinned(streaming, index))
+}
+
+/** Acts on the detectors' reach for an object, for which `claim` has just been filled in. */
+export function judgeObject(streaming: Streaming, index: number, reached: number): void {
+  const { objects, requests, wants } = streaming
+  const reach = wantOf(streaming, index, reached)
   let request = objects.requests[index]
+  if (wants.used && (request || reach === IN_SHAPE) && mayHold(streaming, index)) addToSet(wants.stale, index)
   if (!request) {
     if (reach !== IN_SHAPE) return
     request = objects.requests[index] = createRequest(requests, index)
@@ -45,6 +55,7 @@ export function judgeObject(streaming: Streaming, index: number, reach: number):
     joinQueue(requests, request, queueFor(kindOf(objects, index)))
   } else if (requests.phases[request] >= CACHED) {
     if (reach === IN_SHAPE) push(streaming.returning, requests.eids[request])
+    else if (isOff(objects, index)) moveTo(requests, request, EVICTED)
   } else if (reach === UNREACHED) {
     if (!requests.unreached[request]) push(streaming.unreached, request)
     requests.unreached[request] = 1
@@ -97,19 +108,11 @@ function followVolume(streaming: Streaming, volume: Volume): void {
   volume.retuned = false
 }
 
-/** Follows each detector that has changed or gone, and each object that has moved. It runs no code of the game's. */
+/** Follows each detector that has changed or gone. It runs no code of the game's. */
 export function followChanges(streaming: Streaming): void {
-  const { detection, objects, doubtful } = streaming
-  const { changed, retired, volumes } = detection
+  const { changed, retired, volumes } = streaming.detection
   while (retired.length > 0) followVolume(streaming, retired.pop() as Volume)
   while (changed.count > 0) followVolume(streaming, volumes[popFromSet(changed)] as Volume)
-  for (let i = 0; i < doubtful.count; i++) {
-    const index = doubtful.ids[i] | 0
-    if (!(objects.flags[index] & DOUBTFUL)) continue
-    objects.flags[index] &= ~DOUBTFUL
-    judgeObject(streaming, index, reachOfObject(streaming, index))
-  }
-  doubtful.count = 0
 }
 
 /** Fills `near` with the detectors that reach a node's own objects, and `claim` with the best of them. */

@@ -14,10 +14,12 @@ import {
   enterObject,
   indexOfKey,
   makeRoom,
+  meetMap,
   refuseTakenKey,
 } from './object-edits.js'
 import type { Region, Resident, Streaming } from './state.js'
-import { boxOfObject, describeObject, MOVED, PERSISTENT } from './tables/objects.js'
+import { boxOfObject, describeObject, isOff, MOVED, PERSISTENT } from './tables/objects.js'
+import { doubt, touchRegion, touchStandIns } from './wants.js'
 
 const REGION_DEPTH_LIMIT = 64
 /** About a third of a millisecond's work. A region of up to this many opens and closes at once. */
@@ -55,9 +57,14 @@ export function openRegion(streaming: Streaming, owner: Resident, contents: read
     residents: [],
     closing: false,
     closed: false,
+    whole: false,
+    complete: false,
+    missing: 0,
+    veiled: false,
   }
   owner.region = region
   streaming.regions.set(region.id, region)
+  if (owner.kind.whole) doubt(streaming, streaming.requests.objects[owner.request], true)
   makeRoom(streaming, contents)
   if (!addSlice(streaming, region)) streaming.unfinished.push(region)
 }
@@ -69,6 +76,7 @@ function addContent(streaming: Streaming, region: Region, input: ObjectInput, po
     // A region that loads again meets those of its objects that outlived it.
     if (known && !(streaming.objects.flags[known] & (MOVED | PERSISTENT)))
       refuseTakenKey(position, input.key, "Keys are unique across regions: put the region's own in them")
+    if (known) meetMap(streaming, known, input)
     if (known || streaming.destroyed.has(input.key)) return
     checkData(streaming, input)
   }
@@ -92,6 +100,7 @@ function addSlice(streaming: Streaming, region: Region): boolean {
   }
   const done = region.added === contents.length
   if (done) region.contents = []
+  touchRegion(streaming, region)
   if (skipped === 0 && region.skipped > 0) report(context, firstError, owner.object)
   if (done && region.skipped > 1)
     complain(context, 'misuse', `${region.skipped} objects of this region were bad, and are left out`, owner.object)
@@ -111,6 +120,8 @@ function dropSlice(streaming: Streaming, { id, objects }: Region): boolean {
 /** For a region that has no residents left. */
 export function closeRegion(streaming: Streaming, region: Region): void {
   region.closed = true
+  region.whole = region.complete = false
+  touchStandIns(streaming, region.owner.object.key)
   region.contents = []
   if (!dropSlice(streaming, region)) streaming.unfinished.push(region)
 }
@@ -126,8 +137,9 @@ export function advanceRegions(streaming: Streaming): boolean {
 /** Without a key, only its place tells a region from the others. */
 export const nameOf = ({ key, x, y }: StreamObject): Key => key ?? `\0${x},${y}`
 
-/** Whether a queued object must wait: a region around it is closing, or its own earlier contents still are. */
+/** Whether a queued object must wait: its layer is off, a region around it is closing, or its own earlier contents are. */
 export function isHeldBack({ objects, regions, closingNames }: Streaming, index: number): boolean {
+  if (isOff(objects, index)) return true
   if (closingNames.size > 0 && closingNames.has(nameOf(describeObject(objects, index)))) return true
   let region = objects.parents[index] ? regions.get(objects.parents[index]) : undefined
   while (region && !region.closing && !region.closed) region = region.owner.parent

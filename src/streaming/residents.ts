@@ -17,6 +17,7 @@ import { dropObject, makeDormant, partFromResident } from './object-edits.js'
 import { closeRegion, joinRegion, leaveRegion, nameOf } from './regions.js'
 import { markFlagged, type Region, type Resident, residentOf, type Streaming } from './state.js'
 import { CACHED, FAILED, HELD, moveTo, REMOVED } from './tables/requests.js'
+import { touchRegion, touchStandIns } from './wants.js'
 
 /** Despawn hooks may destroy other objects this deep. Further despawns follow as the outermost call ends. */
 const HOOK_DEPTH_LIMIT = 32
@@ -45,6 +46,7 @@ export function beginResident(
     saving: false,
     forgotten: false,
     ended: false,
+    hidden: false,
   }
   const parent = streaming.objects.parents[requests.objects[request]]
   if (parent) joinRegion(resident, streaming.regions.get(parent))
@@ -108,6 +110,7 @@ export function endResident(streaming: Streaming, resident: Resident, failure?: 
   const { context, requests } = streaming
   const { kind, object } = resident
   resident.ended = true
+  touchRegion(streaming, resident.parent)
   if (resident.region) emptyRegion(streaming, resident.region)
   if (resident.eid) streaming.bounds.onGone?.(resident.eid)
   runSave(streaming, resident)
@@ -160,6 +163,8 @@ export function entityGone(streaming: Streaming, eid: number): void {
     // While `objectOf` can still answer for it.
     streaming.bounds.onGone?.(eid)
   }
+  touchRegion(streaming, resident.parent)
+  if (resident.region) touchStandIns(streaming, resident.object.key)
   const { request } = resident
   if (request && requests.phases[request] >= CACHED) makeDormant(streaming, request)
   else if (request) setAside(streaming, request, resident.ended ? HELD : REMOVED)

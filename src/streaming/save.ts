@@ -5,6 +5,7 @@ import { keeping, type Parts, readParts, type SavedLandscape, type SavedScatter 
 import { detailOf, show } from '../util/checks.js'
 import { NearlandsError } from '../util/error.js'
 import { toJson } from '../util/json.js'
+import { switchLayer } from './doubts.js'
 import { followMover } from './movers.js'
 import { checkKinds, checkObject, enterObject, indexOfKey, placeObjects } from './object-edits.js'
 import { expel, runSave } from './residents.js'
@@ -20,7 +21,8 @@ export interface SavedState {
   saved: [Key, unknown][]
   /** Persistent objects, and movers that have moved. */
   objects: ObjectInput[]
-  /** From version 2 on. A save that needs neither is written as version 1. */
+  /** From version 2 on. A save that needs none of them is written as version 1. */
+  layersOff?: string[]
   landscapes?: SavedLandscape[]
   scatters?: SavedScatter[]
 }
@@ -54,8 +56,10 @@ export function takeSnapshot(streaming: Streaming): SavedState {
   }
   const kept = use(streaming.context, keeping)
   for (const keeper of kept.keepers) keeper.store(kept.parts)
-  if (kept.parts.landscapes.length + kept.parts.scatters.length > 0)
+  const { off, names, touched: switches } = streaming.objects.layerTable
+  if (kept.parts.landscapes.length + kept.parts.scatters.length > 0 || switches)
     Object.assign(save, { version: 2 }, structuredClone(kept.parts))
+  if (switches) save.layersOff = Array.from(off, (layer) => names[layer])
   for (const [error, object] of faults) report(streaming.context, error, object)
   return save
 }
@@ -93,6 +97,9 @@ function copyLists(save: SavedState): SavedState {
     if (!Array.isArray(entry) || entry.length !== 2) throw new Error(`saved entry ${index} is no [key, value] pair`)
   })
   copy.objects.forEach(checkObject)
+  const { layersOff = [] } = copy
+  if (!Array.isArray(layersOff) || layersOff.some((name) => typeof name !== 'string'))
+    throw new Error('layersOff is not a list of names')
   checkKeys('destroyed', copy.destroyed)
   checkKeys(
     'saved',
@@ -106,7 +113,7 @@ function copyLists(save: SavedState): SavedState {
 }
 
 /** Takes all of a save or, with an error, none. */
-export function restoreSnapshot(streaming: Streaming, save: unknown): void {
+export function restoreSnapshot(streaming: Streaming, save: unknown, freshData: boolean): void {
   const { objects, destroyed, saved } = streaming
   const header = checkHeader(save)
   if (streaming.hasSpawned) refuseSave('this world has spawned objects; load it into a newly attached one')
@@ -127,6 +134,18 @@ export function restoreSnapshot(streaming: Streaming, save: unknown): void {
   }
   kept.parts = parts
   for (const keeper of kept.keepers) keeper.restore(parts)
+  streaming.freshData = freshData
+  const { off, names } = objects.layerTable
+  // Where a save says nothing of layers, the game's own switches stand.
+  objects.layerTable.touched ||= lists.layersOff !== undefined
+  for (const layer of lists.layersOff ? [...off] : []) switchLayer(streaming, names[layer], true)
+  for (const name of lists.layersOff ?? []) switchLayer(streaming, name, false)
+  for (const object of freshData ? lists.objects : []) {
+    const index = object.persistent ? 0 : indexOfKey(streaming, object.key as Key)
+    if (!index || objects.flags[index] & RESTORED) continue
+    const { data, layer } = describeObject(objects, index)
+    Object.assign(object, { data, layer })
+  }
   const clear = (key: Key): boolean => {
     const index = indexOfKey(streaming, key)
     const addedByGame = index !== 0 && !(objects.flags[index] & RESTORED)

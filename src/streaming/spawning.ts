@@ -9,15 +9,18 @@ import { show } from '../util/checks.js'
 import { NearlandsError } from '../util/error.js'
 import { addToSet, inSet, removeFromSet } from '../util/id-set.js'
 import { placeBounds, position, readPosition, startBounds } from '../visibility/bounds.js'
+import { mustWait } from './holds.js'
 import { followMover } from './movers.js'
 import { MOST_SET_ASIDE } from './queue.js'
 import { nearestOfBoth } from './ranking.js'
 import { isHeldBack, openRegion } from './regions.js'
 import { beginResident, endResident, failRequest, lastResidentIn } from './residents.js'
+import { retag } from './stand-ins.js'
 import { type Resident, residentOf, type Streaming } from './state.js'
 import type { KindRecord } from './tables/kinds.js'
 import { describeObject, kindOf, sizeOfObject } from './tables/objects.js'
-import { EVICTED, firstIn, HELD, moveTo, READY, SPAWNED, TO_LOAD, TO_SPAWN } from './tables/requests.js'
+import { EVICTED, firstIn, HELD, moveTo, READY, SPAWNED, TO_LOAD, TO_SPAWN, WAITING } from './tables/requests.js'
+import { touchRegion } from './wants.js'
 
 /** What a step came to. Only a spawn or a despawn counts against `budget.spawns`. */
 export const IDLE = 0
@@ -36,6 +39,9 @@ export function spawnNext(streaming: Streaming): number {
     if (isHeldBack(streaming, index)) {
       if (resident) endResident(streaming, resident)
       else moveTo(requests, request, HELD)
+    } else if (record.definition?.after && mustWait(streaming, index)) {
+      if (resident) endResident(streaming, resident)
+      if (objects.requests[index] === request) moveTo(requests, request, WAITING)
     } else if (resident) {
       moveTo(requests, request, SPAWNED)
       return spawn(streaming, resident)
@@ -100,7 +106,7 @@ function giveBounds({ bounds, context, objects, requests }: Streaming, resident:
   else removeFromSet(bounds.members, eid)
 }
 
-const isWhole = (resident: Resident): boolean => resident.eid !== 0 && resident.request !== 0
+const isIntact = (resident: Resident): boolean => resident.eid !== 0 && resident.request !== 0
 
 function spawn(streaming: Streaming, resident: Resident): number {
   const { context, saved } = streaming
@@ -109,9 +115,9 @@ function spawn(streaming: Streaming, resident: Resident): number {
   let failure: { error: unknown } | undefined
   resident.spawning = streaming.hasSpawned = true
   try {
-    if (isWhole(resident) && resident.load) removeComponent(context.world, resident.eid, Loading)
-    if (isWhole(resident)) place(context, resident)
-    if (isWhole(resident)) {
+    if (isIntact(resident) && resident.load) removeComponent(context.world, resident.eid, Loading)
+    if (isIntact(resident)) place(context, resident)
+    if (isIntact(resident)) {
       const text = object.key !== undefined && saved.size > 0 ? saved.get(object.key) : undefined
       reportRejection(
         context,
@@ -120,23 +126,42 @@ function spawn(streaming: Streaming, resident: Resident): number {
       )
       resident.spawned = true
     }
-    if (isWhole(resident) && kind.contents) {
+    if (isIntact(resident) && kind.contents) {
       const contents = kind.contents(asset, object)
-      if (isWhole(resident)) openRegion(streaming, resident, contents ?? [])
+      if (isIntact(resident)) openRegion(streaming, resident, contents ?? [])
     }
-    if (isWhole(resident) && kind.moves) {
+    if (isIntact(resident) && kind.moves) {
       addToSet(streaming.movers, resident.eid)
       followMover(streaming, resident)
     }
-    if (isWhole(resident)) giveBounds(streaming, resident)
-    if (isWhole(resident)) addComponent(context.world, resident.eid, Spawned)
+    if (isIntact(resident)) giveBounds(streaming, resident)
+    if (isIntact(resident) && streaming.standIns.byKey.size > 0) {
+      touchRegion(streaming, resident.parent)
+      retag(streaming, resident)
+    }
+    if (isIntact(resident)) addComponent(context.world, resident.eid, Spawned)
   } catch (error) {
     failure = { error }
   }
   resident.spawning = false
-  if (failure || !isWhole(resident)) endResident(streaming, resident, failure)
+  if (failure || !isIntact(resident)) endResident(streaming, resident, failure)
   if (failure) report(context, failure.error, object)
   return COUNTED
+}
+
+/** Spawns an object again at once, without saving it, and with the asset that it has. */
+export function respawn(streaming: Streaming, old: Resident): void {
+  const { objects, requests } = streaming
+  const { request, load, kind } = old
+  const index = requests.objects[request]
+  old.forgotten = true
+  endResident(streaming, old)
+  streaming.mayRelease = true
+  if (objects.requests[index] !== request || requests.phases[request] !== HELD || isHeldBack(streaming, index)) return
+  const resident = beginResident(streaming, request, describeObject(objects, index), kind, SPAWNED)
+  resident.load = load
+  load?.users.add(resident)
+  spawn(streaming, resident)
 }
 
 /** Ends one resident. A region's contents go one by one before it, so that they count against the budget. */

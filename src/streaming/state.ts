@@ -3,6 +3,7 @@
 import type { SpatialNode } from '../../components/spatial-node.js'
 import type { StreamFlag } from '../../components/stream-flag.js'
 import type { Context } from '../core/context.js'
+import type { Footing, Footprint, Obstacle } from '../core/footing.js'
 import type { Key, Kind, ObjectInput, StreamObject } from '../core/objects.js'
 import type { Tracked } from '../core/tracking.js'
 import type { Shape } from '../detection/shape.js'
@@ -41,6 +42,8 @@ export interface Resident {
   /** Removed or destroyed: nothing is saved for it. */
   forgotten: boolean
   ended: boolean
+  /** Streaming has given it `Hidden`. */
+  hidden: boolean
 }
 
 export interface Region {
@@ -60,6 +63,37 @@ export interface Region {
   closing: boolean
   /** It has gone, and its dormant objects are being dropped. */
   closed: boolean
+  /** It is `whole` and in reach, so all of its contents are. */
+  whole: boolean
+  /** For a `whole` one: all of its contents have spawned; or else the object last found missing. */
+  complete: boolean
+  missing: number
+  /** It has a stand-in and is not complete, so its contents are hidden. */
+  veiled: boolean
+}
+
+/** Why objects are wanted that no detector reaches. */
+export interface Wants {
+  /** The game uses layers, pins, `after` or `whole`. Until then, none of this costs anything. */
+  used: boolean
+  /** How many pins each key has. */
+  readonly pins: Map<Key, number>
+  /** By object: those that hold it, and those that it holds. One holds what it comes after, and its region while held. */
+  readonly holders: Map<number, Set<number>>
+  readonly held: Map<number, number[]>
+  /** The objects whose holds may have changed. */
+  readonly stale: IdSet
+  /** The objects in WAITING, by what they wait for. Some have moved on since. */
+  readonly waits: Map<number | string, { obstacle: Obstacle; objects: Set<number> }>
+  readonly footing: Footing
+}
+
+export interface StandIns {
+  /** By the key of their region. */
+  readonly byKey: Map<Key, Set<number>>
+  /** The regions that may have become complete or ceased to be, and the residents whose tag may be wrong. */
+  readonly regions: Set<Region>
+  readonly residents: Set<Resident>
 }
 
 /** What the grids do for the rest of streaming. `addGrid` fills it in, so that a game without one bundles none of it. */
@@ -73,6 +107,8 @@ export interface Cells {
   keyFreed(key: Key): void
   /** Visits each cell that a detector reaches, by its index or 0. Returns how many grids are past their limit. */
   forEachReached(volume: Volume, visit: (index: number, reach: number) => void): number
+  /** Makes objects of the cells of some kinds that touch a box, or of the cell with a key. Each must be judged at once. */
+  open(where: Footprint | Key, visit: (index: number) => void): void
   /** The kind and the box of the cell that a key names, if it names one. */
   find(key: string): [kind: string, box: Float64Array] | undefined
 }
@@ -94,6 +130,8 @@ export interface Streaming {
   readonly tree: TreeStore
   readonly requests: Requests
   cells: Cells | undefined
+  readonly wants: Wants
+  readonly standIns: StandIns
 
   /** Names the refresh under way, or the last one. */
   stamp: number
@@ -116,7 +154,7 @@ export interface Streaming {
   readonly nodeEntities: NodeEntities
   /** How many more requests this update may rank again. */
   reranks: number
-  /** The requests in BLOCKED, by the asset that they wait for. Some have moved on since. */
+  /** The requests in BLOCKED and NO_ROOM, by the asset that they wait for. Some have moved on since. */
   readonly blocked: Map<Key, number[]>
   /** Something has happened that may let the requests in HELD go on. */
   mayRelease: boolean
@@ -145,6 +183,8 @@ export interface Streaming {
   readonly destroyed: Set<Key>
   /** The objects that are saved whole. */
   readonly kept: Set<number>
+  /** A mover from the save takes its data and layer from the map, when that names it. */
+  freshData: boolean
 }
 
 /** The SpatialNode entities. */

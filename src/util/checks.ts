@@ -48,6 +48,12 @@ export function checkChoice<T extends string>(name: string, value: T, choices: r
   return choices.includes(value) ? value : refuse(name, value, choices.map(show).join(' or '))
 }
 
+export function checkNames(name: string, value: readonly string[]): readonly string[] {
+  return Array.isArray(value) && value.every((item) => typeof item === 'string')
+    ? value
+    : refuse(name, value, 'an array of names')
+}
+
 export function checkFunction<T>(name: string, value: T): T {
   return typeof value === 'function' ? value : refuse(name, value, 'a function')
 }

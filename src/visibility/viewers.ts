@@ -8,6 +8,8 @@ import { viewerComponent } from '../core/components.js'
 import { type Context, wasReset } from '../core/context.js'
 import { refuseEntity } from '../core/entities.js'
 import { defineFeature, use } from '../core/features.js'
+import type { Hiding } from '../core/hiding.js'
+import { dropHidden, hiding } from '../core/hiding.js'
 import { watch } from '../core/tracking.js'
 import { UNBOUNDED, upAxis } from '../spatial/axes.js'
 import { boxesTouch } from '../spatial/box.js'
@@ -39,6 +41,7 @@ export interface ViewerState {
 
 export interface Viewers {
   readonly bounds: Bounds
+  readonly hiding: Hiding
   readonly Viewer: Viewer
   /** Oldest first. */
   readonly list: ViewerState[]
@@ -111,7 +114,7 @@ export function seenBy(viewers: Viewers, viewer: ViewerState): IdList {
   viewer.seenView = viewer.serial
   viewer.seenBounds = bounds.version
   viewer.seenSerial = ++lastSerial
-  const seen = findInView(treeOfBounds(bounds), viewpoint.frustum, viewer.seen)
+  const seen = dropHidden(viewers.hiding, findInView(treeOfBounds(bounds), viewpoint.frustum, viewer.seen))
   const up = upAxis(bounds.context.settings.up)
   const { boxes, tree } = bounds
   // A grid's cell is unbounded in height.
@@ -174,6 +177,10 @@ function observeTags(context: Context, viewers: Viewers): void {
     // Without a viewer there is nothing to go by, and the game's own tags stand.
     if (viewers.list.length > 0) viewers.taggedSerial = -1
   }
+  viewers.hiding.listeners.push((eid, hidden) => {
+    bounds.version++
+    if (hidden) removeComponent(world, eid, Visible)
+  })
   const observers = [
     observe(world, onAdd(Visible), (eid: number) => changed(eid, true)),
     observe(world, onRemove(Visible), (eid: number) => changed(eid, false)),
@@ -188,6 +195,7 @@ export const viewing = /* @__PURE__ */ defineFeature((context): Viewers => {
   const tracked = use(context, viewerComponent)
   const viewers: Viewers = {
     bounds: use(context, bounding),
+    hiding: use(context, hiding),
     Viewer: tracked.component,
     list: [],
     tagged: createIdSet(),

@@ -218,8 +218,9 @@ describe.each([
     await page.waitForSelector('text=The connection is lost')
     await page.unroute('**/ground.svg')
     await page.waitForSelector('#status', { state: 'hidden' })
+    // The page's background, which the buttons share.
     expect(countPixels(await page.screenshot(), (...colour) => `${colour}` === `${[0x23, 0x30, 0x3a]}`)).toBeLessThan(
-      2000,
+      10_000,
     )
     await page.close()
   })

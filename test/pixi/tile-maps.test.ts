@@ -1,8 +1,10 @@
 // What drawTileMap draws: beside Tiled's own pictures, and on small maps of plain colours.
 import { execFileSync } from 'node:child_process'
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { copyFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
 import { decode, encode } from 'fast-png'
-import { afterAll, beforeAll, describe, expect } from 'vitest'
+import { afterAll, beforeAll, describe, expect, onTestFinished } from 'vitest'
 import { inRepository, launch, openPage, serveBuilt } from '../support/browser.ts'
 import { chromiumPath, samplePath, testWithChromium as test, testWithBoth, testWithTiled } from '../support/needs.ts'
 
@@ -62,6 +64,26 @@ function differingShare(ours, theirs) {
   return count / (ours.width * ours.height)
 }
 
+/** Debian's Tiled 1.8 does not know image rectangles, so it gets a copy of that map with each tile cut out. */
+function forOldTiled(name) {
+  if (name !== 'forest/forest') return samplePath(`drawn/${name}.tmx`)
+  const folder = mkdtempSync(join(tmpdir(), 'nearlands-forest-'))
+  onTestFinished(() => rmSync(folder, { recursive: true }))
+  const crop = (_, id, ...rectangle) => {
+    const [x, y, width, height] = rectangle
+    const options = ['-q', '-of', 'PNG', '-srcwin', x, y, width, height]
+    execFileSync('gdal_translate', [...options, samplePath('drawn/forest/squirrel.png'), join(folder, `${id}.png`)])
+    return `<tile id="${id}"><image width="${width}" height="${height}" source="${id}.png"/>`
+  }
+  const tileset = readFileSync(samplePath('drawn/forest/forest.tsx'), 'utf8')
+  writeFileSync(
+    join(folder, 'forest.tsx'),
+    tileset.replace(/<tile id="(\d+)" x="(\d+)" y="(\d+)" width="(\d+)" height="(\d+)">\s*<image[^>]*>/g, crop),
+  )
+  copyFileSync(samplePath('drawn/forest/forest.tmx'), join(folder, 'forest.tmx'))
+  return join(folder, 'forest.tmx')
+}
+
 let site
 let browser
 beforeAll(async () => {
@@ -78,9 +100,11 @@ describe.each([8, 7])('Pixi %i', (version) => {
   beforeAll(async () => {
     if (!chromiumPath) return
     tab = await openPage(browser)
-    await tab.page.route('**/samples/**', (route) =>
-      route.fulfill({ path: samplePath(route.request().url().split('/samples/')[1]) }),
-    )
+    await tab.page.route('**/samples/**', (route) => {
+      const path = samplePath(decodeURI(route.request().url().split('/samples/')[1]))
+      // One LDtk sample names a backdrop that is not among the samples.
+      return route.fulfill(existsSync(path) ? { path } : { body: Buffer.from(image.split(',')[1], 'base64') })
+    })
     await tab.page.goto(`${site.url}maps.html?pixi=${version}`)
     await tab.page.waitForFunction('window.openMap')
   })
@@ -103,14 +127,13 @@ describe.each([8, 7])('Pixi %i', (version) => {
   for (const name of DRAWN)
     testWithTiled(`${name} is tmxrasterizer's picture`, async () => {
       const env = { ...process.env, QT_QPA_PLATFORM: 'offscreen' }
-      execFileSync('tmxrasterizer', ['--no-smoothing', samplePath(`drawn/${name}.tmx`), picturePath(`tiled-${name}`)], {
+      execFileSync('tmxrasterizer', ['--no-smoothing', forOldTiled(name), picturePath(`tiled-${name}`)], {
         env,
         stdio: 'ignore',
       })
       const theirs = decode(readFileSync(picturePath(`tiled-${name}`)))
       const ours = await pictureOf(`drawn/${name}.tmx`, [theirs.width, theirs.height])
       writeFileSync(picturePath(`map-${version}-${name}`), ours)
-      console.log('LOG', name, differingShare(decode(ours), theirs))
       expect(differingShare(decode(ours), theirs)).toBeLessThan(0.01)
     })
 

@@ -15,7 +15,7 @@ import type {
   TileMap,
   TileRectangle,
 } from '../../formats.js'
-import { checkChoice, checkFunction, checkInteger, checkOptions, refuse } from '../../util/checks.js'
+import { checkChoice, checkFunction, checkInteger, checkNames, checkOptions, refuse } from '../../util/checks.js'
 import { misuse } from '../../util/error.js'
 import { addBinding, hasStage, type Stage, stageOf } from './bindings.js'
 import type { Guests } from './guests.js'
@@ -230,10 +230,6 @@ function drawingOf(world: World, call: Call): Drawing {
     if (lookUp(drawing, object.data)[0].options.kinds?.includes(object.kind)) addGuest(guests, eid, object)
   })
   return drawing
-}
-
-function checkNames(name: string, names: unknown): void {
-  if (!Array.isArray(names) || names.some((one) => typeof one !== 'string')) refuse(name, names, 'an array of names')
 }
 
 export function addTileMap(

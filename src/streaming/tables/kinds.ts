@@ -43,6 +43,7 @@ export function kindIndex(kinds: Kinds, name: string): number {
     definition: kinds.fallback,
     ownDefinition: false,
     returns: 'nothing yet',
+    weighs: !!kinds.fallback?.bytes,
     missing: undefined,
   })
   return kinds.list.length - 1

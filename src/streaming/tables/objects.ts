@@ -1,11 +1,14 @@
 // Every object, dormant or not, is an index into typed columns. Index 0 stands for none.
 
+import type { Key } from '../../core/objects.js'
 import { type ObjectInput, type StreamObject, spreadSize } from '../../core/objects.js'
 import type { Settings } from '../../core/options.js'
 import { acrossAxis, UNBOUNDED } from '../../spatial/axes.js'
 import { resized, withRoom } from '../../util/arrays.js'
 import { createKeyIndex, indexKey, type KeyIndex, keyOf, unindexKey } from './key-index.js'
 import { type KindRecord, type Kinds, kindIndex } from './kinds.js'
+import type { Layers } from './layers.js'
+import { createLayers, layerIndex } from './layers.js'
 
 /** The low bits of an object's flags: 0 where its size is one number, or else the length of its array. */
 const SIZE_FORM = 3
@@ -32,6 +35,11 @@ export interface Objects {
   requests: Int32Array
   /** The id of its parent region, or 0. Free indices are linked through it, negated. */
   parents: Int32Array
+  /** An index into `layerTable`. It stays empty in a world that has no layers. */
+  layers: Uint32Array
+  readonly layerTable: Layers
+  /** By stand-in: the key of its region. */
+  readonly standsFor: Map<number, Key>
   readonly data: unknown[]
   readonly keys: KeyIndex
   end: number
@@ -48,6 +56,9 @@ export const createObjects = (settings: Settings, kindTable: Kinds): Objects => 
   flags: new Uint8Array(0),
   requests: new Int32Array(1),
   parents: new Int32Array(0),
+  layers: new Uint32Array(0),
+  layerTable: createLayers(),
+  standsFor: new Map(),
   data: [],
   keys: createKeyIndex(),
   end: 1,
@@ -86,14 +97,27 @@ export function createObject(objects: Objects, input: ObjectInput, flags: number
   objects.flags[index] = flags | (typeof size === 'number' ? 0 : size.length)
   objects.parents[index] = parent
   if (input.data !== undefined) objects.data[index] = input.data
+  if (input.layer !== undefined) putInLayer(objects, index, input.layer)
+  if (input.standsFor !== undefined) objects.standsFor.set(index, input.standsFor)
   indexKey(objects.keys, index, input.key)
   objects.count++
   return index
 }
 
+/** A layer that is no string is none: games had fields of this name before it meant anything. */
+export function putInLayer(objects: Objects, index: number, name: unknown): void {
+  objects.layers = withRoom(objects.layers, objects.kinds.length)
+  objects.layers[index] = typeof name === 'string' ? layerIndex(objects.layerTable, name) : 0
+}
+
+export const isOff = ({ layers, layerTable: { off } }: Objects, index: number): boolean =>
+  off.size > 0 && index < layers.length && off.has(layers[index])
+
 export function freeObject(objects: Objects, index: number): void {
   unindexKey(objects.keys, index)
   if (index < objects.data.length) objects.data[index] = undefined
+  if (index < objects.layers.length) objects.layers[index] = 0
+  if (objects.standsFor.size > 0) objects.standsFor.delete(index)
   objects.flags[index] = 0
   objects.parents[index] = -objects.free
   objects.free = index
@@ -107,7 +131,7 @@ export function describeObject(objects: Objects, index: number): StreamObject {
   const { places, sizes } = objects
   const form = objects.flags[index] & SIZE_FORM
   const first = places[index * 4 + 3]
-  return {
+  const object: StreamObject = {
     key: keyOf(objects.keys, index),
     kind: kindOf(objects, index).name,
     x: places[index * 4],
@@ -117,6 +141,10 @@ export function describeObject(objects: Objects, index: number): StreamObject {
     data: index < objects.data.length ? objects.data[index] : undefined,
     persistent: (objects.flags[index] & PERSISTENT) !== 0,
   }
+  const { layers, layerTable, standsFor } = objects
+  if (index < layers.length && layers[index]) Object.assign(object, { layer: layerTable.names[layers[index]] })
+  if (standsFor.size > 0 && standsFor.has(index)) Object.assign(object, { standsFor: standsFor.get(index) })
+  return object
 }
 
 const extent = new Float64Array(3)

@@ -7,19 +7,23 @@ export const TO_LOAD = 0
 export const BLOCKED = 1
 /** Queued; its kind has no `load`. */
 export const TO_SPAWN = 2
+/** Queued, and waits for room under `cache.bytes`. */
+export const NO_ROOM = 3
 /** In reach, but kept from spawning while a region closes. */
-export const HELD = 3
-export const FAILED = 4
+export const HELD = 4
+/** In reach, and waits for what lies under it. */
+export const WAITING = 5
+export const FAILED = 6
 /** The game removed its entity. */
-export const REMOVED = 5
+export const REMOVED = 7
 // From here on, a request has an entity.
-export const LOADING = 6
+export const LOADING = 8
 /** Has its asset, and waits for the spawn budget. */
-export const READY = 7
-export const SPAWNED = 8
-export const CACHED = 9
+export const READY = 9
+export const SPAWNED = 10
+export const CACHED = 11
 /** Out of the cache, and waits for the despawn budget. */
-export const EVICTED = 10
+export const EVICTED = 12
 
 /** A binary heap that is put in order only when someone asks for its first, so that a flood of arrivals costs no sort. */
 export interface Queue {

@@ -19,7 +19,13 @@ window.openMap = async (source, options = {}, readOptions = {}) => {
   const reader = `${source}`.endsWith('.ldtk') ? readLdtk : readTiled
   const map = await (typeof source === 'string' ? reader(source, readOptions) : readTiled('map.tmj', { read }))
   const [position, clock, errors] = [{ x: [], y: [] }, { now: 0 }, []]
-  const settings = { position, now: () => clock.now, cache: { max: 0 }, onError: (error) => errors.push(error.message) }
+  const settings = {
+    position,
+    now: () => clock.now,
+    refreshMs: 0,
+    cache: { max: 0 },
+    onError: (error) => errors.push(error.message),
+  }
   const world = nearlands.attachNearlands(createWorld(), settings)
   const root = new pixi.Container()
   const view = root.addChild(adapter.attachPixi(world))
@@ -27,7 +33,8 @@ window.openMap = async (source, options = {}, readOptions = {}) => {
   adapter.drawTileMap(world, map, Object.fromEntries(Object.entries(options).filter(([name]) => name !== 'before')))
   const detector = nearlands.addDetector(world, { at: { x: 0, y: 0 }, radius: 1e5 })
   async function settle() {
-    for (let calm = 0; calm < 4; calm = nearlands.streamStats(world).pending ? 0 : calm + 1) {
+    const isBusy = ({ pending, queued, loading }) => pending + queued + loading > 0
+    for (let calm = 0; calm < 4; calm = isBusy(nearlands.streamStats(world)) ? 0 : calm + 1) {
       adapter.syncDisplays(nearlands.updateNearlands(world))
       await new Promise((resolve) => setTimeout(resolve, 2))
     }

@@ -1,0 +1,120 @@
+import type { World } from 'bitecs'
+import { use } from '../core/features.js'
+import { withHooks } from '../core/hooks.js'
+import type { Key, StreamObject } from '../core/objects.js'
+import { isCoordinate, isKey, KEY_RULE } from '../core/objects.js'
+import type { Point } from '../spatial/box.js'
+import { checkPoint, readSphere } from '../spatial/box.js'
+import { switchLayer } from '../streaming/doubts.js'
+import { followMover, followMovers, moveWithEntity } from '../streaming/movers.js'
+import { findNearest } from '../streaming/nearest.js'
+import { indexOfKey } from '../streaming/object-edits.js'
+import { pinning } from '../streaming/pins.js'
+import { runSave } from '../streaming/residents.js'
+import { respawn } from '../streaming/spawning.js'
+import { residentOf } from '../streaming/state.js'
+import { CELL, describeObject } from '../streaming/tables/objects.js'
+import { withRoom } from '../util/arrays.js'
+import { checkLimit, checkNames, checkOptions, refuse, show } from '../util/checks.js'
+import { misuse } from '../util/error.js'
+import { toJson } from '../util/json.js'
+import { streamingOf } from './streaming.js'
+
+// Reading and changing objects, whether they are spawned or not.
+
+export interface FindOptions {
+  at: Point
+  /** To the nearest point of an object's box. Default Infinity. */
+  radius?: number
+  /** Default all. */
+  kinds?: readonly string[]
+  /** Default Infinity. */
+  limit?: number
+}
+
+const sphere = new Float64Array(4)
+let wantedKinds = new Uint8Array(0)
+
+/** The object with a key, where it is now. Undefined if the world does not hold it, as while its region is closed. */
+export function getObject<Data = unknown>(world: World, key: Key): StreamObject<Data> | undefined {
+  const streaming = streamingOf(world)
+  const index = indexOfKey(streaming, key)
+  const resident = residentOf(streaming, streaming.objects.requests[index])
+  if (resident) followMover(streaming, resident)
+  return index ? (describeObject(streaming.objects, index) as StreamObject<Data>) : undefined
+}
+
+/** Objects, nearest first, dormant ones too. A grid's cells are not among them. */
+export function findObjects<Data = unknown>(world: World, options: FindOptions): StreamObject<Data>[] {
+  const streaming = streamingOf(world)
+  const { indices, list } = streaming.kinds
+  checkOptions('findObjects', options, ['at', 'radius', 'kinds', 'limit'])
+  const { at, radius = Infinity, kinds, limit = Infinity } = options
+  checkPoint('at', at)
+  readSphere(at, radius, sphere)
+  if (streaming.context.settings.flat) sphere[2] = 0
+  if (kinds !== undefined) {
+    wantedKinds = withRoom(wantedKinds, list.length + 1).fill(0)
+    for (const kind of checkNames('kinds', kinds)) wantedKinds[indices.get(kind) ?? list.length] = 1
+  }
+  followMovers(streaming)
+  return findNearest(
+    streaming,
+    sphere,
+    kinds && wantedKinds,
+    Math.floor(checkLimit('limit', limit)),
+  ) as StreamObject<Data>[]
+}
+
+/** Moves an object, which keeps its saved state and is saved as a mover is. Returns whether the world held it. */
+export function moveObject(world: World, key: Key, to: Point): boolean {
+  const streaming = streamingOf(world)
+  const object = getObject(world, key)
+  checkPoint('to', to)
+  if (!object) return false
+  const index = indexOfKey(streaming, key)
+  const place = [to.x, to.y, to.z ?? object.z]
+  if (!place.every(isCoordinate)) refuse('to', place, 'within 1e150 of the origin')
+  if (streaming.objects.flags[index] & CELL)
+    misuse(`${show(key)} is a grid's cell, which cannot move. Move what it contains`)
+  if (object.data !== undefined)
+    toJson(`the data of object ${show(key)}, which is saved once it has moved,`, object.data)
+  withHooks(streaming.context, () => moveWithEntity(streaming, index, place), undefined)
+  return true
+}
+
+/** What `spawn` would get as `saved`. For a spawned object, `save` runs first. */
+export function savedOf<Saved = unknown>(world: World, key: Key): Saved | undefined {
+  const streaming = streamingOf(world)
+  const resident = residentOf(streaming, streaming.objects.requests[indexOfKey(streaming, key)])
+  if (resident) withHooks(streaming.context, () => runSave(streaming, resident), undefined)
+  const text = streaming.saved.get(key)
+  return text === undefined ? text : JSON.parse(text)
+}
+
+/** Sets an object's saved state, even in a closed region. If that changes a spawned one's, it spawns again at once. */
+export function setSaved(world: World, key: Key, value: unknown): void {
+  const streaming = streamingOf(world)
+  const { saved, objects } = streaming
+  const text = value === undefined ? value : toJson(`the saved state of ${show(key)}`, value)
+  savedOf(world, key)
+  if (streaming.destroyed.has(key) || saved.get(key) === text) return
+  if (text === undefined) saved.delete(key)
+  else saved.set(key, text)
+  const resident = residentOf(streaming, objects.requests[indexOfKey(streaming, key)])
+  if (resident?.spawned && !resident.spawning && !resident.saving && !resident.ended)
+    withHooks(streaming.context, () => respawn(streaming, resident), undefined)
+}
+
+/** Returns a new entity. Until the game removes it, the object is wanted wherever the detectors are. */
+export function pinObject(world: World, key: Key): number {
+  if (!isKey(key)) refuse('key', key, KEY_RULE)
+  return use(streamingOf(world).context, pinning)(key)
+}
+
+/** While a layer is off, its objects are despawned and want nothing. Layers start on, and a save holds the switches. */
+export function setLayer(world: World, layer: string, on: boolean): void {
+  if (typeof layer !== 'string') refuse('layer', layer, 'a string')
+  if (typeof on !== 'boolean') refuse('on', on, 'true or false')
+  switchLayer(streamingOf(world), layer, on)
+}
