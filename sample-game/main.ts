@@ -24,9 +24,11 @@ async function run(renderer: Renderer): Promise<void> {
   const settings = createSettings()
   let play: Play | undefined
   let inspector: Inspector | undefined
+  let overtaken = false
 
   const step = (seconds: number, drawn = true): void => {
-    if (!play) return
+    if (overtaken) drawCurtain('Your game has gone on in another window. Click or tap to carry on here.')
+    if (!play || overtaken) return
     const { game } = play
     game.camera.width = Math.max(innerWidth, 1)
     game.camera.height = Math.max(innerHeight, 1)
@@ -45,6 +47,7 @@ async function run(renderer: Renderer): Promise<void> {
       try {
         settings.frozen = false
         play = await beginPlay({ ...options, settings }, () => play?.end())
+        overtaken = false
         element('home').hidden = !options.file
         await keepMapFile(options.file)
       } catch (error) {
@@ -57,18 +60,23 @@ async function run(renderer: Renderer): Promise<void> {
   listenToMenu(changeLand, () => play?.file)
   listenToControls({
     game: () => play?.game,
-    clickedGround: (place) => inspector?.explain(place) ?? false,
+    clicked: (picked) => inspector?.explain(picked) ?? false,
     async toggleInspector() {
       const { openInspector } = await import('./inspector/inspector.js')
       inspector = inspector ? inspector.close() : openInspector(renderer.stage, settings, quality)
     },
   })
-  // A hidden tab has saved already, and another may have played on since.
-  addEventListener('pagehide', () => document.hidden || play?.save())
-  document.addEventListener('visibilitychange', () => {
-    if (document.hidden) play?.save()
-    else if (play?.giveWay()) void changeLand({ file: play.file })
-  })
+  // One window plays at a time. It saves as it is left, and another takes that save up as it is entered.
+  let replaced: Play | undefined
+  const catchUp = (): void => {
+    if (play === replaced || !play?.giveWay()) return
+    replaced = play
+    void changeLand({ file: play.file })
+  }
+  for (const type of ['pagehide', 'blur']) addEventListener(type, () => play?.save())
+  for (const type of ['pointerdown', 'keydown']) addEventListener(type, catchUp, { capture: true })
+  document.addEventListener('visibilitychange', () => (document.hidden ? play?.save() : catchUp()))
+  addEventListener('storage', () => (overtaken = play?.giveWay() ?? false))
   element('view').addEventListener('webglcontextlost', () =>
     announce('The graphics were lost. Waiting for the browser to bring them back…'),
   )

@@ -1,16 +1,19 @@
 // Paints every sprite onto one canvas, and the grain that the ground is mottled with.
+
 import { createNoise4D } from 'simplex-noise'
 import { randomFrom } from '../maths.js'
 import { createBrush, type Painter } from './brush.js'
 import { creatures } from './creatures.js'
+import { hamlet } from './hamlet.js'
 import { plants } from './plants.js'
 import { FOOT, FRAMES, type SpriteName } from './sprites.js'
 import { things } from './things.js'
 
-const SIZE = 2048
+const WIDTH = 2048
+const HEIGHT = 3072
 /** Keeps neighbours from bleeding into each other in the smaller mipmaps. */
 const GAP = 14
-const PAINTERS: Record<SpriteName, Painter> = { ...plants, ...creatures, ...things }
+const PAINTERS: Record<SpriteName, Painter> = { ...plants, ...creatures, ...things, ...hamlet }
 
 export interface Atlas {
   canvas: HTMLCanvasElement
@@ -19,17 +22,17 @@ export interface Atlas {
 }
 
 export function paintAtlas(): Atlas {
-  const canvas = Object.assign(document.createElement('canvas'), { width: SIZE, height: SIZE })
+  const canvas = Object.assign(document.createElement('canvas'), { width: WIDTH, height: HEIGHT })
   const context = canvas.getContext('2d', { willReadFrequently: true }) as CanvasRenderingContext2D
   let [left, top, bottom] = [GAP, GAP, 0]
   const areas = FRAMES.map(({ name, frame, width, height, pixels }, sprite) => {
     const scale = pixels / height
-    if (left + width * scale + GAP > SIZE) [left, top] = [GAP, bottom + GAP]
+    if (left + width * scale + GAP > WIDTH) [left, top] = [GAP, bottom + GAP]
     bottom = Math.max(bottom, top + pixels)
-    if (bottom > SIZE) throw new Error(`The atlas has no room for "${name}". Give some sprites fewer pixels.`)
+    if (bottom > HEIGHT) throw new Error(`The atlas has no room for "${name}". Give some sprites fewer pixels.`)
     context.setTransform(scale, 0, 0, -scale, left + (width * scale) / 2, top + pixels * (1 - FOOT))
     PAINTERS[name](createBrush(context, randomFrom(sprite)), frame)
-    const area = [left, top, left + width * scale, top + pixels].map((edge) => edge / SIZE)
+    const area = [left, top, left + width * scale, top + pixels].map((edge, i) => edge / (i % 2 ? HEIGHT : WIDTH))
     left += Math.ceil(width * scale) + GAP
     return area
   })

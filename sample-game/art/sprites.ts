@@ -52,6 +52,14 @@ export const SHAPES = {
   heart: shape(0.6, 0.55, 46),
   leaf: shape(0.3, 0.3, 28),
   pointer: shape(0.7, 0.7, 56),
+  // Saves hold these numbers, so new pictures go last.
+  clod: shape(0.35, 0.3, 28),
+  spade: shape(0.7, 1.5, 116),
+  wisp: shape(1.3, 1.7, 116, 4),
+  /** Two houses by day, then by night. */
+  house: shape(8.4, 8, 330, 4),
+  /** A whole hamlet from afar, by day and by night. */
+  roofs: shape(46, 17, 130, 2),
 }
 
 export type SpriteName = keyof typeof SHAPES

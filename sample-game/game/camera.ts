@@ -2,6 +2,7 @@
 import type { Vector } from 'nearlands'
 
 export const NEAREST_ZOOM = 7
+export const FIRST_ZOOM = 40
 export const FURTHEST_ZOOM = 2600
 const FIELD_OF_VIEW = 0.8
 

@@ -21,14 +21,14 @@ export const Look = {
 
 /** A region of the grid, and the handles of the trees that were taken out of its woods. */
 export const Cell = { region: [] as Region[], felled: [] as number[][] }
-/** The texture of a terrain patch. */
-export const Paint = { texture: [] as Uint8Array[] }
-/** On a cluster whose plants cast shadows. */
-export const Tall = {}
 
 export const Beacon = { index: numbers() }
 export const Chest = { open: [] as boolean[] }
 export const Glowcap = {}
+/** A house, or the picture of a whole hamlet. Its sprite by day and by night. */
+export const House = { day: numbers(), night: numbers() }
+/** Where the spade has been, and how often. */
+export const Pit = { strokes: numbers() }
 /** A tree that was touched by the axe, or its stump. `struckAt` is in game seconds. */
 export const Tree = { hits: numbers(), struckAt: numbers() }
 /** It keeps its heading and speed until `restless`, and follows the hero until `loyal`, both in game seconds. */

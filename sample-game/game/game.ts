@@ -1,28 +1,28 @@
 // Sets a game up. Nothing under game/, systems/ or land/ knows of Pixi or the page, so it all runs in Node too.
+
 import { addComponent, addEntity, createWorld } from 'bitecs'
 import { addDetector, addObjects, addSpatialBounds, addViewer, attachNearlands, loadState, Viewpoint } from 'nearlands'
 import { Sprite } from '../art/sprites.js'
 import type { LandBuilder } from '../land/jobs.js'
 import type { Survey } from '../land/survey.js'
 import { setOut } from '../systems/travel.js'
-import { createCamera } from './camera.js'
+import { createCamera, FIRST_ZOOM } from './camera.js'
 import { addLook, moveTo, Position } from './components.js'
+import { addHamlets } from './hamlets.js'
 import { defineLand } from './land-kinds.js'
 import type { Save } from './save.js'
 import type { Game, GameState, Settings } from './state.js'
 import { defineThings, NEAR_KINDS } from './thing-kinds.js'
 
-const FIRST_ZOOM = 40
-
 export const createSettings = (): Settings => ({
-  radius: 2400,
+  radius: 1200,
   cache: 64,
   density: 1,
-  // The light comes from a texture of the full data, so a coarse mesh shows only in the skyline.
-  pixelError: 4,
+  pixelError: 2,
   flakyNetwork: false,
   frozen: false,
   fromAbove: false,
+  pullBack: 1,
 })
 
 export interface GameOptions {
@@ -48,20 +48,26 @@ export function createGame({ builder, seed, survey, settings, save }: GameOption
       opened: 0,
       met: 0,
       seconds: 0,
+      rested: 0,
     },
-    intent: { east: 0, north: 0, goal: undefined, act: false },
+    intent: { east: 0, north: 0, goal: undefined, act: false, dig: false },
     target: { action: 'none', eid: 0, handle: -1, x: 0, y: 0, z: 0 },
-    camera: createCamera(start, FIRST_ZOOM),
+    camera: createCamera(start, save?.zoom ?? FIRST_ZOOM),
     viewpoint: new Viewpoint(),
     viewer: 0,
     hero: 0,
-    detectors: { land: 0, things: 0, grass: 0 },
+    detectors: { land: 0, things: 0 },
+    landscape: 0,
+    scatters: [],
+    tier: undefined,
+    paint: undefined,
+    painting: undefined,
     time: 0,
     delta: 0,
     pose: { view: 0, steps: 0 },
     swingAt: -1,
     hasteUntil: 0,
-    haze: 0,
+    night: 0,
     journey: undefined,
     news: [],
     changed: false,
@@ -71,12 +77,13 @@ export function createGame({ builder, seed, survey, settings, save }: GameOption
     position: Position,
     now: () => game.time * 1000,
     // Few loads at a time, so that the worker always builds what is nearest now.
-    budget: { loads: 6 },
+    budget: { loads: 12 },
     retry: { attempts: 8 },
   })
   if (save) loadState(game, save.world)
   defineLand(game)
   defineThings(game)
+  addHamlets(game)
   addObjects(
     game,
     survey.beacons.map((place, index) => ({
@@ -98,11 +105,11 @@ export function createGame({ builder, seed, survey, settings, save }: GameOption
   game.hero = hero
   game.viewer = addViewer(game, game.viewpoint)
   game.detectors = {
-    land: addDetector(game, { follow: hero, radius: settings.radius, margin: 150, kinds: ['region', 'beacon'] }),
+    land: addDetector(game, { follow: hero, radius: settings.radius, margin: 150, kinds: ['region'] }),
     // Two numbers make a box along the ground, of any height.
-    things: addDetector(game, { follow: hero, size: [440, 440], kinds: NEAR_KINDS, lookAheadMs: 1000 }),
-    grass: addDetector(game, { follow: hero, radius: 130, kinds: ['meadow'] }),
+    things: addDetector(game, { follow: hero, size: [440, 440], kinds: [...NEAR_KINDS, 'land'], lookAheadMs: 1000 }),
   }
+  addDetector(game, { follow: hero, radius: 9000, kinds: ['beacon', 'roofs'] })
   setOut(game, start)
   return game
 }

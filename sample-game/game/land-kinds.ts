@@ -1,19 +1,13 @@
-// The endless land: two grids whose cells the worker builds.
+// The endless land: a landscape and a grid of regions, both of which the worker builds.
+
 import { addComponent, hasComponent, query } from 'bitecs'
-import {
-  addCluster,
-  addGrid,
-  addTerrainPatch,
-  defineKind,
-  entityOf,
-  type GridCell,
-  hiddenByTerrain,
-  type InstanceSet,
-  objectOf,
-} from 'nearlands'
-import { MEADOW_SIZE, REGION_SIZE } from '../land/land.js'
+import type { Vector } from 'nearlands'
+import { addCluster, addGrid, addLandscape, defineKind, entityOf, type GridCell, IdList, objectOf } from 'nearlands'
+import { isTree } from '../art/sprites.js'
+import { REGION_SIZE, SPACING } from '../land/land.js'
+import { Plant } from '../land/plants.js'
 import type { Region } from '../land/region.js'
-import { Cell, Paint, Position, Tall, Tree } from './components.js'
+import { Cell, distanceTo, Position, Tree } from './components.js'
 import type { Game } from './state.js'
 
 /** The instance that a tree was. */
@@ -36,6 +30,31 @@ export function uproot(game: Game, tree: number): void {
   if (Cell.region[region].woods.remove(object.data.handle)) Cell.felled[region].push(object.data.handle)
 }
 
+/** One of the regions' trees. The next visit overwrites it. */
+const tree = { x: 0.5, y: 0.5, z: 0.5, region: 0, handle: 0, sprite: 0, scale: 0.5 }
+const handles = new IdList()
+
+/** Visits the trees that are still instances, among them all whose feet are within a radius. */
+export function forEachTreeNear(game: Game, point: Vector, radius: number, visit: (found: typeof tree) => void): void {
+  for (const region of query(game, [Cell])) {
+    if (distanceTo(region, point.x, point.y) > radius + REGION_SIZE * 0.71) continue
+    const { woods } = Cell.region[region]
+    const { transforms, custom, origin, slots, stride } = woods
+    woods.queryNear(point, radius, handles)
+    for (let i = 0; i < handles.count; i++) {
+      const slot = slots[handles.ids[i]]
+      tree.region = region
+      tree.handle = handles.ids[i]
+      tree.sprite = custom[slot * Plant.stride + Plant.sprite]
+      tree.x = origin.x + transforms[slot * stride]
+      tree.y = origin.y + transforms[slot * stride + 1]
+      tree.z = transforms[slot * stride + 2]
+      tree.scale = transforms[slot * stride + 3]
+      if (isTree(tree.sprite)) visit(tree)
+    }
+  }
+}
+
 /** The inspector can make loads as slow and unreliable as a bad connection would. */
 async function overNetwork<T>({ settings }: Game, load: () => Promise<T>): Promise<T> {
   if (settings.flakyNetwork) {
@@ -46,7 +65,13 @@ async function overNetwork<T>({ settings }: Game, load: () => Promise<T>): Promi
 }
 
 export function defineLand(game: Game): void {
-  const { builder, settings } = game
+  const { builder } = game
+  game.landscape = addLandscape(game, {
+    kind: 'land',
+    spacing: SPACING,
+    reach: 32_000,
+    heights: (grid, signal) => overNetwork(game, () => builder.run('tile', grid, { signal })),
+  })
 
   defineKind<Region, GridCell, { felled: number[] }>(game, 'region', {
     load: ({ data }, signal) => overNetwork(game, () => builder.run('region', data, { signal })),
@@ -57,9 +82,7 @@ export function defineLand(game: Game): void {
       for (const handle of Cell.felled[eid]) region.woods.remove(handle)
       for (const tree of query(game, [Tree])) uproot(game, tree)
 
-      // Both go when their owner does.
-      Paint.texture[addTerrainPatch(game, region.terrain, { owner: eid, cull: true })] = region.texture
-      addComponent(game, addCluster(game, region.woods, { owner: eid, occluded: hiddenByTerrain, builder }), Tall)
+      addCluster(game, region.woods, { owner: eid, batch: 'woods', builder })
     },
     contents: (region) => region.objects,
     save: (eid) => (Cell.felled[eid].length > 0 ? { felled: Cell.felled[eid] } : undefined),
@@ -68,11 +91,4 @@ export function defineLand(game: Game): void {
     },
   })
   addGrid(game, { kind: 'region', cellSize: REGION_SIZE })
-
-  defineKind<InstanceSet, GridCell>(game, 'meadow', {
-    load: ({ data }, signal) =>
-      overNetwork(game, () => builder.run('meadow', { ...data, density: settings.density }, { signal })),
-    spawn: (eid, _, grass) => addCluster(game, grass, { owner: eid }),
-  })
-  addGrid(game, { kind: 'meadow', cellSize: MEADOW_SIZE })
 }

@@ -43,7 +43,7 @@ export function adaptQuality(quality: Quality, frameMs: number): boolean {
 
 export function applyQuality({ level }: Quality, settings: Settings): void {
   settings.density = +mix(0.4, 1, level).toFixed(2)
-  settings.pixelError = +mix(8, 4, level).toFixed(1)
+  settings.pixelError = +mix(10, 2, level).toFixed(1)
 }
 
 /** The canvas's pixels for each CSS pixel. */

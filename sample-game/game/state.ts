@@ -1,6 +1,7 @@
 // What the game's bitECS world carries beside its entities.
+
 import type { World } from 'bitecs'
-import type { Point, Vector, Viewpoint } from 'nearlands'
+import type { LevelOptions, Point, Vector, Viewpoint } from 'nearlands'
 import type { LandBuilder } from '../land/jobs.js'
 import type { Survey } from '../land/survey.js'
 import type { Camera } from './camera.js'
@@ -16,6 +17,8 @@ export interface Progress {
   opened: number
   met: number
   seconds: number
+  /** Seconds that were slept away. */
+  rested: number
 }
 
 /** What the player asks for. The controls write it, and the systems take it up. */
@@ -23,14 +26,15 @@ export interface Intent {
   /** From the keys, -1 to 1. */
   east: number
   north: number
-  /** From a click or a tap. */
-  goal: Point | undefined
+  /** From a click or a tap. The hero stops `within` metres of it. */
+  goal: (Point & { within?: number }) | undefined
   act: boolean
+  dig: boolean
 }
 
 /** The nearest thing to act on: an entity, or an instance in the woods of the region `eid`. */
 export interface Target extends Vector {
-  action: 'none' | 'chop' | 'open' | 'greet' | 'light'
+  action: 'none' | 'chop' | 'open' | 'greet' | 'light' | 'rest'
   eid: number
   /** -1 for an entity. */
   handle: number
@@ -45,16 +49,18 @@ export interface Journey {
 
 /** The inspector's sliders and the adaptive quality write these. */
 export interface Settings {
-  /** How far the land is loaded, in metres. */
+  /** How far the regions are loaded, in metres. */
   radius: number
   cache: number
-  /** The share of the grass that grows, and of the far trees that are drawn. */
+  /** From 0 to 1. It chooses among the `TIERS` of grass and far woods. */
   density: number
   pixelError: number
   flakyNetwork: boolean
   /** The library keeps the last view while the camera moves on. */
   frozen: boolean
   fromAbove: boolean
+  /** The camera stands this many times as far as the player has zoomed. */
+  pullBack: number
 }
 
 export interface GameState {
@@ -71,7 +77,14 @@ export interface GameState {
   viewpoint: Viewpoint
   viewer: number
   hero: number
-  detectors: { land: number; things: number; grass: number }
+  detectors: { land: number; things: number }
+  landscape: number
+  /** The grass and the far woods, and the tier that they were made for. */
+  scatters: number[]
+  tier: Tier | undefined
+  /** The texture of `paintLand`, and where the next has been asked for. */
+  paint: { centre: Point; pixels: Uint8Array } | undefined
+  painting: Point | undefined
   /** Seconds: since the game began, and of this frame. */
   time: number
   delta: number
@@ -81,8 +94,8 @@ export interface GameState {
   swingAt: number
   /** Until when a glowcap speeds the hero up. */
   hasteUntil: number
-  /** How far from the hero all is hidden. */
-  haze: number
+  /** From 0 by day to 1 at night. */
+  night: number
   journey: Journey | undefined
   /** Messages that the screen has not shown yet. */
   news: string[]
@@ -92,3 +105,12 @@ export interface GameState {
 }
 
 export type Game = World<GameState>
+
+/** How much a machine is asked to draw. Distances are in metres. */
+export interface Tier {
+  /** Where the haze hides all. */
+  sight: number
+  grass: Required<Pick<LevelOptions, 'lodDistances' | 'lodKeep'>> & { density: number }
+  /** Its first level is never drawn: the regions' own woods stand there. */
+  wilds: Required<Pick<LevelOptions, 'lodDistances' | 'lodKeep'>>
+}

@@ -1,13 +1,14 @@
 // The objects that become entities when the hero is near.
+
 import { addComponent } from 'bitecs'
 import { addSpatialBounds, defineKind, heightAt } from 'nearlands'
 import { Sprite } from '../art/sprites.js'
 import type { Species } from '../land/region.js'
-import { Animal, addLook, Beacon, Chest, Glowcap, Position, Tree } from './components.js'
+import { Animal, addLook, Beacon, Chest, Glowcap, Pit, Position, Tree } from './components.js'
 import { type TreeData, uproot } from './land-kinds.js'
 import type { Game } from './state.js'
 
-export const NEAR_KINDS = ['chest', 'animal', 'glowcap', 'tree']
+export const NEAR_KINDS = ['chest', 'animal', 'glowcap', 'tree', 'pit', 'hamlet']
 
 export function defineThings(game: Game): void {
   defineKind<undefined, number>(game, 'beacon', {
@@ -28,6 +29,7 @@ export function defineThings(game: Game): void {
   })
 
   defineKind(game, 'glowcap', {
+    after: ['land'],
     spawn(eid, object) {
       addComponent(game, eid, Glowcap)
       addLook(game, eid, Sprite.glowcap)
@@ -39,6 +41,7 @@ export function defineThings(game: Game): void {
 
   defineKind<undefined, Species, { met: true }>(game, 'animal', {
     moves: true,
+    after: ['land'],
     spawn(eid, { data }, _, saved) {
       addComponent(game, eid, Animal)
       Animal.species[eid] = data
@@ -47,6 +50,14 @@ export function defineThings(game: Game): void {
       addLook(game, eid, Sprite[data])
     },
     save: (eid) => (Animal.met[eid] ? { met: true } : undefined),
+  })
+
+  defineKind<undefined, undefined, number>(game, 'pit', {
+    spawn(eid, _, __, strokes = 0) {
+      addComponent(game, eid, Pit)
+      Pit.strokes[eid] = strokes
+      addLook(game, eid, Sprite.spade)
+    },
   })
 
   defineKind<undefined, TreeData, { hits: number }>(game, 'tree', {

@@ -1,13 +1,19 @@
 // A panel that shows how the library works. It is loaded when it is first opened.
+
 import GUI from 'lil-gui'
 import type { Vector } from 'nearlands'
 import type { Camera } from '../game/camera.js'
+import type { Picked } from '../game/pick.js'
 import type { Quality } from '../game/quality.js'
+import { applyQuality } from '../game/quality.js'
 import type { Game, Settings } from '../game/state.js'
+import { palette, rgbOf } from '../palette.js'
 import type { Stage } from '../render/stage.js'
+import type { Subject } from './tools.js'
+import { subjectOf } from './tools.js'
 import './inspector.css'
 import { createLines } from './lines.js'
-import { countsOf, explainAt, regrowGrass, scatterMillion } from './tools.js'
+import { countsOf, scatterMillion } from './tools.js'
 import { drawFrustum, LEGEND, VIEWS } from './views.js'
 
 export interface Inspector {
@@ -15,20 +21,24 @@ export interface Inspector {
   timings: Record<string, number>
   update(game: Game): void
   /** Returns whether it took the click. */
-  explain(place: Vector): boolean
+  explain(picked: Picked): boolean
   close(): undefined
 }
 
-type ViewName = keyof typeof VIEWS
+type ViewName = keyof typeof VIEWS | 'terrain'
 
 const LABELS: Record<ViewName, string> = {
   tree: 'Tree nodes',
   detectors: 'Detectors',
   objects: 'Objects by flag',
   clusters: 'Clusters by level',
-  terrain: 'Terrain by blend',
+  terrain: 'Landscape nodes',
 }
 const REPORT_SECONDS = 0.5
+/** From this far, in metres, the tree's nodes and the detectors are in view. */
+const OVERVIEW = 750
+/** A frozen view is seen from this many times as far. */
+const STEP_BACK = 3
 
 function append(parent: HTMLElement, tag: string, className: string, textContent = ''): HTMLElement {
   return parent.appendChild(Object.assign(document.createElement(tag), { className, textContent }))
@@ -55,6 +65,8 @@ export function openInspector(stage: Stage, settings: Settings, quality: Quality
   const timings: Record<string, number> = {}
   let current: Game | undefined
   let frozen: Camera | undefined
+  let subject: Subject | undefined
+  const before = { settings: { ...settings }, adaptive: quality.adaptive }
   let report = { at: -Infinity, frames: 0 }
   const focus = (): Vector => current?.camera.focus ?? { x: 0, y: 0, z: 0 }
   const [wires, marks] = [createLines(stage, 'wires', focus), createLines(stage, 'marks', focus)]
@@ -67,14 +79,9 @@ export function openInspector(stage: Stage, settings: Settings, quality: Quality
   gui.add(tools, 'explains').name('Explain on a click')
   const explanation = append(gui.$children, 'pre', 'explanation')
   const tuning = gui.addFolder('Tuning')
-  tuning.add(settings, 'radius', 400, 4000, 50).name('Radius, m')
+  tuning.add(settings, 'radius', 400, 3000, 50).name('Radius, m')
   tuning.add(settings, 'cache', 0, 512, 1).name('Cache')
-  tuning
-    .add(settings, 'density', 0, 1, 0.01)
-    .name('Density')
-    .listen()
-    .onChange(takeOver)
-    .onFinishChange(() => current && regrowGrass(current))
+  tuning.add(settings, 'density', 0, 1, 0.01).name('Density').listen().onChange(takeOver)
   tuning.add(settings, 'pixelError', 0.5, 16, 0.1).name('Pixel error').listen().onChange(takeOver)
   tuning.add(quality, 'adaptive').name('Adapt to the frame time').listen()
   tuning.add(settings, 'flakyNetwork').name('Slow, flaky network')
@@ -96,24 +103,38 @@ export function openInspector(stage: Stage, settings: Settings, quality: Quality
   return {
     timings,
     update(game) {
+      if (!current) settings.pullBack = Math.max(OVERVIEW / game.camera.zoom, 1)
+      if (current !== game) subject = undefined
       current = game
       report.frames++
       if (Math.abs(game.time - report.at) > REPORT_SECONDS) writeReport(game)
-      for (const name of Object.keys(VIEWS) as ViewName[])
-        if (shown[name]) VIEWS[name](game, name === 'terrain' || name === 'clusters' ? wires : marks)
+      for (const [name, view] of Object.entries(VIEWS))
+        if (shown[name as ViewName]) view(game, name === 'clusters' ? wires : marks)
+      stage.passes.nodes.container.visible = shown.terrain
+      if (!tools.explains) subject = undefined
+      explanation.textContent = subject?.explain() ?? (tools.explains ? 'Click a thing, or the ground.' : '')
+      if (subject) {
+        const [{ x, y, z }, size] = [subject.place(), 1.5 + game.camera.distance * 0.012]
+        marks.colour = rgbOf(palette.gold)
+        marks.box([x - size, y - size, z, x + size, y + size, z + size * 2])
+      }
+      if (settings.frozen !== (frozen !== undefined)) settings.pullBack *= settings.frozen ? STEP_BACK : 1 / STEP_BACK
       // Thin lines need a dark ground.
-      stage.camera.uniforms.uBrightness = settings.frozen || Object.values(shown).includes(true) ? 0.55 : 1
+      stage.camera.uniforms.uBrightness = settings.frozen || Object.values(shown).includes(true) ? 0.68 : 1
       frozen = settings.frozen ? (frozen ?? structuredClone(game.camera)) : undefined
       if (frozen) drawFrustum(marks, frozen)
       wires.flush(game)
       marks.flush(game)
     },
-    explain(place) {
-      if (tools.explains && current) explanation.textContent = explainAt(current, place)
+    explain(picked) {
+      if (tools.explains && current) subject = subjectOf(current, picked)
       return tools.explains
     },
     close() {
-      settings.frozen = settings.fromAbove = settings.flakyNetwork = false
+      Object.assign(settings, before.settings)
+      quality.adaptive = before.adaptive
+      applyQuality(quality, settings)
+      stage.passes.nodes.container.visible = false
       stage.camera.uniforms.uBrightness = 1
       gui.domElement.parentElement?.remove()
       gui.destroy()

@@ -4,7 +4,7 @@ import { Geometry } from 'pixi.js'
 import type { Game } from '../game/state.js'
 import type { Rgb } from '../palette.js'
 import { indexBuffer, vertexBuffer } from '../render/quads.js'
-import { addMesh, destroyMeshes, type PassName, type Stage, showMesh } from '../render/stage.js'
+import { addMesh, destroyMesh, type PassName, type Stage, showMesh } from '../render/stage.js'
 
 export interface Lines {
   /** Of the ends that are added from now on. */
@@ -64,7 +64,7 @@ export function createLines(stage: Stage, pass: PassName, focus: () => Vector): 
       if (count > 0) buffer.setDataWithSize(vertices, count * 6, true)
       count = 0
     },
-    destroy: () => destroyMeshes(mesh),
+    destroy: () => destroyMesh(mesh),
   }
   return lines
 }

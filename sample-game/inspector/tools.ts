@@ -1,19 +1,20 @@
 // What the inspector can tell of a game, and do to it.
+
 import { query } from 'bitecs'
+import type { Vector } from 'nearlands'
 import {
   addObjects,
   componentsOf,
-  drawRanges,
+  drawBatch,
   explainObject,
-  type Key,
+  getObject,
   objectOf,
-  type Point,
-  removeObject,
   streamStats,
   Visible,
 } from 'nearlands'
-import { Cell } from '../game/components.js'
 import { regionKeyAt } from '../game/land-kinds.js'
+import type { Picked } from '../game/pick.js'
+import { tierFor } from '../game/scatters.js'
 import type { Game } from '../game/state.js'
 import { randomFrom } from '../maths.js'
 
@@ -24,41 +25,42 @@ const SCATTER = 24_000
 const scattered = new WeakSet<Game>()
 
 export function countsOf(game: Game): Record<string, number> {
-  const { Cluster, TerrainPatch, SpatialNode } = componentsOf(game)
+  const { Cluster, LandscapeTile, SpatialNode } = componentsOf(game)
   const { objects, queued, loading, spawned, cached, failed, nodes } = streamStats(game)
-  const counts = { plants: 0, 'plants in view': 0, triangles: 0 }
-  for (const eid of query(game, [Cluster])) {
-    counts.plants += Cluster.instances[eid].count
-    for (const level of Cluster.instances[eid].lodDistances.keys()) {
-      const { ids, count } = drawRanges(game, eid, level)
-      for (let run = 0; run < count; run += 2) counts['plants in view'] += ids[run + 1] - ids[run]
+  const counts = { plants: 0, 'plants in view': 0, 'land tiles': query(game, [LandscapeTile]).length }
+  for (const eid of query(game, [Cluster])) counts.plants += Cluster.instances[eid].count
+  const { grass, wilds } = tierFor(game.settings)
+  for (const [batch, first, end] of [
+    ['woods', 0, 3],
+    ['grass', 0, grass.lodKeep.length],
+    ['wilds', 1, wilds.lodKeep.length],
+  ] as const) {
+    for (let level = first; level < end; level++) {
+      const { ids, count } = drawBatch(game, batch, level)
+      for (let run = 0; run < count; run += 4) counts['plants in view'] += ids[run + 2]
     }
   }
-  for (const eid of query(game, [TerrainPatch]))
-    counts.triangles += (TerrainPatch.visible[eid] * TerrainPatch.mesh[eid].indexCount) / 3
   const [visible, reached] = [Visible, SpatialNode].map((component) => query(game, [component]).length)
   return { objects, queued, loading, spawned, cached, failed, visible, nodes, 'nodes in reach': reached, ...counts }
 }
 
-/** Explains the object nearest to a place, be it an entity or dormant; or else the region there. */
-export function explainAt(game: Game, { x, y }: Point): string {
-  const entities = Array.from(query(game, [componentsOf(game).StreamFlag]), (eid) => objectOf(game, eid))
-  const contents = Array.from(query(game, [Cell])).flatMap((eid) => Cell.region[eid].objects)
-  let key: Key = regionKeyAt(x, y)
-  let nearest = 3 + game.camera.distance * 0.04
-  for (const object of [...entities, ...contents]) {
-    if (object?.key === undefined || Math.hypot(object.x - x, object.y - y) >= nearest) continue
-    nearest = Math.hypot(object.x - x, object.y - y)
-    key = object.key
-  }
-  const facts = Object.entries(explainObject(game, key)).filter(([, value]) => value !== undefined && String(value))
-  return [key, ...facts.map(([name, value]) => `${name}: ${value}`)].join('\n')
+/** Something that was clicked. It is asked again in every frame, so what it says is never stale. */
+export interface Subject {
+  place(): Vector
+  explain(): string
 }
 
-/** A set's density is fixed when it is built. Taking the meadows out makes their grid load them again. */
-export function regrowGrass(game: Game): void {
-  const objects = Array.from(query(game, [componentsOf(game).StreamFlag]), (eid) => objectOf(game, eid))
-  for (const object of objects) if (object?.kind === 'meadow' && object.key) removeObject(game, object.key)
+export function subjectOf(game: Game, picked: Picked): Subject {
+  const region = regionKeyAt(picked.x, picked.y)
+  const { key = region, kind = '' } = (picked.eid && picked.handle < 0 && objectOf(game, picked.eid)) || {}
+  const what = kind || (picked.eid ? `tree, instance ${picked.handle} in the woods of` : 'ground, in')
+  return {
+    place: () => (kind && getObject(game, key)) || picked,
+    explain() {
+      const facts = Object.entries(explainObject(game, key)).filter(([, value]) => value !== undefined && String(value))
+      return [`${what} ${key}`, ...facts.map(([name, value]) => `${name}: ${value}`)].join('\n')
+    },
+  }
 }
 
 /** Adds a million dormant glowcaps, a batch at a time so that the game goes on. */

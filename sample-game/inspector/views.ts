@@ -16,7 +16,7 @@ import {
   Visible,
 } from 'nearlands'
 import { type Camera, rayThrough } from '../game/camera.js'
-import { Cell, distanceTo, Position, Tall } from '../game/components.js'
+import { Cell, distanceTo, Position } from '../game/components.js'
 import type { Game } from '../game/state.js'
 import { mix } from '../maths.js'
 import type { Rgb } from '../palette.js'
@@ -32,16 +32,8 @@ export const LEGEND: Record<string, Record<string, Rgb>> = {
     culled: [90, 130, 255],
     'out of bounds': [255, 40, 40],
   },
-  clusters: {
-    0: [255, 40, 60],
-    1: [255, 150, 0],
-    2: [255, 240, 0],
-    3: [0, 255, 220],
-    4: [60, 120, 255],
-    5: [200, 80, 255],
-    6: [255, 255, 255],
-  },
-  terrain: { 'just split': [255, 30, 90], morphed: [170, 240, 255] },
+  clusters: { near: [255, 40, 60], middle: [255, 150, 0], far: [255, 240, 0] },
+  terrain: { 'node’s edge': [255, 255, 255], 'weight 0': [255, 30, 90], 'weight 1': [51, 153, 255] },
 }
 
 const onGround = (game: Game, x: number, y: number): Vector => ({ x, y, z: heightAt(game, { x, y }) || 0 })
@@ -111,7 +103,7 @@ function objects(game: Game, lines: Lines): void {
     if (StreamFlag.state[eid] === StreamState.OutOfBounds) lines.colour = colours['out of bounds']
     else if (hasComponent(game, eid, Loading)) lines.colour = colours.loading
     else lines.colour = hasComponent(game, eid, Visible) ? colours.visible : colours.culled
-    const half = (kind === 'region' || kind === 'meadow') && typeof side === 'object' ? side[0] * 0.48 : 0
+    const half = kind === 'region' && typeof side === 'object' ? side[0] * 0.48 : 0
     if (half > 0) drape(game, lines, rectangle(x - half, y - half, x + half, y + half), 8)
     else mark(Position.x[eid], Position.y[eid], Position.z[eid])
   }
@@ -120,7 +112,8 @@ function objects(game: Game, lines: Lines): void {
 /** The largest nodes that are drawn whole at one detail level. */
 function clusters(game: Game, lines: Lines): void {
   const { Cluster } = componentsOf(game)
-  for (const eid of query(game, [Cluster, Tall])) {
+  for (const eid of query(game, [Cluster])) {
+    if (Cluster.batch[eid] !== 'woods') continue
     const { tree, lodDistances } = Cluster.instances[eid]
     const { boxes, slotStart, slotEnd, childStart, childEnd } = tree.nodes
     const descend = (node: number, start: number, end: number): void => {
@@ -130,32 +123,14 @@ function clusters(game: Game, lines: Lines): void {
     }
     for (let level = 0; level < lodDistances.length; level++) {
       const { ids, count } = drawRanges(game, eid, level)
-      lines.colour = LEGEND.clusters[level]
+      lines.colour = Object.values(LEGEND.clusters)[level]
       for (let run = 0; run < count; run += 2) descend(0, ids[run], ids[run + 1])
     }
   }
 }
 
-function terrain(game: Game, lines: Lines): void {
-  const { TerrainPatch } = componentsOf(game)
-  const { morphed, 'just split': split } = LEGEND.terrain
-  lines.colour = [0, 0, 0]
-  for (const eid of query(game, [TerrainPatch])) {
-    const { positions, blends, indices, indexCount } = TerrainPatch.mesh[eid]
-    const { origin } = TerrainPatch.terrain[eid]
-    const end = (vertex: number): void => {
-      for (let channel = 0; channel < 3; channel++)
-        lines.colour[channel] = mix(split[channel], morphed[channel], blends[vertex])
-      lines.end(origin.x + positions[vertex * 3], origin.y + positions[vertex * 3 + 1], positions[vertex * 3 + 2])
-    }
-    for (let at = 0; at < indexCount * TerrainPatch.visible[eid]; at++) {
-      end(indices[at])
-      end(indices[at % 3 === 2 ? at - 2 : at + 1])
-    }
-  }
-}
-
-export const VIEWS = { tree, detectors, objects, clusters, terrain }
+/** The landscape's nodes are a pass of the renderer's, not lines. */
+export const VIEWS = { tree, detectors, objects, clusters }
 
 /** The edges of a camera's view, out to what it looks at. */
 export function drawFrustum(lines: Lines, camera: Camera): void {

@@ -1,15 +1,17 @@
-import type { GridCell, InstanceSet, Point } from 'nearlands'
+import type { GridCell, GridRequest, Point } from 'nearlands'
 import type { Builder } from 'nearlands/worker'
 import { drawChart } from './chart.js'
+import { buildTile } from './ground.js'
 import type { Land } from './land.js'
-import { plantMeadow } from './plants.js'
+import { paintLand } from './paint.js'
 import { buildRegion, type Region } from './region.js'
 import { type Survey, surveyLand } from './survey.js'
 
 export type LandJobs = {
   survey(nothing: undefined): Survey
   region(cell: GridCell): Region
-  meadow(cell: GridCell & { density: number }): InstanceSet
+  tile(grid: GridRequest): Float32Array
+  paint(centre: Point): Uint8Array
   chart(centre: Point): Uint8ClampedArray<ArrayBuffer>
 }
 
@@ -19,6 +21,7 @@ export type LandBuilder = Builder<LandJobs>
 export const jobsFor = (land: () => Land): LandJobs => ({
   survey: () => surveyLand(land()),
   region: (cell) => buildRegion(land(), cell),
-  meadow: ({ column, row, density }) => plantMeadow(land(), column, row, density),
+  tile: (grid) => buildTile(land(), grid),
+  paint: (centre) => paintLand(land(), centre),
   chart: (centre) => drawChart(land(), centre),
 })

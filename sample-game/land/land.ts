@@ -5,9 +5,10 @@ import { type Field, randomFrom, smoothstep } from '../maths.js'
 import { heightsFromMap } from './from-heightmap.js'
 
 export const REGION_SIZE = 512
-export const MEADOW_SIZE = 64
 /** Between the terrain's samples. */
 export const SPACING = 4
+/** The sea's bed lies this much less deep in the landscape, so that one walks, and clicks, on the water. */
+export const SEA_SCALE = 0.002
 export const TREE_LINE = 180
 export const SNOW_LINE = 230
 

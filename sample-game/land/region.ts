@@ -1,34 +1,16 @@
-// One cell of the endless grid: its terrain, the texture that colours it, its woods, and the objects that live there.
-import type { GridCell, InstanceSet, ObjectInput, Terrain } from 'nearlands'
-import { clamp, randomFrom } from '../maths.js'
+// One cell of the endless grid: its woods, and the objects that live there.
+import type { GridCell, InstanceSet, ObjectInput } from 'nearlands'
+import { randomFrom } from '../maths.js'
 import { buildGround, type Ground, spotOn, steepness } from './ground.js'
-import { type Land, REGION_SIZE, SNOW_LINE, SPACING } from './land.js'
+import { type Land, REGION_SIZE, SNOW_LINE } from './land.js'
 import { plantWoods } from './plants.js'
 
 export interface Region {
-  terrain: Terrain
-  /** Four bytes for each sample: sunlight, steepness, woods, and the height near the shore. */
-  texture: Uint8Array
   woods: InstanceSet
   objects: ObjectInput[]
 }
 
-export type Species = 'sheep' | 'deer' | 'fox'
-
-function paintGround(land: Land, { terrain, bed, light, normals }: Ground): Uint8Array {
-  const { samples, origin } = terrain
-  const texture = new Uint8Array(bed.length * 4)
-  for (let at = 0; at < bed.length; at++) {
-    const x = origin.x + (at % samples) * SPACING
-    const y = origin.y + Math.floor(at / samples) * SPACING
-    texture[at * 4] = light[at] * 255
-    texture[at * 4 + 1] = clamp((1 - normals[at * 3 + 2]) * 2, 0, 1) * 255
-    texture[at * 4 + 2] = land.woods(x, y, bed[at]) * 255
-    // The steps are finest at the water line, where they would show.
-    texture[at * 4 + 3] = 128 + (127 * bed[at]) / (Math.abs(bed[at]) + 5)
-  }
-  return texture
-}
+export type Species = 'sheep' | 'deer' | 'fox' | 'wisp'
 
 function settle(land: Land, ground: Ground, { column, row }: GridCell): ObjectInput[] {
   const random = randomFrom(land.seed, column, row, 3)
@@ -38,7 +20,16 @@ function settle(land: Land, ground: Ground, { column, row }: GridCell): ObjectIn
     const spot = spotOn(ground, u, v)
     if (spot.bed < 1 || spot.z > SNOW_LINE || steepness(spot) > 0.6) return
     const { x, y, z } = spot
-    objects.push({ key: `${kind}:${column},${row}:${objects.length}`, kind, x, y, z, size: 4, data })
+    objects.push({
+      key: `${kind}:${column},${row}:${objects.length}`,
+      kind,
+      x,
+      y,
+      z,
+      size: 4,
+      data,
+      layer: data === 'wisp' ? 'night' : undefined,
+    })
   }
   for (let i = 0; i < 14; i++) add('chest', ...anywhere())
   for (let i = 0; i < 70; i++) add('glowcap', ...anywhere())
@@ -49,14 +40,13 @@ function settle(land: Land, ground: Ground, { column, row }: GridCell): ObjectIn
     const count = { fox: 1, deer: 3, sheep: 5 }[species]
     for (let i = 0; i < count; i++) add('animal', u + random() * 20 - 10, v + random() * 20 - 10, species)
   }
+  for (let i = 0; i < 150; i++) add('animal', ...anywhere(), 'wisp')
   return objects
 }
 
 export function buildRegion(land: Land, cell: GridCell): Region {
   const ground = buildGround(land, cell.column * REGION_SIZE, cell.row * REGION_SIZE, REGION_SIZE)
   return {
-    terrain: ground.terrain,
-    texture: paintGround(land, ground),
     woods: plantWoods(land, ground, cell.column, cell.row),
     objects: settle(land, ground, cell),
   }

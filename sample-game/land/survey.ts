@@ -1,4 +1,4 @@
-// Where a game on this land begins, and where its beacons stand.
+// Where a game on this land begins, and where its beacons and hamlets stand.
 import type { ObjectInput, Vector } from 'nearlands'
 import { randomFrom } from '../maths.js'
 import type { Land } from './land.js'
@@ -8,10 +8,13 @@ export const BEACON_COUNT = 5
 export interface Survey {
   start: Vector
   beacons: Vector[]
+  /** The houses of each hamlet. */
+  hamlets: Vector[][]
   /** A few things to find in the first seconds. */
   welcome: ObjectInput[]
 }
 
+const HAMLET_TRIES = 36
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5))
 
 /** The best of some places that are spread evenly over a disc. */
@@ -59,20 +62,44 @@ function charmOf(land: Land, place: Vector): number {
 }
 
 function welcomeAt(land: Land, start: Vector): ObjectInput[] {
-  return [['chest'], ['animal', 'sheep'], ['animal', 'sheep'], ['animal', 'fox'], ['glowcap']].map(
-    ([kind, data], i) => {
-      const [x, y] = [start.x + Math.cos(i * 0.7 + 0.9) * 12, start.y + Math.sin(i * 0.7 + 0.9) * 9]
-      const dry = bestPlace(
-        land,
-        x,
-        y,
-        16,
-        30,
-        (place) => Math.min(place.z, 0.9) * 40 - Math.hypot(place.x - x, place.y - y),
-      )
-      return { key: `welcome:${i}`, kind, ...dry, size: 4, data }
-    },
-  )
+  const [sheep, wisp] = ['sheep', 'wisp'].map((species) => ['animal', species])
+  return [['chest'], sheep, sheep, ['animal', 'fox'], ['glowcap'], wisp, wisp].map(([kind, data], i) => {
+    const [x, y] = [start.x + Math.cos(i * 0.7 + 0.9) * 12, start.y + Math.sin(i * 0.7 + 0.9) * 9]
+    const dry = bestPlace(
+      land,
+      x,
+      y,
+      16,
+      30,
+      (place) => Math.min(place.z, 0.9) * 40 - Math.hypot(place.x - x, place.y - y),
+    )
+    return { key: `welcome:${i}`, kind, ...dry, size: 4, data, layer: data === 'wisp' ? 'night' : undefined }
+  })
+}
+
+/** On level, open ground, along a spiral whose first turn is a short walk from the start. */
+function foundHamlets(land: Land, start: Vector, beacons: Vector[]): Vector[][] {
+  const housesAt = ({ x, y }: Vector): Vector[] =>
+    Array.from({ length: 6 }, (_, i) => {
+      const [u, v] = [x + Math.cos(i * 1.05 + 0.3) * (16 + (i % 2) * 5), y + Math.sin(i * 1.05 + 0.3) * 14]
+      return { x: u, y: v, z: land.height(u, v) }
+    })
+  const taken = [start, ...beacons]
+  const fitness = (place: Vector): number => {
+    if (taken.some(({ x, y }) => Math.hypot(x - place.x, y - place.y) < 90)) return -99
+    const flaws = housesAt(place).map(({ x, y, z }) =>
+      z < 2.2 || z > 150 ? 99 : Math.abs(z - place.z) / 3 + land.woods(x, y, z) * 4,
+    )
+    return -Math.max(...flaws)
+  }
+  return Array.from({ length: HAMLET_TRIES }, (_, i) => i).flatMap((i) => {
+    const [distance, angle] = [200 + i * 170, Math.PI / 2 + i * GOLDEN_ANGLE]
+    const [x, y] = [start.x + Math.cos(angle) * distance, start.y + Math.sin(angle) * distance]
+    const place = bestPlace(land, x, y, 150 + i * 8, 150, fitness)
+    if (fitness(place) < -1) return []
+    taken.push(place)
+    return [housesAt(place)]
+  })
 }
 
 export function surveyLand(land: Land): Survey {
@@ -96,5 +123,5 @@ export function surveyLand(land: Land): Survey {
     const hill = bestPlace(land, aim.x, aim.y, distance + 200, 2500, score)
     beacons.push(bestPlace(land, hill.x, hill.y, 70, 900, score))
   }
-  return { start, beacons, welcome: welcomeAt(land, start) }
+  return { start, beacons, hamlets: foundHamlets(land, start, beacons), welcome: welcomeAt(land, start) }
 }

@@ -1,40 +1,62 @@
-import { componentsOf } from 'nearlands'
-import { Geometry } from 'pixi.js'
-import { Paint } from '../game/components.js'
-import type { Game } from '../game/state.js'
-import { indexBuffer, vertexBuffer } from './quads.js'
-import { addMesh, dataTexture, destroyMeshes, type Stage, showMesh } from './stage.js'
-import { keepViews } from './views.js'
+// The landscape in one call, with the paint and the dug earth that colour it.
 
-/** Draws each terrain patch, and uploads its mesh when `lodMorph` has made it anew. */
-export function viewGround(stage: Stage, game: Game): () => void {
-  const { TerrainPatch } = componentsOf(game)
-  return keepViews(game, {
-    component: TerrainPatch,
-    create(eid) {
-      const paint = dataTexture(Paint.texture[eid], TerrainPatch.terrain[eid].samples)
-      delete Paint.texture[eid]
-      const [positions, indices] = [vertexBuffer(), indexBuffer()]
-      const geometry = new Geometry({
-        attributes: { aPosition: { buffer: positions, format: 'float32x3' } },
-        indexBuffer: indices,
-      })
-      const drawn = addMesh(stage, 'ground', geometry, { ...stage.textures, uPaint: paint })
-      // Near to far, so that hidden ground is not coloured.
-      drawn.zIndex = TerrainPatch.terrain[eid].origin.y
-      return { drawn, paint, positions, indices, version: 0 }
+import { query } from 'bitecs'
+import { LandscapeBuffers } from 'nearlands/gpu'
+import { Geometry } from 'pixi.js'
+import { Pit, Position } from '../game/components.js'
+import type { Game } from '../game/state.js'
+import { SPACING } from '../land/land.js'
+import { mirror } from './records.js'
+import { DUG_SIZE } from './shaders/common.js'
+import type { Stage, View } from './stage.js'
+import { addMesh, destroyMesh, showMesh } from './stage.js'
+
+const PITS = [Pit]
+
+/** Returns the function that marks the pits around the hero in their texture. */
+function markPits({ textures: { uDug } }: Stage, game: Game): () => void {
+  const wrap = (metres: number): number => (metres / SPACING) & (DUG_SIZE - 1)
+  let marked = -1
+  return () => {
+    const pits = query(game, PITS)
+    let sum = 0
+    for (const eid of pits) sum += Pit.strokes[eid] * (1 + wrap(Position.x[eid]) + wrap(Position.y[eid]) * DUG_SIZE)
+    if (sum === marked) return
+    marked = sum
+    const pixels = (uDug.resource as Uint8Array).fill(0)
+    for (const eid of pits)
+      pixels[(wrap(Position.y[eid]) * DUG_SIZE + wrap(Position.x[eid])) * 4] = 70 + Pit.strokes[eid] * 60
+    uDug.update()
+  }
+}
+
+export function viewGround(stage: Stage, game: Game): View {
+  const buffers = new LandscapeBuffers(game, game.landscape)
+  const { vertices, indices } = buffers.grid
+  const geometry = (): Geometry =>
+    new Geometry({ attributes: { aPosition: { buffer: vertices, format: 'float32x3' } }, indexBuffer: indices })
+  const meshes = [addMesh(stage, 'ground', geometry()), addMesh(stage, 'nodes', geometry())]
+  const [heights, nodes] = [mirror('nearlandsHeights', meshes), mirror('nearlandsNodes', meshes)]
+  const updatePits = markPits(stage, game)
+  const { uPaint } = stage.textures
+  return {
+    update() {
+      buffers.update()
+      const { records, count, origin } = buffers.recordsFor()
+      heights(buffers.heights)
+      nodes(records)
+      for (const mesh of meshes) {
+        mesh.geometry.instanceCount = count
+        showMesh(mesh, game, origin, count && indices.length)
+      }
+      updatePits()
+      if (game.paint && uPaint.resource !== game.paint.pixels)
+        Object.assign(uPaint, { resource: game.paint.pixels }).update()
     },
-    update(eid, view) {
-      const mesh = TerrainPatch.mesh[eid]
-      showMesh(view.drawn, game, TerrainPatch.terrain[eid].origin, TerrainPatch.visible[eid] * mesh.indexCount)
-      if (!view.drawn.visible || view.version === TerrainPatch.version[eid]) return
-      view.version = TerrainPatch.version[eid]
-      view.positions.setDataWithSize(mesh.positions, mesh.vertexCount * 3, true)
-      view.indices.setDataWithSize(mesh.indices, mesh.indexCount, true)
+    destroy() {
+      for (const mesh of meshes) destroyMesh(mesh)
+      heights()
+      nodes()
     },
-    destroy({ drawn, paint }) {
-      destroyMeshes(drawn)
-      paint.destroy()
-    },
-  })
+  }
 }

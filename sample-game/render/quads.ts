@@ -1,9 +1,9 @@
-// Pictures as quads of four vertices each. Instancing would be less to upload, but is four times slower in software.
+// Pictures as quads of four vertices each.
 import { Buffer, BufferUsage, Geometry } from 'pixi.js'
 import { FOOT, FRAMES } from '../art/sprites.js'
 
-/** Floats for each vertex: the foot (3), the corner and its place in the atlas (4), the look (3), the slope (2). */
-const VERTEX = 12
+/** Floats for each vertex: the foot (3), the corner and its place in the atlas (4), the light, the slope (2). */
+const VERTEX = 10
 export const QUAD_FLOATS = VERTEX * 4
 
 /** Filled in and reused, to make no garbage. */
@@ -16,14 +16,12 @@ export const quad = {
   facing: 1,
   tilt: 0.5,
   light: 0.5,
-  /** At how many times the thinning distance it is gone, inverted. 0 is never. */
-  fade: 0.5,
   slopeX: 0.5,
   slopeY: 0.5,
 }
 
 export function writeQuad(vertices: Float32Array, index: number, areas: number[][]): void {
-  const { width, height, sway } = FRAMES[quad.sprite]
+  const { width, height } = FRAMES[quad.sprite]
   const area = areas[quad.sprite]
   const [sin, cos] = [Math.sin(quad.tilt), Math.cos(quad.tilt)]
   for (let corner = 0, at = index * QUAD_FLOATS; corner < 4; corner++, at += VERTEX) {
@@ -38,21 +36,15 @@ export function writeQuad(vertices: Float32Array, index: number, areas: number[]
     vertices[at + 5] = area[right * 2]
     vertices[at + 6] = area[3 - top * 2]
     vertices[at + 7] = quad.light
-    vertices[at + 8] = top * sway
-    vertices[at + 9] = quad.fade
-    vertices[at + 10] = quad.slopeX
-    vertices[at + 11] = quad.slopeY
+    vertices[at + 8] = quad.slopeX
+    vertices[at + 9] = quad.slopeY
   }
 }
 
-/** Writes the two triangles of a quad at `at`, and returns where the next go. */
-export function indexQuad(indices: Uint32Array, at: number, index: number): number {
-  indices[at] = index * 4
-  indices[at + 1] = indices[at + 4] = index * 4 + 1
-  indices[at + 2] = indices[at + 3] = index * 4 + 2
-  indices[at + 5] = index * 4 + 3
-  return at + 6
-}
+const TRIANGLES = [0, 1, 2, 2, 1, 3]
+
+export const quadIndices = (count: number): Uint32Array<ArrayBuffer> =>
+  new Uint32Array(count * 6).map((_, at) => Math.floor(at / 6) * 4 + TRIANGLES[at % 6])
 
 export const vertexBuffer = (data = new Float32Array(QUAD_FLOATS)): Buffer =>
   new Buffer({ data, usage: BufferUsage.VERTEX | BufferUsage.COPY_DST, shrinkToFit: false })
@@ -68,7 +60,6 @@ export function quadGeometry(buffer: Buffer, indices: Buffer): Geometry {
       aPosition: { buffer, stride, offset: 0, format: 'float32x3' },
       aCorner: { buffer, stride, offset: 12, format: 'float32x4' },
       aLook: { buffer, stride, offset: 28, format: 'float32x3' },
-      aSlope: { buffer, stride, offset: 40, format: 'float32x2' },
     },
   })
 }

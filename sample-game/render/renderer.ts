@@ -3,6 +3,7 @@ import type { Game } from '../game/state.js'
 import { palette } from '../palette.js'
 import { viewGround } from './ground.js'
 import { viewPlants } from './plants.js'
+import type { View } from './stage.js'
 import { addMesh, aimStage, createStage, type Stage, showMesh } from './stage.js'
 import { viewThings } from './things.js'
 
@@ -40,16 +41,25 @@ export async function createRenderer(canvas: HTMLCanvasElement): Promise<Rendere
   const stage = createStage()
   const sky = addMesh(stage, 'sky', skyGeometry())
   const drawThings = viewThings(stage)
-  const viewsByGame = new WeakMap<Game, (() => void)[]>()
+  let viewed: Game | undefined
+  let views: View[] = []
 
   const draw = (game: Game, resolution: number): void => {
     const { width, height, eye } = game.camera
     const [columns, rows] = [Math.ceil(width * resolution), Math.ceil(height * resolution)]
     if (canvas.width !== columns || canvas.height !== rows) pixi.resize(columns, rows)
-    const views = viewsByGame.get(game) ?? [viewGround(stage, game), viewPlants(stage, game)]
-    viewsByGame.set(game, views)
+    if (game !== viewed) {
+      for (const view of views) view.destroy()
+      viewed = game
+      views = [
+        viewGround(stage, game),
+        viewPlants(stage, game, 'grass', [0, 1]),
+        viewPlants(stage, game, 'woods', [0, 1, 2]),
+        viewPlants(stage, game, 'wilds', [1, 2, 3, 4]),
+      ]
+    }
     aimStage(stage, game)
-    for (const update of views) update()
+    for (const view of views) view.update()
     drawThings(game)
     showMesh(sky, game, eye, 12)
     if (!pixi.context.isLost) pixi.render(stage.root)

@@ -10,16 +10,29 @@ import {
   Mesh,
   Shader,
   State,
+  Texture,
   type TextureSource,
   UniformGroup,
 } from 'pixi.js'
 import { GRAIN_SIZE, paintAtlas, paintGrain } from '../art/atlas.js'
+import { FRAMES } from '../art/sprites.js'
 import { writeMatrix } from '../game/camera.js'
 import { Position } from '../game/components.js'
+import { leanOf } from '../game/pick.js'
 import type { Game } from '../game/state.js'
-import { GLOW, GROUND, LINES, SHADOW, SKY, type Source, SPRITE } from './shaders.js'
+import { PAINT_SIZE } from '../land/paint.js'
+import type { Source } from './shaders/common.js'
+import { DUG_SIZE, LINES, PERIOD, SKY } from './shaders/common.js'
+import { GROUND, NODES } from './shaders/ground.js'
+import { GHOST, GLOW, GRASS, shadowOf, spriteOf, THING, WILDS, WOODS } from './shaders/sprites.js'
 
 export type Drawn = Mesh<Geometry, Shader>
+
+/** What draws one part of one game. */
+export interface View {
+  update(): void
+  destroy(): void
+}
 
 interface Pass {
   container: Container
@@ -34,10 +47,15 @@ interface Pass {
 const PASSES = {
   ground: { source: GROUND, blend: false, depthMask: true, culling: true },
   sky: { source: SKY, blend: false, depthMask: false },
-  shadows: { source: SHADOW, blend: true, depthMask: false },
-  things: { source: SPRITE, blend: true, depthMask: true },
-  plants: { source: SPRITE, blend: true, depthMask: true },
+  shade: { source: shadowOf(WOODS), blend: true, depthMask: false },
+  shadows: { source: shadowOf(THING), blend: true, depthMask: false },
+  things: { source: spriteOf(THING), blend: true, depthMask: true },
+  grass: { source: spriteOf(GRASS), blend: true, depthMask: true },
+  wilds: { source: spriteOf(WILDS), blend: true, depthMask: true },
+  woods: { source: spriteOf(WOODS), blend: true, depthMask: true },
+  ghost: { source: GHOST, blend: true, depthMask: false, depthTest: false },
   glows: { source: GLOW, blend: true, depthMask: false },
+  nodes: { source: NODES, blend: true, depthMask: false },
   wires: { source: LINES, blend: false, depthMask: false },
   marks: { source: LINES, blend: false, depthMask: false, depthTest: false },
 } satisfies Record<string, Partial<State> & { source: Source }>
@@ -60,7 +78,7 @@ export interface Stage {
 }
 
 /** Bytes that are data, not colours: their alpha must not scale the rest. */
-export const dataTexture = (resource: Uint8Array, size: number, repeats = false): TextureSource =>
+const dataTexture = (resource: Uint8Array, size: number, repeats = false): TextureSource =>
   new BufferImageSource({
     resource,
     width: size,
@@ -70,11 +88,36 @@ export const dataTexture = (resource: Uint8Array, size: number, repeats = false)
     addressMode: repeats ? 'repeat' : 'clamp-to-edge',
   })
 
+export const floatTexture = ({
+  data,
+  width,
+  height,
+}: {
+  data: Float32Array
+  width: number
+  height: number
+}): BufferImageSource =>
+  new BufferImageSource({
+    resource: data,
+    width,
+    height,
+    format: 'rgba32float',
+    alphaMode: 'no-premultiply-alpha',
+    scaleMode: 'nearest',
+  })
+
 export function createStage(): Stage {
   const root = new Container({ eventMode: 'none' })
   const passes = Object.entries(PASSES).map(([name, { source, ...flags }]) => {
     const state = Object.assign(new State(), { depthTest: true }, flags)
-    return [name, { container: root.addChild(new Container()), program: GlProgram.from(source), state }]
+    return [
+      name,
+      {
+        container: root.addChild(new Container({ visible: name !== 'nodes' })),
+        program: GlProgram.from(source),
+        state,
+      },
+    ]
   })
   const { canvas, areas } = paintAtlas()
   return {
@@ -84,7 +127,10 @@ export function createStage(): Stage {
     camera: new UniformGroup({
       uMatrix: { value: new Float32Array(16), type: 'mat4x4<f32>' },
       uHero: vector(3),
-      uViewer: vector(3),
+      uTarget: vector(3),
+      uPaintCentre: vector(3),
+      uEye: vector(3),
+      uNight: { value: 0, type: 'f32' },
       uLean: { value: new Float32Array(2), type: 'vec2<f32>' },
       uTime: { value: 0, type: 'f32' },
       uHaze: { value: 0, type: 'f32' },
@@ -93,6 +139,19 @@ export function createStage(): Stage {
     }),
     textures: {
       uAtlas: new CanvasSource({ resource: canvas, autoGenerateMipmaps: true, mipmapFilter: 'nearest' }),
+      uFrames: floatTexture({
+        data: Float32Array.from(
+          [...areas, ...FRAMES.map(({ width, height, sway }) => [width, height, sway, 0])].flat(),
+        ),
+        width: FRAMES.length,
+        height: 2,
+      }),
+      uPaint: dataTexture(new Uint8Array(PAINT_SIZE ** 2 * 4), PAINT_SIZE),
+      uDug: dataTexture(new Uint8Array(DUG_SIZE ** 2 * 4), DUG_SIZE, true),
+      // Until `mirror` has set them.
+      ...Object.fromEntries(
+        ['Heights', 'Nodes', 'Instances', 'Runs'].map((name) => [`nearlands${name}`, Texture.EMPTY.source]),
+      ),
       uGrain: dataTexture(paintGrain(), GRAIN_SIZE, true),
     },
   }
@@ -104,24 +163,29 @@ function fromEye(eye: Vector, x: number, y: number, z: number, out: Float32Array
   out[2] = z - eye.z
 }
 
-export function aimStage({ camera: group }: Stage, { camera, hero, viewpoint, time, haze }: Game): void {
-  const uniforms = group.uniforms as Record<`u${'Matrix' | 'Hero' | 'Viewer' | 'Lean'}`, Float32Array> &
-    Record<`u${'Time' | 'Haze' | 'Zoom'}`, number>
+export function aimStage({ camera: group }: Stage, { camera, hero, target, paint, time, night }: Game): void {
+  const uniforms = group.uniforms as Record<
+    `u${'Matrix' | 'Hero' | 'Target' | 'PaintCentre' | 'Eye' | 'Lean'}`,
+    Float32Array
+  > &
+    Record<`u${'Time' | 'Haze' | 'Zoom' | 'Night'}`, number>
   writeMatrix(camera, AT_THE_EYE, uniforms.uMatrix)
   fromEye(camera.eye, Position.x[hero], Position.y[hero], Position.z[hero], uniforms.uHero)
-  fromEye(camera.eye, viewpoint.eye[0], viewpoint.eye[1], viewpoint.eye[2], uniforms.uViewer)
-  // Pictures lean back part of the way to the camera, so that they neither look flat nor lie down.
-  uniforms.uLean[0] = Math.sin(camera.pitch * 0.6)
-  uniforms.uLean[1] = Math.cos(camera.pitch * 0.6)
+  fromEye(camera.eye, target.action === 'chop' ? target.x : 1e9, target.y, target.z, uniforms.uTarget)
+  fromEye(camera.eye, paint?.centre.x ?? 0, paint?.centre.y ?? 0, 0, uniforms.uPaintCentre)
+  fromEye(AT_THE_EYE, camera.eye.x % PERIOD, camera.eye.y % PERIOD, camera.eye.z, uniforms.uEye)
+  uniforms.uLean[0] = Math.sin(leanOf(camera))
+  uniforms.uLean[1] = Math.cos(leanOf(camera))
   uniforms.uTime = time
-  uniforms.uHaze = haze
+  uniforms.uHaze = camera.far - camera.distance
+  uniforms.uNight = night
   uniforms.uZoom = camera.distance
 }
 
-export function addMesh(stage: Stage, pass: PassName, geometry: Geometry, textures = stage.textures): Drawn {
+export function addMesh(stage: Stage, pass: PassName, geometry: Geometry, level = 0): Drawn {
   const { container, program, state } = stage.passes[pass]
-  const own = new UniformGroup({ uOrigin: vector(3), uThinning: { value: 1, type: 'f32' } })
-  const used = Object.entries(textures).filter(([name]) => program.fragment?.includes(name))
+  const own = new UniformGroup({ uOrigin: vector(3), uLevel: { value: level, type: 'f32' } })
+  const used = Object.entries(stage.textures).filter(([name]) => `${program.vertex}${program.fragment}`.includes(name))
   const shader = new Shader({
     glProgram: program,
     resources: { camera: stage.camera, own, ...Object.fromEntries(used) },
@@ -130,22 +194,16 @@ export function addMesh(stage: Stage, pass: PassName, geometry: Geometry, textur
 }
 
 /** Places a mesh for this frame. Pixi takes a count of 0 to mean all, so an empty mesh is hidden. */
-export function showMesh(mesh: Drawn, game: Game, origin: Vector, indexCount: number, thinning = 1e4): void {
+export function showMesh(mesh: Drawn, game: Game, origin: Vector, indexCount: number): void {
   mesh.visible = indexCount > 0
   if (!mesh.visible || !mesh.shader) return
   const { uniforms } = mesh.shader.resources.own
   fromEye(game.camera.eye, origin.x, origin.y, origin.z, uniforms.uOrigin)
-  uniforms.uThinning = thinning
   mesh.geometry.indexCount = indexCount
 }
 
-/** Frees meshes with their shaders and geometries. They may share vertices. */
-export function destroyMeshes(...meshes: Drawn[]): void {
-  const buffers = new Set(meshes.flatMap(({ geometry }) => geometry.buffers))
-  for (const geometry of new Set(meshes.map((mesh) => mesh.geometry))) geometry.destroy()
-  for (const buffer of buffers) buffer.destroy()
-  for (const mesh of meshes) {
-    mesh.shader?.destroy()
-    mesh.destroy()
-  }
+export function destroyMesh(mesh: Drawn, withBuffers = true): void {
+  mesh.geometry.destroy(withBuffers)
+  mesh.shader?.destroy()
+  mesh.destroy()
 }

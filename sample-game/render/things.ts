@@ -1,11 +1,13 @@
 // The entities in view, written anew each frame.
+
 import { hasComponent, query } from 'bitecs'
 import { heightAt, normalAt, type Vector, Visible } from 'nearlands'
 import { FRAMES, Sprite } from '../art/sprites.js'
-import { Beacon, Glowcap, Look, Position, placeOf, Spark } from '../game/components.js'
+import { Beacon, Glowcap, House, Look, Position, placeOf, Spark } from '../game/components.js'
+import { scaleOf } from '../game/pick.js'
 import type { Game } from '../game/state.js'
 import { isAfloat } from '../systems/animate.js'
-import { indexBuffer, indexQuad, QUAD_FLOATS, quad, quadGeometry, vertexBuffer, writeQuad } from './quads.js'
+import { indexBuffer, QUAD_FLOATS, quad, quadGeometry, quadIndices, vertexBuffer, writeQuad } from './quads.js'
 import { addMesh, type Drawn, type PassName, type Stage, showMesh } from './stage.js'
 
 interface Batch {
@@ -29,11 +31,9 @@ function createBatch(stage: Stage, pass: PassName): Batch {
 function grow(batch: Batch): void {
   const quads = batch.count * 2 + 64
   const vertices = new Float32Array(quads * QUAD_FLOATS)
-  const indices = new Uint32Array(quads * 6)
   vertices.set(batch.vertices)
-  for (let index = 0; index < quads; index++) indexQuad(indices, index * 6, index)
   batch.vertices = vertices
-  batch.mesh.geometry.indexBuffer.data = indices
+  batch.mesh.geometry.indexBuffer.data = quadIndices(quads)
 }
 
 /** Sets `quad` down on the ground as it is drawn now, so that it neither floats nor sinks while that morphs. */
@@ -48,12 +48,12 @@ function standAt(game: Game, spot: Vector): void {
   quad.slopeY = -normal.y / normal.z
   quad.light = 0.72
   quad.facing = 1
-  quad.tilt = quad.fade = 0
+  quad.tilt = 0
 }
 
 export function viewThings(stage: Stage): (game: Game) => void {
-  const batches = (['things', 'shadows', 'glows'] as const).map((pass) => createBatch(stage, pass))
-  const [things, shadows, glows] = batches
+  const batches = (['things', 'shadows', 'glows', 'ghost'] as const).map((pass) => createBatch(stage, pass))
+  const [things, shadows, glows, ghost] = batches
 
   /** Adds a picture at the place in `quad`, `lift` metres above it. */
   const add = (batch: Batch, sprite: number, scale: number, lift = 0): void => {
@@ -79,19 +79,23 @@ export function viewThings(stage: Stage): (game: Game) => void {
   const addEntity = (game: Game, eid: number): void => {
     const sprite = Look.sprite[eid]
     const isBeacon = hasComponent(game, eid, Beacon)
-    // From far out, the hero and the beacons are drawn larger than life.
-    const larger = eid === game.hero ? game.camera.distance / 48 : isBeacon ? game.camera.distance / 150 : 1
-    const scale = Look.scale[eid] * Math.max(larger, 1)
+    const scale = scaleOf(game, eid)
+    const { name } = FRAMES[sprite]
     standAt(game, placeOf(eid, place))
     quad.facing = Look.facing[eid]
     quad.tilt = Look.tilt[eid]
+    if (name === 'wisp' || (game.night > 0.5 && hasComponent(game, eid, House))) quad.light = 2
+    if (eid === game.hero && !isAfloat(eid)) add(ghost, sprite, scale)
     if (eid === game.hero && isAfloat(eid)) {
       quad.tilt = Math.sin(game.time * 2.2) * 0.04
       add(things, sprite, scale, 0.12 * scale)
       quad.y -= 0.25 * scale
       add(things, Sprite.boat, scale)
-    } else add(FRAMES[sprite].name === 'glow' ? glows : things, sprite, scale, Look.lift[eid])
-    if (!hasComponent(game, eid, Spark)) add(shadows, sprite, scale)
+      add(ghost, sprite, scale, 0.12 * scale)
+      add(ghost, Sprite.boat, scale)
+    } else add(name === 'glow' ? glows : things, sprite, scale, Look.lift[eid])
+    if (name === 'wisp') add(glows, Sprite.glow + 1, 1.7, Look.lift[eid] - 0.7)
+    else if (!hasComponent(game, eid, Spark) && name !== 'roofs') add(shadows, sprite, scale)
     if (hasComponent(game, eid, Glowcap)) add(glows, Sprite.glow + 1, 0.8 + Math.sin(game.time * 2 + eid) * 0.1, -0.15)
     if (isBeacon && sprite > Sprite.beacon) addFire(game, scale)
   }

@@ -1,7 +1,7 @@
 import { query } from 'bitecs'
 import { Visible } from 'nearlands'
 import { isTree, Sprite } from '../art/sprites.js'
-import { Animal, Beacon, Look, Position, Tree } from '../game/components.js'
+import { Animal, Beacon, House, Look, Position, Tree } from '../game/components.js'
 import { type Game, HITS_TO_FELL } from '../game/state.js'
 import { SWING_SECONDS } from './chop.js'
 
@@ -24,7 +24,9 @@ export function animate(game: Game): void {
     const resting = +(Math.sin(time * 0.7 + eid) > 0)
     Look.sprite[eid] =
       Sprite[Animal.species[eid]] + (Animal.speed[eid] > 0.2 ? 2 + (Math.floor(time * 6 + eid) % 2) : resting)
+    if (Animal.species[eid] === 'wisp') Look.lift[eid] = 0.7 + Math.sin(time * 2 + eid) * 0.3
   }
+  for (const eid of query(game, [House, Visible])) Look.sprite[eid] = (game.night > 0.5 ? House.night : House.day)[eid]
   for (const eid of query(game, [Beacon, Visible]))
     Look.sprite[eid] = Sprite.beacon + +game.progress.lit[Beacon.index[eid]]
   for (const eid of query(game, [Tree, Visible])) {

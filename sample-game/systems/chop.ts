@@ -1,5 +1,5 @@
 // Felling a tree. Until the axe is raised it is one instance among many thousands; from then on it is an object.
-import { addObjects, componentsOf, explainObject } from 'nearlands'
+import { addObjects, explainObject } from 'nearlands'
 import { Sprite } from '../art/sprites.js'
 import { Cell, Look, Position, Tree } from '../game/components.js'
 import type { TreeData } from '../game/land-kinds.js'
@@ -27,8 +27,6 @@ export function beginChop(game: Game): void {
   }
   if (explainObject(game, key).state === 'unknown')
     addObjects(game, [{ key, kind: 'tree', x, y, z, size: 28, data, persistent: true }])
-  // The tree should not wait for the refresh throttle.
-  componentsOf(game).Detector.needsRefresh[game.detectors.things] = 1
 }
 
 /** Lands a blow at the end of each swing, until the tree falls or the hero walks off. */

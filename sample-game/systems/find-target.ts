@@ -1,9 +1,9 @@
-import { hasComponent, query } from 'bitecs'
-import { IdList, queryNear, type Vector } from 'nearlands'
-import { isTree } from '../art/sprites.js'
-import { Animal, Beacon, Cell, Chest, distanceTo, Position, placeOf, Tree } from '../game/components.js'
+import { hasComponent } from 'bitecs'
+import { IdList, objectOf, queryNear, type Vector } from 'nearlands'
+import { Animal, Beacon, Chest, distanceTo, Position, placeOf, Tree } from '../game/components.js'
+import { forEachTreeNear } from '../game/land-kinds.js'
 import { type Game, HITS_TO_FELL, type Target } from '../game/state.js'
-import { Plant } from '../land/plants.js'
+import { HOUSE } from './solids.js'
 
 const hits = new IdList()
 const here: Vector = { x: 0, y: 0, z: 0 }
@@ -14,7 +14,7 @@ function actionOn(game: Game, eid: number): Target['action'] {
   if (hasComponent(game, eid, Chest) && !Chest.open[eid]) return 'open'
   if (hasComponent(game, eid, Animal) && !Animal.met[eid]) return 'greet'
   if (hasComponent(game, eid, Beacon) && !game.progress.lit[Beacon.index[eid]]) return 'light'
-  return 'none'
+  return objectOf(game, eid)?.kind === 'house' ? 'rest' : 'none'
 }
 
 function offer(
@@ -27,7 +27,9 @@ function offer(
   z: number,
 ): void {
   // A beacon is wide, and comes before the trees around it.
-  const distance = distanceTo(game.hero, x, y) - (action === 'light' ? 5 : 0)
+  const distance = distanceTo(game.hero, x, y) - (action === 'light' ? 5 : action === 'rest' ? HOUSE - 1 : 0)
+  // While the axe swings, nothing that passes by takes the tree's place.
+  if (game.swingAt >= 0 && action !== 'chop') return
   if (action === 'none' || distance >= nearest) return
   nearest = distance
   Object.assign(game.target, { action, eid, handle, x, y, z })
@@ -46,23 +48,5 @@ export function findTarget(game: Game): void {
     const eid = hits.ids[i]
     offer(game, actionOn(game, eid), eid, -1, Position.x[eid], Position.y[eid], Position.z[eid])
   }
-  for (const region of query(game, [Cell])) {
-    const { woods } = Cell.region[region]
-    const { transforms, custom, origin } = woods
-    woods.queryNear(here, reach, hits)
-    for (let i = 0; i < hits.count; i++) {
-      const slot = woods.slots[hits.ids[i]]
-      if (!isTree(custom[slot * Plant.stride + Plant.sprite])) continue
-      const at = slot * woods.stride
-      offer(
-        game,
-        'chop',
-        region,
-        hits.ids[i],
-        origin.x + transforms[at],
-        origin.y + transforms[at + 1],
-        transforms[at + 2],
-      )
-    }
-  }
+  forEachTreeNear(game, here, reach, ({ region, handle, x, y, z }) => offer(game, 'chop', region, handle, x, y, z))
 }

@@ -12,23 +12,28 @@ import { aimCamera } from './aim-camera.js'
 import { animate } from './animate.js'
 import { applySettings } from './apply-settings.js'
 import { chop } from './chop.js'
+import { dig } from './dig.js'
 import { findTarget } from './find-target.js'
 import { interact } from './interact.js'
-import { rollHaze } from './roll-haze.js'
+import { repaint } from './repaint.js'
 import { moveSparks } from './sparks.js'
 import { travel } from './travel.js'
+import { turnDay } from './turn-day.js'
 import { walk } from './walk.js'
 import { wander } from './wander.js'
 
 /** In order. `updateNearlands` would run the library's seven in one call; they are listed so that each can be timed. */
 const SYSTEMS = Object.entries<(game: Game) => unknown>({
   applySettings,
+  repaint,
   travel,
+  turnDay,
   walk,
   wander,
   findTarget,
   interact,
   chop,
+  dig,
   moveSparks,
   aimCamera,
   detectorRefresh,
@@ -39,7 +44,6 @@ const SYSTEMS = Object.entries<(game: Game) => unknown>({
   clusterCull,
   lodMorph,
   animate,
-  rollHaze,
 })
 
 /** Runs one frame. With `timings`, it adds each system's milliseconds to the entry of its name. */

@@ -5,6 +5,7 @@ import { Animal, Beacon, Chest, Glowcap, Look, placeOf } from '../game/component
 import { BEACON_WOOD, type Game, type Target } from '../game/state.js'
 import { beginChop } from './chop.js'
 import { addSparks } from './sparks.js'
+import { rest } from './turn-day.js'
 
 const CHEST_WOOD = 2
 const hits = new IdList()
@@ -13,6 +14,7 @@ const here: Vector = { x: 0, y: 0, z: 0 }
 const ACTIONS: Record<Target['action'], (game: Game, eid: number) => void> = {
   none() {},
   chop: beginChop,
+  rest,
   open(game, eid) {
     Chest.open[eid] = true
     Look.sprite[eid] = Sprite.chest + 1

@@ -8,8 +8,8 @@ import { NEAR_KINDS } from '../game/thing-kinds.js'
 export function setOut(game: Game, to: Vector): void {
   if (game.journey) return
   const detectors = [
-    addDetector(game, { at: to, radius: 700, kinds: ['region', 'beacon'], priority: 2 }),
-    addDetector(game, { at: to, size: [120, 120], kinds: ['meadow', ...NEAR_KINDS], priority: 1 }),
+    addDetector(game, { at: to, radius: 400, kinds: ['region', 'beacon'], priority: 2 }),
+    addDetector(game, { at: to, size: [120, 120], kinds: ['land', 'grass', ...NEAR_KINDS], priority: 1 }),
   ]
   game.journey = { to, detectors, loaded: 0 }
 }
@@ -26,12 +26,10 @@ export function travel(game: Game): void {
   const loaded = parts.reduce((sum, { spawned, wanted }) => sum + spawned / (wanted || 1), 0) / parts.length
   // Regions bring more objects as they come, which must not push the bar back.
   journey.loaded = Math.max(journey.loaded, loaded)
-  if (!parts.every(({ done }) => done)) return
+  if (game.painting || !parts.every(({ done }) => done)) return
 
   moveTo(game.hero, journey.to)
   Object.assign(game.camera.focus, journey.to)
   for (const detector of journey.detectors) removeEntity(game, detector)
   game.journey = game.intent.goal = undefined
-  game.haze = 500
-  game.changed = true
 }

@@ -1,6 +1,6 @@
 // Keys, mouse and fingers, turned into the game's intent.
-import { raycastTerrain, type Vector } from 'nearlands'
-import { rayThrough } from '../game/camera.js'
+import type { Picked } from '../game/pick.js'
+import { headFor, pick } from '../game/pick.js'
 import type { Game } from '../game/state.js'
 import { element } from './dom.js'
 
@@ -8,7 +8,7 @@ export interface Controlled {
   game(): Game | undefined
   toggleInspector(): void
   /** Returns true to keep the hero from walking there. */
-  clickedGround(place: Vector): boolean
+  clicked(picked: Picked): boolean
 }
 
 function listenToKeys({ game, toggleInspector }: Controlled): void {
@@ -25,6 +25,7 @@ function listenToKeys({ game, toggleInspector }: Controlled): void {
     held.add(code)
     steer()
     if (code === 'KeyE' || (code === 'Space' && target === document.body)) now.intent.act = true
+    if (code === 'KeyQ' && !repeat) now.intent.dig = true
     if (code === 'KeyI' && !repeat) toggleInspector()
     if ('+=-'.includes(key)) now.camera.zoom *= key === '-' ? 1.3 : 1 / 1.3
   }
@@ -39,7 +40,7 @@ function listenToKeys({ game, toggleInspector }: Controlled): void {
   })
 }
 
-function listenToPointers({ game, clickedGround }: Controlled): void {
+function listenToPointers({ game, clicked }: Controlled): void {
   const canvas = element('view')
   const pointers = new Map<number, PointerEvent>()
   let pinching = false
@@ -51,10 +52,10 @@ function listenToPointers({ game, clickedGround }: Controlled): void {
     const [first, second] = pointers.values()
     return Math.hypot(first.x - second.x, first.y - second.y)
   }
-  const walkTo = ({ x, y }: PointerEvent): void => {
+  const walkTo = ({ x, y, type }: PointerEvent): void => {
     const now = game()
-    const hit = now && raycastTerrain(now, now.camera.eye, rayThrough(now.camera, x, y))
-    if (hit && !clickedGround(hit)) now.intent.goal = { x: hit.x, y: hit.y }
+    const picked = now && pick(now, x, y, type === 'pointermove')
+    if (picked && !clicked(picked)) headFor(now, picked)
   }
 
   canvas.addEventListener('pointerdown', (event) => {
@@ -80,7 +81,19 @@ function listenToPointers({ game, clickedGround }: Controlled): void {
   canvas.addEventListener('wheel', turnWheel, { passive: false })
 }
 
+/** The hints speak of what was last used, and no pinch on a panel zooms the page. */
+function followPointer(): void {
+  const use = (touch: boolean): unknown => document.body.classList.toggle('touch', touch)
+  use(matchMedia('(pointer: coarse)').matches)
+  addEventListener('pointerdown', ({ pointerType }) => use(pointerType !== 'mouse'), { capture: true })
+  addEventListener('keydown', () => use(false), { capture: true })
+  addEventListener('wheel', (event) => event.ctrlKey && event.preventDefault(), { passive: false })
+  addEventListener('gesturestart', (event) => event.preventDefault())
+}
+
 export function listenToControls(controlled: Controlled): void {
+  followPointer()
+  element('dig').onclick = () => Object.assign(controlled.game()?.intent ?? {}, { dig: true })
   listenToKeys(controlled)
   listenToPointers(controlled)
   element('act').onclick = () => Object.assign(controlled.game()?.intent ?? {}, { act: true })

@@ -9,7 +9,7 @@ export function announce(message: string): void {
   const news = element('news')
   if (news.lastChild?.textContent === message) news.lastChild.remove()
   const line = news.appendChild(Object.assign(document.createElement('p'), { textContent: message }))
-  if (news.children.length > 3) news.firstChild?.remove()
+  if (news.children.length > 2) news.firstChild?.remove()
   setTimeout(() => line.remove(), 1500 + message.length * 70)
 }
 
@@ -20,5 +20,8 @@ export function drawCurtain(message: string, loaded?: number): void {
   Object.assign(element('loaded'), { hidden: loaded === undefined, value: loaded ?? 0 })
 }
 
-export const messageOf = (error: unknown): string =>
-  (error instanceof Error ? error.message : String(error)).replace(/^nearlands: /, '')
+export const messageOf = (error: unknown): string => plainly(error instanceof Error ? error.message : String(error))
+
+/** A message of the library's, without its advice to programmers. */
+export const plainly = (message: string): string =>
+  message.replace(/^nearlands: /, '').replace(/(?<=\.) [^.]*\b([Pp]ass|[Rr]aise|gdal\w+)\b.*$/s, '')

@@ -10,6 +10,7 @@ const ACTIONS: Record<Target['action'], string> = {
   chop: 'Fell the tree',
   open: 'Open the chest',
   greet: 'Say hello',
+  rest: 'Knock, and sleep here',
   light: `Light it with ${BEACON_WOOD} wood`,
 }
 
@@ -31,7 +32,7 @@ function showCompass({ survey, hero }: Game, index: number): void {
 function taskOf({ progress }: Game, next: number): string {
   if (next < 0) return 'All five burn. The land is yours to wander.'
   if (progress.wood >= BEACON_WOOD) return 'Follow the compass to a beacon. Zoom out to go faster.'
-  return `A beacon takes ${BEACON_WOOD} wood. Fell trees, or open chests.`
+  return `Light five beacons, with ${BEACON_WOOD} wood each. Fell trees, open chests, or dig.`
 }
 
 function showVictory({ progress: { seconds, felled, opened, met } }: Game): void {

@@ -33,8 +33,9 @@ export function listenToMenu(
   element('choose').onclick = () => input.click()
   element('home').onclick = () => changeLand({})
   element('restart').onclick = () => element<HTMLDialogElement>('sure').showModal()
-  for (const dialog of document.querySelectorAll('dialog')) {
+  for (const dialog of document.querySelectorAll<HTMLDialogElement>('#victory, #sure')) {
     dialog.onclose = () => {
+      if (dialog.returnValue === 'ask') element('restart').click()
       if (dialog.returnValue === 'restart')
         changeLand({ file: currentFile(), newSeed: Math.floor(Math.random() * 2 ** 31) })
       dialog.returnValue = ''

@@ -1,5 +1,7 @@
 // One game on one land, from opening its save to closing it.
+
 import { detachNearlands } from 'nearlands'
+import { Position } from '../game/components.js'
 import { createGame } from '../game/game.js'
 import { readSave, type Save, writeSave } from '../game/save.js'
 import type { Game, Settings } from '../game/state.js'
@@ -19,7 +21,7 @@ export interface Play {
   /** Brings the page up to date, and saves when that is due. */
   update(): void
   save(): void
-  /** If another tab has played on meanwhile, stops saving and returns true. */
+  /** If another window has played on meanwhile, stops saving and returns true. */
   giveWay(): boolean
   end(): void
 }
@@ -36,11 +38,13 @@ export interface PlayOptions {
 const fingerprintOf = (bytes: Uint8Array): string =>
   (bytes.reduce((hash, byte) => Math.imul(hash ^ byte, 0x01000193), 0x811c9dc5) >>> 0).toString(36)
 
+/** Changes when the player does something, but not when time merely passes. */
+const deedsOf = ({ hero, camera, progress }: Game): string =>
+  JSON.stringify([Position.x[hero], Position.y[hero], camera.zoom, { ...progress, seconds: 0 }])
+
 function setAside(slot: Slot, cause: string): undefined {
-  const key = slot.setAside()
-  announce(
-    `Your save was not opened: ${cause}. It is kept${key ? ` in this browser as "${key}"` : ''}, and a new game begins.`,
-  )
+  slot.setAside()
+  announce(`Your save was not opened: ${cause}. It is kept aside in this browser, and a new game begins.`)
 }
 
 function openSave(slot: Slot): Save | undefined {
@@ -65,12 +69,17 @@ export async function beginPlay({ settings, file, newSeed }: PlayOptions, makeRo
   makeRoom()
 
   // Read only now, since the game before may have been on this very land.
-  const game = createGame({ builder, seed, survey, settings, save: newSeed === undefined ? openSave(slot) : undefined })
+  const opened = openSave(slot)
+  const game = createGame({ builder, seed, survey, settings, save: newSeed === undefined ? opened : undefined })
   const updateHud = createHud(game)
   let savedAt = 0
   let outdated = false
+  let written = opened && newSeed === undefined ? deedsOf(game) : ''
+  const giveWay = (): boolean => (outdated ||= slot.changedElsewhere())
+  // A window in which nobody plays writes nothing, and so does one that another has overtaken.
   const save = (): void => {
-    if (!outdated) slot.write(writeSave(game))
+    if ((game.changed || deedsOf(game) !== written) && !giveWay()) slot.write(writeSave(game))
+    written = deedsOf(game)
     savedAt = game.time
     game.changed = false
   }
@@ -78,7 +87,7 @@ export async function beginPlay({ settings, file, newSeed }: PlayOptions, makeRo
     game,
     file,
     save,
-    giveWay: () => (outdated ||= slot.changedElsewhere()),
+    giveWay,
     update() {
       updateHud()
       if (game.changed || game.time > savedAt + SAVE_SECONDS) save()

@@ -1,4 +1,5 @@
 // What outlasts the page: one save for each land in localStorage, and the dropped heightmap in IndexedDB.
+import type { HeightmapOptions } from 'nearlands/formats'
 import { announce } from './dom.js'
 
 const PREFIX = 'five-beacons'
@@ -8,8 +9,8 @@ export interface Slot {
   write(text: string): void
   /** Whether another tab has written since this one last read or wrote. */
   changedElsewhere(): boolean
-  /** Moves what is there to a key of its own, and returns that key. If that fails, the slot is never written. */
-  setAside(): string | undefined
+  /** Moves what is there to a key of its own. If that fails, the slot is never written. */
+  setAside(): void
 }
 
 /** `land` is '' for the generated land. */
@@ -37,12 +38,11 @@ export function slotFor(land: string): Slot {
     changedElsewhere: () => stored() !== known,
     setAside() {
       writable = false
-      return attempt(() => {
+      attempt(() => {
         const aside = `${key}:set-aside:${Date.now()}`
         localStorage.setItem(aside, localStorage.getItem(key) ?? '')
         localStorage.removeItem(key)
         writable = true
-        return aside
       })
     },
   }
@@ -63,6 +63,8 @@ async function files(): Promise<IDBObjectStore> {
 export interface MapFile {
   name: string
   bytes: Uint8Array
+  /** What the player said of it, where the file itself does not tell. */
+  answers?: HeightmapOptions
 }
 
 export const keptMapFile = async (): Promise<MapFile | undefined> =>

@@ -1,6 +1,9 @@
 // GLSL ES 3.00 that reads the textures of the buffers beside it. Both pairs may go into one program.
 
 const FETCH = `
+#ifndef NEARLANDS_INSTANCE
+#define NEARLANDS_INSTANCE gl_InstanceID
+#endif
 #ifndef NEARLANDS_FETCH
 #define NEARLANDS_FETCH
 vec4 nearlandsFetch(highp sampler2D from, int index) {
@@ -11,15 +14,15 @@ vec4 nearlandsFetch(highp sampler2D from, int index) {
 `
 
 /**
- * Call `nearlandsGround(gridVertex)` in the vertex shader, for the position relative to the records' origin and the
- * normal, and `nearlandsClipGround()` in the fragment shader, which cuts out holes and what lies beyond the extent.
+ * Call `nearlandsGround(gridVertex)` in the vertex shader, for the position relative to the records' origin, the
+ * normal and the weight of the morph, and `nearlandsClipGround()` in the fragment shader, which cuts out holes and what lies beyond the extent.
  */
 export const LANDSCAPE_GLSL: { readonly vertex: string; readonly fragment: string } = {
   vertex: `${FETCH}
 uniform highp sampler2D nearlandsHeights;
 uniform highp sampler2D nearlandsNodes;
 out vec3 nearlandsCut;
-struct NearlandsGround { vec3 position; vec3 normal; };
+struct NearlandsGround { vec3 position; vec3 normal; float weight; };
 
 vec2 nearlandsSlope(float both) {
   return vec2(int(both) >> 12, int(both) & 4095) / 2047.0 - 1.0;
@@ -27,8 +30,8 @@ vec2 nearlandsSlope(float both) {
 
 NearlandsGround nearlandsGround(vec3 vertex) {
   vec4 land = texelFetch(nearlandsNodes, ivec2(0), 0);
-  vec4 place = nearlandsFetch(nearlandsNodes, gl_InstanceID * 2 + 1);
-  vec4 weights = nearlandsFetch(nearlandsNodes, gl_InstanceID * 2 + 2);
+  vec4 place = nearlandsFetch(nearlandsNodes, NEARLANDS_INSTANCE * 2 + 1);
+  vec4 weights = nearlandsFetch(nearlandsNodes, NEARLANDS_INSTANCE * 2 + 2);
   ivec2 at = ivec2(vertex.xy);
   int edge = int(vertex.z);
   // An edge that has weight meets no coarser node, so its closing triangles fold away.
@@ -47,8 +50,8 @@ NearlandsGround nearlandsGround(vec3 vertex) {
   vec3 normal = vec3(slope, sqrt(max(1.0 - dot(slope, slope), 1e-6)));
   nearlandsCut = vec3(point.z < 0.0 ? 1.0 : 0.0, cells - land.zw);
   if (land.z > 1e29) nearlandsCut.yz = vec2(-1.0);
-  if (land.y == 1.0) return NearlandsGround(position.xzy, normal.xzy);
-  return NearlandsGround(position, normal);
+  if (land.y == 1.0) return NearlandsGround(position.xzy, normal.xzy, weight);
+  return NearlandsGround(position, normal, weight);
 }
 `,
   fragment: `
@@ -78,10 +81,10 @@ NearlandsInstance nearlandsInstance() {
   ivec4 facts = ivec4(texelFetch(nearlandsRuns, ivec2(4, 0), 0));
   int first = 5;
   for (int left = facts.w; left > 1; left -= left >> 1) {
-    if (int(nearlandsFetch(nearlandsRuns, first + (left >> 1)).x) <= gl_InstanceID) first += left >> 1;
+    if (int(nearlandsFetch(nearlandsRuns, first + (left >> 1)).x) <= NEARLANDS_INSTANCE) first += left >> 1;
   }
   ivec4 run = ivec4(nearlandsFetch(nearlandsRuns, first));
-  int slot = run.z + (gl_InstanceID - run.x) * facts.x;
+  int slot = run.z + (NEARLANDS_INSTANCE - run.x) * facts.x;
   vec4 block = nearlandsFetch(nearlandsInstances, run.y * 16);
   vec3 origin = (block.xyz - texelFetch(nearlandsRuns, ivec2(0), 0).xyz) + nearlandsFetch(nearlandsInstances, run.y * 16 + 1).xyz;
   int texels = facts.z == 0 ? 4 : 2;

@@ -47,11 +47,8 @@ function addDriver() {
     /** Where the nearest standing tree among the instances is. */
     nearestTree() {
       const hero = drive.hero()
-      const trees = Array.from(sample.query(sample.game(), [sample.Cell])).flatMap((eid) => {
-        const { slots, transforms, custom, origin } = sample.Cell.region[eid].woods
-        const standing = Array.from(slots).filter((slot) => slot >= 0 && custom[slot * 5] <= sample.Sprite.cherry)
-        return standing.map((slot) => ({ x: origin.x + transforms[slot * 5], y: origin.y + transforms[slot * 5 + 1] }))
-      })
+      const trees = []
+      sample.forEachTreeNear(sample.game(), hero, 300, (tree) => trees.push({ ...tree }))
       const distance = ({ x, y }) => Math.hypot(x - hero.x, y - hero.y)
       return trees.reduce((best, tree) => (distance(tree) < distance(best) ? tree : best))
     },

@@ -1,21 +1,25 @@
 // The sample game without its page, and with the worker's jobs run between frames.
-import { streamStats } from 'nearlands'
+
+import { progressOf, streamStats } from 'nearlands'
 import { createGame, createSettings } from '../../sample-game/game/game.js'
 import type { Save } from '../../sample-game/game/save.js'
 import type { Game } from '../../sample-game/game/state.js'
 import { jobsFor, type LandBuilder } from '../../sample-game/land/jobs.js'
 import { createLand, type LandSource } from '../../sample-game/land/land.js'
 import { stepGame } from '../../sample-game/systems/index.js'
+import type { PlantingJob } from '../../src/clusters/scatter.js'
+import { plant } from '../../src/clusters/scatter.js'
 
-export function createHeadlessGame(source: LandSource, radius: number, save?: Save): Game {
+export function createHeadlessGame(source: LandSource, radius: number, save?: Save, density = 0): Game {
   const land = createLand(source)
   const jobs = jobsFor(() => land)
   const builder = {
     run: (name: keyof typeof jobs, input: never) =>
       Promise.resolve(input).then(jobs[name] as (input: never) => unknown),
+    plant: (job: PlantingJob) => Promise.resolve(job).then(plant),
     rebuildInstances: () => Promise.reject(new Error('A headless game has no worker.')),
   } as unknown as LandBuilder
-  const settings = { ...createSettings(), radius }
+  const settings = { ...createSettings(), radius, density }
   return createGame({ builder, seed: source.seed, survey: jobs.survey(undefined), settings, save })
 }
 
@@ -25,6 +29,11 @@ export async function settleGame(game: Game): Promise<void> {
     stepGame(game, 0.05)
     await new Promise((resolve) => setImmediate(resolve))
     const { queued, loading } = streamStats(game)
-    calm = game.journey || queued + loading > 0 ? 0 : calm + 1
+    calm =
+      game.journey ||
+      queued + loading > 0 ||
+      ![game.landscape, ...game.scatters].every((eid) => progressOf(game, eid).done)
+        ? 0
+        : calm + 1
   }
 }

@@ -1,0 +1,87 @@
+import { LANDSCAPE_GLSL } from 'nearlands/gpu'
+import { SEA_SCALE, SNOW_LINE, TREE_LINE } from '../../land/land.js'
+import { SUN } from '../../land/paint.js'
+import type { Source } from './common.js'
+import { COMMON, DUG, PAINT } from './common.js'
+
+export const GROUND: Source = {
+  vertex: /* glsl */ `${COMMON}${LANDSCAPE_GLSL.vertex}${DUG}
+in vec3 aPosition;
+out vec3 vPlace;
+out vec4 vFacts;
+out vec4 vHaze;
+void main() {
+  NearlandsGround ground = nearlandsGround(aPosition);
+  float height = ground.position.z;
+  vPlace = uOrigin + ground.position;
+  float facing = clamp(dot(ground.normal, vec3(${SUN.x}, ${SUN.y}, ${SUN.z})) * 1.45 - 0.06, 0.0, 1.0);
+  vFacts = vec4(height < 0.0 ? height / ${SEA_SCALE} : height, facing, (1.0 - ground.normal.z) * 2.0, dugAt(vPlace.xy));
+  vHaze = vec4(skyAlong(normalize(vPlace)), hazeAt(vPlace));
+  gl_Position = uMatrix * vec4(vPlace, 1.0);
+}`,
+  fragment: /* glsl */ `${COMMON}${PAINT}
+uniform sampler2D uGrain;
+in vec3 vPlace;
+in vec4 vFacts;
+in vec4 vHaze;
+out vec4 colour;
+
+float beyond(float edge, float width, float value) {
+  return clamp((value - edge) / width + 0.5, 0.0, 1.0);
+}
+void main() {
+  vec3 world = vPlace + uEye;
+  vec4 paint = paintAt(vPlace.xy);
+  float steep = min(vFacts.z, 1.0);
+  float shore = vFacts.x / (abs(vFacts.x) + 5.0);
+  // Far away the grain would repeat and shimmer.
+  vec4 broad = (textureLod(uGrain, world.xy / 256.0, 0.0) - 0.5) * min(gl_FragCoord.w * 1500.0, 1.0);
+  // On the water the fine grain drifts, as ripples.
+  vec2 drift = shore < 0.0 ? vec2(uTime * 0.012, world.y / 16.0 + sin(uTime * 0.7) * 0.008) : vec2(0.0);
+  vec4 fine = textureLod(uGrain, world.xy / 32.0 + drift, 0.0) - 0.5;
+  fine *= clamp(1.25 - 1.0 / (gl_FragCoord.w * 300.0), 0.0, 1.0);
+  float rough = broad.a * 0.6 + broad.b * 0.6 + fine.b * 0.3;
+
+  vec3 ground;
+  if (shore < 0.0) {
+    ground = mix(mix(SHALLOWS, WATER, beyond(0.3, 0.5, -shore)), DEEP, beyond(0.72, 0.3, -shore + broad.g * 0.06));
+    ground = mix(SAND, ground, beyond(-0.04, 0.3, -shore));
+    ground += beyond(0.2, 0.04, fine.b + broad.b * 0.25) * 0.07;
+    float surf = beyond(0.8, 0.2, sin(shore * 42.0 - uTime * 1.3 + broad.a * 7.0)) * beyond(-0.13, 0.22, shore + fine.g * 0.2);
+    ground = mix(ground, SNOW, max(surf * 0.7, beyond(-0.016, 0.012, shore + fine.b * 0.025)));
+    ground *= lightOf(0.45 + paint.r * 0.45, vPlace);
+  } else {
+    float mottle = beyond(0.0, 0.05, fine.g + broad.b * 0.7) * 0.2 + beyond(0.1, 0.05, fine.a * 0.6 + fine.r) * 0.12;
+    ground = mix(GRASS, MEADOW, clamp(0.35 + broad.r * 1.1 + mottle, 0.0, 1.0));
+    ground = mix(ground, STRAW, beyond(${TREE_LINE}.0, 170.0, world.z + broad.g * 110.0) * 0.7 + beyond(0.2, 0.2, broad.g + fine.g * 0.3) * 0.25);
+    ground = mix(ground, LEAF * (0.92 + mottle * 0.4), beyond(0.5, 0.8, paint.g + rough * 0.3) * 0.85);
+    vec3 sand = SAND * (0.96 + mottle * 0.2 - beyond(-0.06, 0.04, -shore + fine.g * 0.04) * 0.08);
+    ground = mix(sand, ground, beyond(0.22, 0.014, shore + rough * 0.1 + fine.a * 0.02));
+    vec3 rock = mix(STONE, SLATE, clamp(steep * 0.8 + rough * 0.7 - 0.15 + mottle * 0.5, 0.0, 1.0));
+    ground = mix(ground, rock, beyond(0.6, 0.05, steep + rough * 0.16 + beyond(${TREE_LINE + 25}.0, 90.0, world.z) * 0.52));
+    ground = mix(ground, mix(SNOW, HAZE, 0.15 + mottle * 1.6) * 0.96, beyond(${SNOW_LINE}.0, 4.0, world.z + rough * 36.0 - (steep - 0.5) * 110.0));
+    ground = mix(ground, mix(WOOD, BARK, vFacts.w * 0.6 + mottle * 2.0) * 1.15, beyond(0.22, 0.04, vFacts.w + fine.a * 0.12));
+    ground *= lightOf(paint.r * vFacts.y, vPlace);
+  }
+  colour = vec4(mix(ground, vHaze.rgb, vHaze.a), 1.0);
+}`,
+}
+
+/** For the inspector: each node's border, and from red to blue how far each point has morphed to its own height. */
+export const NODES: Source = {
+  vertex: /* glsl */ `${COMMON}${LANDSCAPE_GLSL.vertex}
+in vec3 aPosition;
+out vec3 vNode;
+void main() {
+  NearlandsGround ground = nearlandsGround(aPosition);
+  vNode = vec3(aPosition.xy, ground.weight);
+  gl_Position = uMatrix * vec4((uOrigin + ground.position) * 0.99, 1.0);
+}`,
+  fragment: /* glsl */ `${COMMON}
+in vec3 vNode;
+out vec4 colour;
+void main() {
+  vec2 pixels = (8.0 - abs(vNode.xy - 8.0)) / fwidth(vNode.xy);
+  colour = min(pixels.x, pixels.y) < 1.0 ? vec4(1.0) : vec4(mix(vec3(1.0, 0.12, 0.35), vec3(0.2, 0.6, 1.0), vNode.z), 1.0) * 0.5;
+}`,
+}

@@ -1,0 +1,44 @@
+import { addObjects, editLandscape, getObject, heightAt, savedOf, setSaved } from 'nearlands'
+import { Sprite } from '../art/sprites.js'
+import { Position } from '../game/components.js'
+import type { Game } from '../game/state.js'
+import { SEA_SCALE, SPACING } from '../land/land.js'
+import { solidsNear } from './solids.js'
+import { addSparks } from './sparks.js'
+
+// The spade. The landscape keeps the hole; an object remembers how deep it is, and colours the earth.
+
+const STROKE_DEPTH = 0.7
+const MOST_STROKES = 3
+
+export function dig(game: Game): void {
+  const { intent, hero, news } = game
+  const wanted = intent.dig && !game.journey
+  intent.dig = false
+  if (!wanted) return
+  const [x, y] = [Position.x[hero], Position.y[hero]].map((metres) => Math.round(metres / SPACING) * SPACING)
+  const place = { x, y, z: Position.z[hero] }
+  const key = `pit:${x},${y}`
+  const strokes = savedOf<number>(game, key) ?? 0
+  const solids = solidsNear(game, place, SPACING)
+  const crowded = solids.some(
+    (u, i) => i % 3 === 0 && Math.hypot(u - x, solids[i + 1] - y) < solids[i + 2] + SPACING * 0.7,
+  )
+  if (!(heightAt(game, place) > 0.03)) return void news.push('Nothing but water here')
+  if (crowded) return void news.push('No room to dig here. Try open ground')
+  if (strokes === MOST_STROKES) return void news.push('The spade rings on rock')
+
+  setSaved(game, key, strokes + 1)
+  if (!getObject(game, key)) addObjects(game, [{ key, kind: 'pit', ...place, size: 8, persistent: true }])
+  addSparks(game, place, Sprite.clod, 9, 0.3)
+  if (strokes + 1 === MOST_STROKES) {
+    game.progress.wood++
+    news.push('An old bog oak: 1 wood')
+    addSparks(game, place, Sprite.log, 1, 1)
+  }
+  // A pit that reaches the sea's level fills with water.
+  editLandscape(game, game.landscape, [x, y, 0, x, y, 0], (height) => Math.max(height - STROKE_DEPTH, -SEA_SCALE)).then(
+    () => Object.assign(game, { changed: true }),
+    (error) => game.ended || console.error(error),
+  )
+}
