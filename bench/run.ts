@@ -14,11 +14,12 @@ const SUITES = [
   'plants',
   'terrain',
   'landscape',
+  'dormant',
   'formats',
   'frame',
 ]
 /** Run only when named. */
-const LONG = ['hosted']
+const LONG = ['hosted', 'drawing', 'tiles']
 const [, script, ...names] = process.argv
 
 function lineOf({ work, peer = '', ours, theirs = '', value, unit, atLeast, atMost }: Row): string[] {

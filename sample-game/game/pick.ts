@@ -3,11 +3,11 @@ import type { Vector } from 'nearlands'
 import { raycastTerrain } from 'nearlands'
 import { Visible } from '../../components/tags.js'
 import { FOOT, FRAMES, isTree } from '../art/sprites.js'
-import { WOODS_REACH } from '../land/plants.js'
 import type { Camera } from './camera.js'
 import { rayThrough } from './camera.js'
 import { Beacon, distanceTo, Look, Position, placeOf, Spark } from './components.js'
 import { forEachTreeNear } from './land-kinds.js'
+import { woodsReach } from './scatters.js'
 import type { Game } from './state.js'
 
 // What is under the pointer. A picture is no box, so the ray is laid on the plane that each one is drawn in.
@@ -56,7 +56,7 @@ export function pick(game: Game, x: number, y: number, groundOnly = false): Pick
   for (const eid of query(game, [Look, Visible]))
     if (eid !== hero && !hasComponent(game, eid, Spark))
       offer(placeOf(eid), Look.sprite[eid], scaleOf(game, eid), eid, -1)
-  forEachTreeNear(game, eye, WOODS_REACH, (tree) => {
+  forEachTreeNear(game, eye, woodsReach(game), (tree) => {
     const faded =
       tree.y < Position.y[hero] - 0.5 && Math.hypot(tree.x - eye.x, tree.y - eye.y, tree.z + 6 - eye.z) < CLEAR_SIGHT
     if (!faded || tree.handle === game.target.handle) offer(tree, tree.sprite, tree.scale, tree.region, tree.handle)

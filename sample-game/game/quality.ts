@@ -43,11 +43,11 @@ export function adaptQuality(quality: Quality, frameMs: number): boolean {
 
 export function applyQuality({ level }: Quality, settings: Settings): void {
   settings.density = +mix(0.4, 1, level).toFixed(2)
-  settings.pixelError = +mix(10, 2, level).toFixed(1)
+  settings.pixelError = +(2 * 12 ** (1 - level)).toFixed(1)
 }
 
 /** The canvas's pixels for each CSS pixel. */
 export function resolutionAt({ level }: Quality, cssPixels: number, deviceRatio: number): number {
   const best = Math.min(deviceRatio, 2)
-  return mix(Math.min(Math.sqrt(400_000 / cssPixels), best), best, level)
+  return mix(Math.min(Math.sqrt(230_400 / cssPixels), best), best, level)
 }

@@ -1,7 +1,7 @@
 import { removeEntity } from 'bitecs'
 import { addScatter } from 'nearlands'
 import { createLand, REGION_SIZE, SNOW_LINE, TREE_LINE } from '../land/land.js'
-import { FADE, TRIES, WOODS_REACH } from '../land/plants.js'
+import { FADE, TRIES, WOODS_LEVELS } from '../land/plants.js'
 import { mix, smoothstep } from '../maths.js'
 import type { Game, Settings, Tier } from './state.js'
 
@@ -9,19 +9,19 @@ import type { Game, Settings, Tier } from './state.js'
 
 export const TIERS: Tier[] = [
   {
-    sight: 5000,
+    sight: 4200,
     grass: { density: 0.45, lodDistances: [55, 110], lodKeep: [1, 1 / 4] },
-    wilds: { lodDistances: [WOODS_REACH, 2200, 4200], lodKeep: [1, 1 / 8, 1 / 32] },
+    wilds: { lodDistances: [WOODS_LEVELS[1], 1000, 1900, 3400], lodKeep: [1, 1 / 4, 1 / 16, 1 / 64] },
   },
   {
     sight: 16_000,
     grass: { density: 0.9, lodDistances: [65, 150], lodKeep: [1, 1 / 4] },
-    wilds: { lodDistances: [WOODS_REACH, 2400, 4500, 7500], lodKeep: [1, 1 / 2, 1 / 8, 1 / 16] },
+    wilds: { lodDistances: [WOODS_LEVELS[2], 2400, 4500, 7500], lodKeep: [1, 1 / 2, 1 / 8, 1 / 16] },
   },
   {
     sight: 32_000,
     grass: { density: 1.25, lodDistances: [80, 175], lodKeep: [1, 1 / 4] },
-    wilds: { lodDistances: [WOODS_REACH, 3000, 5000, 8500, 13_500], lodKeep: [1, 1, 1 / 2, 1 / 8, 1 / 16] },
+    wilds: { lodDistances: [WOODS_LEVELS[2], 3000, 5000, 8500, 13_500], lodKeep: [1, 1, 1 / 2, 1 / 8, 1 / 16] },
   },
 ]
 
@@ -65,3 +65,6 @@ export function sow(game: Game, tier: Tier): void {
     }),
   ]
 }
+
+/** How far from the eye the regions' own woods are drawn. */
+export const woodsReach = ({ settings }: Game): number => tierFor(settings).wilds.lodDistances[0]

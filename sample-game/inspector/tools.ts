@@ -14,8 +14,9 @@ import {
 } from 'nearlands'
 import { regionKeyAt } from '../game/land-kinds.js'
 import type { Picked } from '../game/pick.js'
-import { tierFor } from '../game/scatters.js'
+import { tierFor, woodsReach } from '../game/scatters.js'
 import type { Game } from '../game/state.js'
+import { WOODS_LEVELS } from '../land/plants.js'
 import { randomFrom } from '../maths.js'
 
 const MILLION = 1_000_000
@@ -31,7 +32,7 @@ export function countsOf(game: Game): Record<string, number> {
   for (const eid of query(game, [Cluster])) counts.plants += Cluster.instances[eid].count
   const { grass, wilds } = tierFor(game.settings)
   for (const [batch, first, end] of [
-    ['woods', 0, 3],
+    ['woods', 0, WOODS_LEVELS.indexOf(woodsReach(game)) + 1],
     ['grass', 0, grass.lodKeep.length],
     ['wilds', 1, wilds.lodKeep.length],
   ] as const) {

@@ -7,8 +7,8 @@ import { type Land, REGION_SIZE, TREE_LINE } from './land.js'
 
 /** The custom floats of a plant. */
 export const Plant = { sprite: 0, tint: 1, slopeX: 2, slopeY: 3, stride: 4 }
-/** Metres from the eye, at which these woods give way to the scattered ones. */
-export const WOODS_REACH = 1200
+/** Metres from the eye. At the last that is drawn, these woods give way to the scattered ones. */
+export const WOODS_LEVELS = [260, 480, 1200]
 /** The last share of each level's distance, in which plants shrink away. */
 export const FADE = 0.25
 /** Tries along a region's side. */
@@ -56,8 +56,7 @@ export function plantWoods(land: Land, ground: Ground, column: number, row: numb
     origin: ground.terrain.origin,
     // Wide and high enough for the largest tree, and for its shadow.
     box: [-6, -3, -1, 9, 7, 17],
-    lodDistances: [320, 750, WOODS_REACH],
-    lodKeep: [1, 1, 1 / 2],
+    lodDistances: WOODS_LEVELS,
     lodFade: FADE,
   })
 }

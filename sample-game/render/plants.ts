@@ -2,7 +2,9 @@
 
 import { BatchBuffers } from 'nearlands/gpu'
 import { Geometry } from 'pixi.js'
+import { woodsReach } from '../game/scatters.js'
 import type { Game } from '../game/state.js'
+import { WOODS_LEVELS } from '../land/plants.js'
 import { indexBuffer, quadIndices, vertexBuffer } from './quads.js'
 import { mirror } from './records.js'
 import type { Stage, View } from './stage.js'
@@ -35,7 +37,8 @@ export function viewPlants(stage: Stage, game: Game, batch: 'woods' | 'wilds' | 
       for (const { lod, meshes, runs } of drawn) {
         const { records, count, origin } = buffers.recordsFor(lod)
         runs(records)
-        for (const mesh of meshes) showMesh(mesh, game, origin, Math.min(count, MOST_PLANTS) * 6)
+        const replaced = batch === 'woods' && WOODS_LEVELS[lod] > woodsReach(game)
+        for (const mesh of meshes) showMesh(mesh, game, origin, replaced ? 0 : Math.min(count, MOST_PLANTS) * 6)
       }
     },
     destroy() {

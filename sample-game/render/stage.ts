@@ -19,6 +19,7 @@ import { FRAMES } from '../art/sprites.js'
 import { writeMatrix } from '../game/camera.js'
 import { Position } from '../game/components.js'
 import { leanOf } from '../game/pick.js'
+import { tierFor } from '../game/scatters.js'
 import type { Game } from '../game/state.js'
 import { PAINT_SIZE } from '../land/paint.js'
 import type { Source } from './shaders/common.js'
@@ -130,6 +131,7 @@ export function createStage(): Stage {
       uTarget: vector(3),
       uPaintCentre: vector(3),
       uEye: vector(3),
+      uWoodsReach: { value: 0, type: 'f32' },
       uNight: { value: 0, type: 'f32' },
       uLean: { value: new Float32Array(2), type: 'vec2<f32>' },
       uTime: { value: 0, type: 'f32' },
@@ -163,12 +165,12 @@ function fromEye(eye: Vector, x: number, y: number, z: number, out: Float32Array
   out[2] = z - eye.z
 }
 
-export function aimStage({ camera: group }: Stage, { camera, hero, target, paint, time, night }: Game): void {
+export function aimStage({ camera: group }: Stage, { camera, hero, target, paint, time, night, settings }: Game): void {
   const uniforms = group.uniforms as Record<
     `u${'Matrix' | 'Hero' | 'Target' | 'PaintCentre' | 'Eye' | 'Lean'}`,
     Float32Array
   > &
-    Record<`u${'Time' | 'Haze' | 'Zoom' | 'Night'}`, number>
+    Record<`u${'Time' | 'Haze' | 'Zoom' | 'Night' | 'WoodsReach'}`, number>
   writeMatrix(camera, AT_THE_EYE, uniforms.uMatrix)
   fromEye(camera.eye, Position.x[hero], Position.y[hero], Position.z[hero], uniforms.uHero)
   fromEye(camera.eye, target.action === 'chop' ? target.x : 1e9, target.y, target.z, uniforms.uTarget)
@@ -179,6 +181,7 @@ export function aimStage({ camera: group }: Stage, { camera, hero, target, paint
   uniforms.uTime = time
   uniforms.uHaze = camera.far - camera.distance
   uniforms.uNight = night
+  uniforms.uWoodsReach = tierFor(settings).wilds.lodDistances[0]
   uniforms.uZoom = camera.distance
 }
 

@@ -27,13 +27,13 @@ export interface InstanceTexture {
 
 /** Blocks start at multiples of this, so that a float can name any of them. */
 export const BLOCK_GRAIN = 16
-const WIDTH = 2048
+export const INSTANCES_WIDTH = 2048
 /** A block that this many updates have not drawn makes room before the texture grows. Past so many rows, any does. */
 const IDLE_PASSES = 600
 const CROWDED_ROWS = 4096
 
 export const createInstanceTexture = (): InstanceTexture => ({
-  texture: createTextureData(WIDTH, 16),
+  texture: createTextureData(INSTANCES_WIDTH, 16),
   blocks: new Map(),
   free: [],
   top: 0,

@@ -1,4 +1,6 @@
 // GLSL ES 3.00 that reads the textures of the buffers beside it. Both pairs may go into one program.
+import { INSTANCES_WIDTH } from './instance-texture.js'
+import { RECORDS_WIDTH } from './texture-data.js'
 
 const FETCH = `
 #ifndef NEARLANDS_INSTANCE
@@ -6,9 +8,8 @@ const FETCH = `
 #endif
 #ifndef NEARLANDS_FETCH
 #define NEARLANDS_FETCH
-vec4 nearlandsFetch(highp sampler2D from, int index) {
-  int width = textureSize(from, 0).x;
-  return texelFetch(from, ivec2(index % width, index / width), 0);
+vec4 nearlandsRecord(highp sampler2D from, int index) {
+  return texelFetch(from, ivec2(index & ${RECORDS_WIDTH - 1}, index >> ${Math.log2(RECORDS_WIDTH)}), 0);
 }
 #endif
 `
@@ -30,8 +31,8 @@ vec2 nearlandsSlope(float both) {
 
 NearlandsGround nearlandsGround(vec3 vertex) {
   vec4 land = texelFetch(nearlandsNodes, ivec2(0), 0);
-  vec4 place = nearlandsFetch(nearlandsNodes, NEARLANDS_INSTANCE * 2 + 1);
-  vec4 weights = nearlandsFetch(nearlandsNodes, NEARLANDS_INSTANCE * 2 + 2);
+  vec4 place = nearlandsRecord(nearlandsNodes, NEARLANDS_INSTANCE * 2 + 1);
+  vec4 weights = nearlandsRecord(nearlandsNodes, NEARLANDS_INSTANCE * 2 + 2);
   ivec2 at = ivec2(vertex.xy);
   int edge = int(vertex.z);
   // An edge that has weight meets no coarser node, so its closing triangles fold away.
@@ -74,6 +75,10 @@ uniform highp sampler2D nearlandsRuns;
 flat out vec2 nearlandsShare;
 struct NearlandsInstance { mat3 basis; vec3 position; vec4 custom; };
 
+vec4 nearlandsTexel(int index) {
+  return texelFetch(nearlandsInstances, ivec2(index & ${INSTANCES_WIDTH - 1}, index >> ${Math.log2(INSTANCES_WIDTH)}), 0);
+}
+
 NearlandsInstance nearlandsInstance() {
   vec4 eye = texelFetch(nearlandsRuns, ivec2(1, 0), 0);
   vec4 centre = texelFetch(nearlandsRuns, ivec2(2, 0), 0);
@@ -81,26 +86,26 @@ NearlandsInstance nearlandsInstance() {
   ivec4 facts = ivec4(texelFetch(nearlandsRuns, ivec2(4, 0), 0));
   int first = 5;
   for (int left = facts.w; left > 1; left -= left >> 1) {
-    if (int(nearlandsFetch(nearlandsRuns, first + (left >> 1)).x) <= NEARLANDS_INSTANCE) first += left >> 1;
+    if (int(nearlandsRecord(nearlandsRuns, first + (left >> 1)).x) <= NEARLANDS_INSTANCE) first += left >> 1;
   }
-  ivec4 run = ivec4(nearlandsFetch(nearlandsRuns, first));
+  ivec4 run = ivec4(nearlandsRecord(nearlandsRuns, first));
   int slot = run.z + (NEARLANDS_INSTANCE - run.x) * facts.x;
-  vec4 block = nearlandsFetch(nearlandsInstances, run.y * 16);
-  vec3 origin = (block.xyz - texelFetch(nearlandsRuns, ivec2(0), 0).xyz) + nearlandsFetch(nearlandsInstances, run.y * 16 + 1).xyz;
+  vec4 block = nearlandsTexel(run.y * 16);
+  vec3 origin = (block.xyz - texelFetch(nearlandsRuns, ivec2(0), 0).xyz) + nearlandsTexel(run.y * 16 + 1).xyz;
   int texels = facts.z == 0 ? 4 : 2;
-  int at = run.y * 16 + 2 + slot / int(block.w) * (texels + (int(level.w) + 3) / 4);
-  vec4 a = nearlandsFetch(nearlandsInstances, at);
-  vec4 b = nearlandsFetch(nearlandsInstances, at + 1);
+  int at = run.y * 16 + 2 + (slot >> int(log2(block.w) + 0.5)) * (texels + ((int(level.w) + 3) >> 2));
+  vec4 a = nearlandsTexel(at);
+  vec4 b = nearlandsTexel(at + 1);
   NearlandsInstance instance;
   if (facts.z == 0) {
-    instance.basis = mat3(a.xyz, b.xyz, nearlandsFetch(nearlandsInstances, at + 2).xyz);
-    instance.position = origin + nearlandsFetch(nearlandsInstances, at + 3).xyz;
+    instance.basis = mat3(a.xyz, b.xyz, nearlandsTexel(at + 2).xyz);
+    instance.position = origin + nearlandsTexel(at + 3).xyz;
   } else {
     float c = cos(b.x), s = sin(b.x);
     instance.basis = (facts.z == 1 ? mat3(c, 0, -s, 0, 1, 0, s, 0, c) : mat3(c, s, 0, -s, c, 0, 0, 0, 1)) * a.w;
     instance.position = origin + a.xyz;
   }
-  instance.custom = level.w > 0.0 ? nearlandsFetch(nearlandsInstances, at + texels) : vec4(0.0);
+  instance.custom = level.w > 0.0 ? nearlandsTexel(at + texels) : vec4(0.0);
   nearlandsShare = vec2(0.0, 1.0);
   if (level.z == 0.0) return instance;
 
@@ -109,7 +114,7 @@ NearlandsInstance nearlandsInstance() {
   // The share of the pixels that the levels before this one draw, and that with this one.
   nearlandsShare = clamp((1.0 - away / max(level.xy, 1e-20)) / level.z, 0.0, 1.0);
   if (nearlandsShare.x >= nearlandsShare.y) instance.basis = mat3(0.0);
-  else if (facts.y == 0 || slot % facts.y != 0) {
+  else if (facts.y == 0 || (slot & (facts.y - 1)) != 0) {
     // The next level leaves it out, so it shrinks away.
     instance.basis *= nearlandsShare.y;
     nearlandsShare.y = 1.0;

@@ -1,5 +1,7 @@
 // What the page's buttons, panels and dialogs must not do to the game.
+
 import { expect } from 'vitest'
+import { screenshot } from '../support/browser.js'
 import { dropFile, startGame, useGameSite } from '../support/game.ts'
 import { testWithChromium } from '../support/needs.ts'
 
@@ -73,13 +75,76 @@ testWithChromium('a new game on a heightmap replaces the game there, and no othe
   expect(errors).toEqual([])
 })
 
-testWithChromium('on a phone held sideways, the footer does not cover the action button', async () => {
-  const { page } = await start({ viewport: { width: 568, height: 320 }, hasTouch: true, isMobile: true })
-  const [act, hint] = await page.evaluate(() => {
+testWithChromium('on small phones no box covers another or the hero, and the hints follow the pointer', async () => {
+  const { page } = await start({ viewport: { width: 320, height: 568 }, hasTouch: true, isMobile: true })
+  const boxesNow = () => {
+    sample.step(0)
     for (const id of ['act', 'home']) document.getElementById(id).hidden = false
-    return ['act', 'touches'].map((id) => document.getElementById(id).getBoundingClientRect().toJSON())
-  })
-  expect(act.bottom).toBeLessThan(hint.top)
+    document.getElementById('action').textContent = 'Knock, and sleep here'
+    const line = (textContent) => Object.assign(document.createElement('p'), { textContent })
+    document
+      .getElementById('news')
+      .replaceChildren(line('It burns! Its flame, top left, brings you back here'), line('Timber! 3 wood'))
+    const parts = document.querySelectorAll('#status, #finder, #news p, #act, #dig, #touches, nav > *')
+    // The camera looks a little over the hero's head.
+    const hero = new DOMRect(innerWidth / 2 - 12, innerHeight * 0.52, 24, innerHeight * 0.09)
+    return [hero, ...Array.from(parts, (part) => part.getBoundingClientRect())].map((box) => box.toJSON())
+  }
+  for (const [width, height] of [
+    [320, 568],
+    [375, 553],
+    [568, 320],
+    [667, 331],
+  ]) {
+    await page.setViewportSize({ width, height })
+    const boxes = await page.evaluate(boxesNow)
+    await screenshot(page, `game-phone-${width}`)
+    for (const [index, box] of boxes.entries()) {
+      const overlaps = (other) =>
+        box.left < other.right && other.left < box.right && box.top < other.bottom && other.top < box.bottom
+      expect(box.width > 0 && box.left >= 0 && box.top >= 0 && box.right <= width && box.bottom <= height).toBe(true)
+      expect(boxes.slice(index + 1).filter(overlaps), `box ${index} at ${width}`).toEqual([])
+    }
+  }
+  const touches = await page.context().newCDPSession(page)
+  const pinch = (x, y) =>
+    touches.send('Input.synthesizePinchGesture', { x, y, scaleFactor: 2, gestureSourceType: 'touch' })
+  await pinch(100, 70)
+  expect(await page.evaluate(() => visualViewport.scale)).toBe(1)
+  await page.mouse.click(330, 150)
+  expect([await page.isVisible('#keys'), await page.isVisible('#touches')]).toEqual([true, false])
+})
+
+testWithChromium('an idle second window writes nothing, and takes the game up when it is used', async () => {
+  const { page, url } = await start()
+  const idle = await page.context().newPage()
+  const woodIn = (tab) =>
+    tab.evaluate(() =>
+      drive.settle().then(() => [sample.game().progress.wood, JSON.parse(localStorage['five-beacons']).progress.wood]),
+    )
+  await startGame(idle, url, { radius: 400 })
+  await idle.evaluate(() => drive.frames(40, 0.2))
+  await page.evaluate(() => Object.assign(sample.game().progress, { wood: 9 }) && drive.frames(40, 0.2))
+  await idle.evaluate(() => drive.frames(40, 0.2))
+  expect(await woodIn(page)).toEqual([9, 9])
+  expect(await idle.textContent('#waiting')).toMatch(/another window/)
+  await idle.mouse.click(300, 200)
+  expect(await woodIn(idle)).toEqual([9, 9])
+})
+
+testWithChromium('the page asks for the width of a raw file that does not tell it, once', async () => {
+  const { page, url, errors } = await start()
+  const before = await page.evaluate(() => sample.game().survey)
+  const buffer = Buffer.from(Uint16Array.from({ length: 30 * 20 }, (_, at) => 1000 + (at % 30) * 9).buffer)
+  await page.setInputFiles('#file', { name: 'hill.r16', mimeType: 'application/octet-stream', buffer })
+  for (const width of ['7', '30']) {
+    await page.fill('#ask[open] #width', width)
+    await page.getByText('Open it').click()
+  }
+  await page.evaluate(() => drive.settle())
+  await startGame(page, url, { radius: 400 })
+  expect(await page.evaluate(() => sample.game().survey)).not.toEqual(before)
+  expect(errors).toEqual([])
 })
 
 testWithChromium('a tab that was left behind takes up the newer save, and does not overwrite it', async () => {

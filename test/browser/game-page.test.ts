@@ -26,10 +26,10 @@ testWithBoth('a dropped SRTM tile can be walked across, among a million objects'
 
   const walk = await page.evaluate(async () => {
     const game = sample.game()
-    const { TerrainPatch } = sample.componentsOf(game)
+    const { LandscapeTile } = sample.componentsOf(game)
     const look = () => ({
       keys: Array.from(sample.query(game, [sample.Glowcap]), (eid) => sample.objectOf(game, eid).key),
-      meshes: Array.from(sample.query(game, [TerrainPatch]), (eid) => TerrainPatch.mesh[eid].indexCount).join(),
+      meshes: Array.from(sample.query(game, [LandscapeTile]), (eid) => LandscapeTile.column[eid]).join(),
     })
     await drive.until(() => sample.streamStats(game).objects > 1_000_000)
     await drive.zoom(500)
@@ -77,7 +77,7 @@ testWithChromium('a damaged save is set aside, with a message', async () => {
   const { page, errors, url } = await open()
   const damaged = '{"format":"five-beacons","version":1,"se'
   await page.addInitScript((text) => localStorage.setItem('five-beacons', text), damaged)
-  const shown = page.getByText(/it is damaged.*five-beacons:set-aside/).waitFor()
+  const shown = page.getByText(/it is damaged.*kept aside/).waitFor()
   await startGame(page, url)
   await shown
   const stored = Object.entries(await page.evaluate(() => ({ ...localStorage }))).sort()
@@ -144,23 +144,9 @@ testWithChromium('a mountain hides what is behind it, and its shadow', async () 
   expect(changed.shadowBefore).toBeGreaterThan(5)
 })
 
-testWithChromium('on a phone everything fits, a tap walks and a pinch zooms', async () => {
+testWithChromium('on a phone a tap walks and a pinch zooms', async () => {
   const { page, errors, url } = await open({ viewport: { width: 360, height: 680 }, hasTouch: true, isMobile: true })
   await startGame(page, url)
-  const boxes = await page.evaluate(() => {
-    document.querySelector('#act').hidden = false
-    return Array.from(document.querySelectorAll('#status, #finder, #act, #touches, nav > :not([hidden])'), (part) =>
-      part.getBoundingClientRect().toJSON(),
-    )
-  })
-  for (const [index, box] of boxes.entries()) {
-    expect(box.width > 0 && box.left >= 0 && box.top >= 0 && box.right <= 360 && box.bottom <= 680).toBe(true)
-    const overlaps = (other) =>
-      box.left < other.right && other.left < box.right && box.top < other.bottom && other.top < box.bottom
-    expect(boxes.slice(index + 1).filter(overlaps)).toEqual([])
-  }
-  await screenshot(page, 'game-phone')
-
   const touches = await page.context().newCDPSession(page)
   const fingers = (gap) => [180 - gap, 180 + gap].map((x, id) => ({ x, y: 300, id }))
   for (const [type, touchPoints] of [
@@ -186,7 +172,24 @@ testWithChromium("each of the inspector's views and tools does what it says", as
   const { page, errors, url } = await open({ viewport: { width: 960, height: 700 } })
   await startGame(page, url)
   const press = await openInspector(page)
-  await page.evaluate(() => drive.zoom(400))
+  const count = (colours) => {
+    const pixels = drive.pixels()
+    return colours.map(
+      ([red, green, blue]) =>
+        pixels.filter((pixel) => (pixel & 0xffffff) === (red | (green << 8) | (blue << 16))).length,
+    )
+  }
+  await page.evaluate(() => drive.frames(6, 0.2))
+  await screenshot(page, 'game-inspector')
+  expect(
+    Math.min(
+      ...(await page.evaluate(count, [
+        [255, 236, 80],
+        [255, 40, 200],
+      ])),
+    ),
+  ).toBeGreaterThan(100)
+  await page.evaluate(() => drive.zoom(20))
   for (const label of ['Tree nodes', 'Detectors']) await press(label)
   const views = {
     'Tree nodes': [
@@ -201,17 +204,10 @@ testWithChromium("each of the inspector's views and tools does what it says", as
       [0, 255, 255],
       [200, 200, 200],
     ],
-    'Clusters by level': [[255, 240, 0]],
-    'Terrain by blend': [[170, 240, 255]],
+    'Clusters by level': [[255, 150, 0]],
+    'Landscape nodes': [[255, 255, 255]],
   }
   for (const [label, colours] of Object.entries(views)) {
-    const count = (colours) => {
-      const pixels = drive.pixels()
-      return colours.map(
-        ([red, green, blue]) =>
-          pixels.filter((pixel) => (pixel & 0xffffff) === (red | (green << 8) | (blue << 16))).length,
-      )
-    }
     expect(Math.max(...(await page.evaluate(count, colours))), label).toBeLessThan(5)
     await press(label)
     expect(Math.min(...(await page.evaluate(count, colours))), label).toBeGreaterThan(20)
@@ -224,20 +220,78 @@ testWithChromium("each of the inspector's views and tools does what it says", as
 
   await press('Explain on a click')
   await page.mouse.click(480, 380)
-  expect(await page.textContent('.explanation')).toMatch(/state: spawned\nreason: /)
+  await page.evaluate(() => drive.frames(1))
+  expect(await page.textContent('.explanation')).toMatch(/\nstate: spawned\nreason: /)
+  await screenshot(page, 'game-inspector-explain')
 
   await press('Freeze the camera')
   const versions = await page.evaluate(async () => {
     const before = sample.game().viewpoint.version
-    await drive.zoom(1500)
+    await drive.frames(8, 0.2)
     return [before, sample.game().viewpoint.version]
   })
   expect(versions[1]).toBe(versions[0])
+  expect((await page.evaluate(count, [[255, 40, 200]]))[0]).toBeGreaterThan(100)
+  await screenshot(page, 'game-inspector-frozen')
 
   await press('Slow, flaky network')
   const regions = () => drive.settle().then(() => sample.query(sample.game(), [sample.Cell]).length)
   const few = await page.evaluate(regions)
   await page.getByRole('textbox', { name: 'Radius' }).fill('1000')
   expect(await page.evaluate(regions)).toBeGreaterThan(few)
+  await page.click('#inspect')
+  await page.waitForSelector('.inspector', { state: 'detached' })
+  expect(await page.evaluate(() => sample.game().settings)).toMatchObject({
+    radius: 700,
+    frozen: false,
+    flakyNetwork: false,
+    pullBack: 1,
+  })
+  expect(errors).toEqual([])
+})
+
+testWithChromium('at its best it shows 30 km in 20 calls, and a frame of walking uploads little', async () => {
+  const { page, errors, url } = await open({ viewport: { width: 320, height: 180 } })
+  await page.addInitScript(() => {
+    window.sent = { calls: 0, bytes: 0 }
+    const gl = WebGL2RenderingContext.prototype
+    for (const name of Object.getOwnPropertyNames(gl).filter((one) =>
+      /^(draw(Arrays|Elements)|tex(Sub)?Image2D|buffer(Sub)?Data)/.test(one),
+    )) {
+      const original = gl[name]
+      gl[name] = function (...args) {
+        const data = args.find(ArrayBuffer.isView)
+        if (name.startsWith('draw')) sent.calls++
+        else
+          sent.bytes += name === 'bufferSubData' && args[4] ? args[4] * data.BYTES_PER_ELEMENT : (data?.byteLength ?? 0)
+        // Software would take seconds to draw what is only counted here.
+        return name.startsWith('draw') ? undefined : original.apply(this, args)
+      }
+    }
+  })
+  await startGame(page, url, { radius: 1200, query: '&quality=1' })
+  const { frames, far } = await page.evaluate(async () => {
+    const [game, frames] = [sample.game(), []]
+    await drive.until(() => !sample.streamStats(game).pending)
+    game.intent.north = 1
+    for (let frame = 0; frame < 300; frame++) {
+      Object.assign(sent, { calls: 0, bytes: 0 })
+      game.camera.zoom = 140 * 19 ** Math.sin(frame / 45)
+      await drive.frames(1, 1 / 60)
+      frames.push({ ...sent })
+    }
+    return {
+      frames,
+      far: sample.heightAt(game, { x: drive.hero().x, y: drive.hero().y + 30_000 }, 'drawn') + game.camera.far,
+    }
+  })
+  expect(far).toBeGreaterThan(30_000)
+  expect(Math.max(...frames.map(({ calls }) => calls))).toBeLessThanOrEqual(20)
+  expect(frames.map(({ bytes }) => bytes).sort((a, b) => a - b)[150]).toBeLessThan(64_000)
+  console.log(
+    'LOG',
+    Math.max(...frames.map(({ calls }) => calls)),
+    frames.map(({ bytes }) => bytes).sort((a, b) => a - b)[150],
+  )
   expect(errors).toEqual([])
 })

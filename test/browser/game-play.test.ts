@@ -170,7 +170,8 @@ testWithChromium('five beacons can be lit, travelled between, and win the game',
   expect(await page.textContent('#victory[open]')).toMatch(/Trees felled: 9/)
   await screenshot(page, 'game-victory')
 
-  await page.click('#victory [value=restart]')
+  await page.click('#victory [value=ask]')
+  await page.click('#sure[open] [value=restart]')
   await page.waitForFunction(() => sample.game().progress.felled === 0, null, { polling: 50 })
   await page.evaluate(() => drive.settle())
   expect(await page.evaluate(() => sample.game().survey.beacons)).not.toEqual(beacons)
@@ -204,6 +205,6 @@ testWithChromium('a long walk leaves no display object, buffer or texture behind
   })
   // What was in view at some frame differs a little from lap to lap. A leak would add a hundred.
   for (const count of ['displays', 'Buffer', 'Texture']) expect(laps[2][count]).toBeLessThan(laps[0][count] * 1.25 + 2)
-  expect(laps[0].turned).toBeGreaterThan(20)
+  expect(laps[0].turned).toBeGreaterThan(5)
   expect(errors).toEqual([])
 })

@@ -19,7 +19,7 @@ test('a slow machine gets less of everything, and a fast one all of it', () => {
     applyQuality(quality, settings)
     return { resolution: resolutionAt(quality, 1920 * 1080, 3), ...settings }
   })
-  expect(slow).toMatchObject({ resolution: expect.closeTo(0.44, 2), density: 0.4, pixelError: 10 })
+  expect(slow).toMatchObject({ resolution: expect.closeTo(0.333, 2), density: 0.4, pixelError: 24 })
   expect(fast).toMatchObject({ resolution: expect.closeTo(2), density: 1, pixelError: 2 })
 })
 

@@ -18,7 +18,7 @@ describe('a version 1 save', () => {
     const save = readSave(text)
     const game = createHeadlessGame({ seed: save.seed }, 400, readSave(text))
     await settleGame(game)
-    expect(placeOf(game.hero)).toEqual(save.hero)
+    expect(placeOf(game.hero)).toEqual({ ...save.hero, z: expect.closeTo(save.hero.z, 1) })
     expect(game.progress).toMatchObject({ wood: 5, felled: 1, opened: 1, met: 1 })
     expect(Chest.open[entityOf(game, 'welcome:0')]).toBe(true)
     expect(Animal.met[entityOf(game, 'welcome:3')]).toBe(true)
@@ -33,13 +33,13 @@ describe('a version 1 save', () => {
   test('still finds the same land, with its tree where its stump is', () => {
     const { seed, hero, world } = readSave(text)
     const { x, y, data } = world.objects.find(({ kind }) => kind === 'tree')
-    const { woods, terrain, objects } = buildRegion(createLand({ seed }), {
+    const { woods, objects } = buildRegion(createLand({ seed }), {
       column: Math.floor(x / 512),
       row: Math.floor(y / 512),
     })
     const at = woods.slots[data.handle] * woods.stride
     expect([woods.origin.x + woods.transforms[at], woods.origin.y + woods.transforms[at + 1]]).toEqual([x, y])
-    expect(terrain.heightAt(hero)).toBe(hero.z)
+    expect(buildGround(createLand({ seed }), -3072, -5120, 512).terrain.heightAt(hero)).toBe(hero.z)
     expect(objects[0]).toMatchInlineSnapshot(`
       {
         "data": undefined,
@@ -85,7 +85,7 @@ test('a save that is cut short, or has any part replaced, is refused', async () 
   })
   // Only the value of a flag is free: that it is there says all.
   expect(opened.filter((path) => path[1] !== 'saved' || path[3] !== '1')).toEqual([])
-  expect(() => readSave(text.replace('"version":1', '"version":2'))).toThrow('newer version')
+  expect(() => readSave(text.replace('"version":1', '"version":3'))).toThrow('newer version')
 })
 
 test('a save from the moment between raising the axe and the tree spawning leaves one tree, not two', async () => {

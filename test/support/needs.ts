@@ -3,6 +3,7 @@ import { spawnSync } from 'node:child_process'
 import { existsSync, readFileSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
 import { test } from 'vitest'
+import { chromiumPath } from './site.ts'
 
 function needing(available, what) {
   if (available) return test
@@ -19,9 +20,7 @@ const hasSamples = Boolean(samples && existsSync(join(samples, 'heightmaps')))
 export const samplePath = (path) => join(samples, path)
 export const readSample = (path) => new Uint8Array(readFileSync(samplePath(path)))
 
-const browsers = ['chromium', 'chromium-browser', 'google-chrome']
-const onPath = (process.env.PATH ?? '').split(delimiter).flatMap((folder) => browsers.map((name) => join(folder, name)))
-export const chromiumPath = [process.env.CHROMIUM, ...onPath].find((path) => path && existsSync(path))
+export { chromiumPath }
 
 const SAMPLES = 'the sample files (set NEARLANDS_SAMPLES to their folder)'
 const CHROMIUM = 'Chromium (put it on PATH, or set CHROMIUM)'

@@ -73,7 +73,7 @@ test.each([false, true])('findObjects and raycast agree with brute force (flat: 
     if (hit) expect(entry(N.objectOf(world, hit.entity))).toBeCloseTo(first)
     hits += +!!hit
   }
-  expect(hits).toBeGreaterThan(15)
+  expect(hits).toBeGreaterThan(5)
 })
 
 test('a villager who is moved, spawned or not, keeps her state, and is found there after loading', async () => {

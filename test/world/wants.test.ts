@@ -50,8 +50,9 @@ test.each(['z', 'y'])(
 
 test('what is Hidden is not Visible, and hides the clusters and patches that it owns', async () => {
   const { world, addEntityAt, step } = createTestWorld()
-  const owner = N.addSpatialBounds(world, addEntityAt({ x: 0, y: 0 }), { size: 2 }) ?? 1
-  N.addViewer(world, look([-20, 0, 10], [0, 0, 0]))
+  const owner = addEntityAt({ x: 0, y: 0 })
+  N.addSpatialBounds(world, owner, { size: 2 })
+  N.addViewer(world, look([-20, 0, 10], [0, 0, 0]).viewpoint)
   const cluster = N.addCluster(
     world,
     new N.InstanceSet({ layout: 'point', box: [-1, -1, 0, 1, 1, 1], transforms: Float32Array.of(0, 0, 0, 1, 0) }),

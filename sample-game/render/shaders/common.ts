@@ -46,7 +46,6 @@ float hazeAt(vec3 place) {
 // At night the hero carries a light.
 vec3 lightOf(float sun, vec3 place) {
   vec3 day = mix(vec3(0.56, 0.64, 0.8), vec3(1.1, 1.06, 0.97), sun);
-  if (uNight < 0.004) return day * uBrightness;
   vec3 away = (place - uHero) / (6.0 + uZoom * 0.04);
   vec3 night = mix(vec3(0.17, 0.23, 0.44), vec3(0.3, 0.38, 0.6), sun) + vec3(0.8, 0.56, 0.2) / (1.0 + dot(away, away));
   return mix(day, night, uNight) * uBrightness;

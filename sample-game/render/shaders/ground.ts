@@ -43,13 +43,14 @@ void main() {
   float rough = broad.a * 0.6 + broad.b * 0.6 + fine.b * 0.3;
 
   vec3 ground;
+  float sun = mix(paint.r * vFacts.y, paint.b, 0.4);
   if (shore < 0.0) {
     ground = mix(mix(SHALLOWS, WATER, beyond(0.3, 0.5, -shore)), DEEP, beyond(0.72, 0.3, -shore + broad.g * 0.06));
     ground = mix(SAND, ground, beyond(-0.04, 0.3, -shore));
     ground += beyond(0.2, 0.04, fine.b + broad.b * 0.25) * 0.07;
     float surf = beyond(0.8, 0.2, sin(shore * 42.0 - uTime * 1.3 + broad.a * 7.0)) * beyond(-0.13, 0.22, shore + fine.g * 0.2);
     ground = mix(ground, SNOW, max(surf * 0.7, beyond(-0.016, 0.012, shore + fine.b * 0.025)));
-    ground *= lightOf(0.45 + paint.r * 0.45, vPlace);
+    sun = 0.45 + paint.r * 0.45;
   } else {
     float mottle = beyond(0.0, 0.05, fine.g + broad.b * 0.7) * 0.2 + beyond(0.1, 0.05, fine.a * 0.6 + fine.r) * 0.12;
     ground = mix(GRASS, MEADOW, clamp(0.35 + broad.r * 1.1 + mottle, 0.0, 1.0));
@@ -61,9 +62,8 @@ void main() {
     ground = mix(ground, rock, beyond(0.6, 0.05, steep + rough * 0.16 + beyond(${TREE_LINE + 25}.0, 90.0, world.z) * 0.52));
     ground = mix(ground, mix(SNOW, HAZE, 0.15 + mottle * 1.6) * 0.96, beyond(${SNOW_LINE}.0, 4.0, world.z + rough * 36.0 - (steep - 0.5) * 110.0));
     ground = mix(ground, mix(WOOD, BARK, vFacts.w * 0.6 + mottle * 2.0) * 1.15, beyond(0.22, 0.04, vFacts.w + fine.a * 0.12));
-    ground *= lightOf(paint.r * vFacts.y, vPlace);
   }
-  colour = vec4(mix(ground, vHaze.rgb, vHaze.a), 1.0);
+  colour = vec4(mix(ground * lightOf(sun, vPlace), vHaze.rgb, vHaze.a), 1.0);
 }`,
 }
 

@@ -5,6 +5,7 @@ import { FOOT, Sprite } from '../../art/sprites.js'
 import { CLEAR_SIGHT } from '../../game/pick.js'
 import { TREE_LINE } from '../../land/land.js'
 import { SUN } from '../../land/paint.js'
+import { FADE } from '../../land/plants.js'
 import type { Source } from './common.js'
 import { COMMON, DUG, PAINT, PERIOD } from './common.js'
 
@@ -38,6 +39,7 @@ ${BATCH_GLSL.vertex}
 uniform highp sampler2D uFrames;
 uniform sampler2D uGrain;
 uniform float uLevel;
+uniform float uWoodsReach;
 Corner cornerOf() {
   NearlandsInstance plant = nearlandsInstance();
   vec3 foot = uOrigin + plant.position;
@@ -64,6 +66,7 @@ Corner cornerOf() {
 export const WOODS = plant(/* glsl */ `
   sprite = plant.custom.x;
   tint = plant.custom.y;
+  size *= clamp((1.0 - length(foot) / uWoodsReach) / ${FADE}, 0.0, 1.0);
   yields = float(distance(foot.xy, uTarget.xy) > 0.1);`)
 
 /** Ever fewer are left with distance, and those grow to fill in. */
@@ -72,7 +75,7 @@ export const WILDS = plant(/* glsl */ `
   sprite = world.z > ${TREE_LINE - 25}.0 - chance * 25.0 ? ${Sprite.snowPine}.0
     : stand < world.z / 55.0 - 1.05 ? ${Sprite.pine}.0 + step(0.5, chance)
     : stand > 0.62 ? ${Sprite.maple}.0 + step(0.65, tint - 0.35) : ${Sprite.oak}.0 + step(0.5, chance);
-  size *= clamp(sqrt(length(foot) / 1400.0), 1.0, 2.2);`)
+  size *= clamp(sqrt(length(foot) / uWoodsReach), 1.0, 2.2);`)
 
 export const GRASS = plant(/* glsl */ `
   vec4 patches = textureLod(uGrain, world.xy / 128.0, 0.0) * 2.0 - 1.0;
