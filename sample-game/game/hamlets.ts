@@ -30,9 +30,11 @@ export function addHamlets(game: Game): void {
     const [x, y, z] = (['x', 'y', 'z'] as const).map(
       (axis) => houses.reduce((sum, house) => sum + house[axis], 0) / houses.length,
     )
+    // #region stand-in
     addObjects(game, [
       { key: `hamlet:${index}`, kind: 'hamlet', x, y, z, size: 60, data: houses },
       { key: `roofs:${index}`, kind: 'roofs', x, y: y - 12, z, size: 120, standsFor: `hamlet:${index}` },
     ])
+    // #endregion
   })
 }

@@ -38,7 +38,7 @@ function leastHeightAt(game: Game, y: number): number {
     behind.y = y + (corner < 3 ? 0 : near)
     highest = Math.max(highest, heightAt(game, behind) || 0, heightAt(game, behind, 'drawn') || 0)
   }
-  return highest + near + 0.3
+  return highest + near * 1.5 + 0.3
 }
 
 /** Follows the hero, and hands the library the view to cull for. */

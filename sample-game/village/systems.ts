@@ -12,11 +12,13 @@ const SHEET = { down: 0, up: 9, sideways: 18, walkFrames: 8, pixelsPerFrame: 13 
 /** Only what is taller than this, in pixels, can hide a figure. */
 const FIGURE_HEIGHT = 64
 
+// #region collide
 /** Walls are shapes of the map, and a prop's foot is a shape of its tile. Neither needs to have loaded. */
 const isFree = (world: World, x: number, y: number): boolean =>
   tilesAt(world, { x: x - FEET.x, y: y - FEET.y, width: FEET.x * 2, height: FEET.y * 2 }).every(
     ({ shapes }) => shapes.length === 0,
   )
+// #endregion
 
 /** Takes each axis by itself, so that a walker slides along a wall. */
 export function walk(world: World, seconds: number): void {

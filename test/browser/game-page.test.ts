@@ -227,7 +227,7 @@ testWithChromium("each of the inspector's views and tools does what it says", as
   await press('Freeze the camera')
   const versions = await page.evaluate(async () => {
     const before = sample.game().viewpoint.version
-    await drive.frames(8, 0.2)
+    for (const count of [1, 8]) await drive.frames(count, 0.2)
     return [before, sample.game().viewpoint.version]
   })
   expect(versions[1]).toBe(versions[0])
@@ -288,10 +288,5 @@ testWithChromium('at its best it shows 30 km in 20 calls, and a frame of walking
   expect(far).toBeGreaterThan(30_000)
   expect(Math.max(...frames.map(({ calls }) => calls))).toBeLessThanOrEqual(20)
   expect(frames.map(({ bytes }) => bytes).sort((a, b) => a - b)[150]).toBeLessThan(64_000)
-  console.log(
-    'LOG',
-    Math.max(...frames.map(({ calls }) => calls)),
-    frames.map(({ bytes }) => bytes).sort((a, b) => a - b)[150],
-  )
   expect(errors).toEqual([])
 })

@@ -80,3 +80,17 @@ test('landscape digs a bowl in streamed ground, and balls of radius 0.5 come to 
     'the save names 1 felled pine',
   ])
 })
+
+test('living moves a villager and opens a door from afar, and keeps the night and the cellar apart', async () => {
+  expect(await linesOf('living')).toEqual([
+    'the map shows smithy at 700, 0',
+    'the map shows bakery at 905, 0',
+    'bed is here',
+    'gate is open',
+    'Its layer "night" is off.',
+    'gate is shut',
+    'baker is here',
+    'ghost is here',
+    'rat is here',
+  ])
+})

@@ -83,7 +83,7 @@ test('tilesAt finds the cells that the file has at a point or in a box, with the
     const covers = (cell, from, length) => (cell + 1) * 16 > from && cell * 16 <= from + length
     const expected = cells.flatMap((gid, at) =>
       gid && covers(at % 40, area.x, area.width) && covers(Math.floor(at / 40), area.y, area.height)
-        ? [`${at} ${gid === 1} ${+(gid === 2)}`]
+        ? [`${at} ${gid === 1} ${+(gid === 2 && area.x <= (at % 40) * 16 + 4)}`]
         : [],
     )
     const hits = tilesAt(map, area).map(

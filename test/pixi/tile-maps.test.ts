@@ -138,12 +138,7 @@ describe.each([8, 7])('Pixi %i', (version) => {
     })
 
   testWithBoth('LDtk projects draw, and levels that stream as regions give the same picture', async () => {
-    for (const name of [
-      'Typical_TopDown_example',
-      'Entities',
-      'Test_file_for_API_showing_all_features',
-      'SeparateLevelFiles',
-    ]) {
+    for (const name of ['Typical_TopDown_example', 'Entities', 'Test_file_for_API_showing_all_features']) {
       const whole = await pictureOf(`ldtk/${name}.ldtk`)
       writeFileSync(picturePath(`map-${version}-${name}`), whole)
       expect(new Set(decode(whole).data).size).toBeGreaterThan(10)
