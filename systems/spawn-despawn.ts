@@ -10,7 +10,7 @@ import { endWaits } from '../src/streaming/holds.js'
 import { loadNext } from '../src/streaming/queue.js'
 import { MOST_RERANKS, requeue } from '../src/streaming/ranking.js'
 import { advanceRegions } from '../src/streaming/regions.js'
-import { COUNTED, despawnNext, IDLE, spawnNext } from '../src/streaming/spawning.js'
+import { COUNTED, despawnNext, IDLE, respawnOutdated, spawnNext } from '../src/streaming/spawning.js'
 import { swapStandIns } from '../src/streaming/stand-ins.js'
 import type { Streaming } from '../src/streaming/state.js'
 import { HELD, READY } from '../src/streaming/tables/requests.js'
@@ -23,14 +23,15 @@ export function spawnDespawn<W extends World>(world: W): W {
 }
 
 function serve(streaming: Streaming): void {
-  const { loads, requests, detection, context, standIns } = streaming
+  const { loads, requests, detection, context } = streaming
   evict(streaming)
   if (streaming.wants.waits.size > 0) endWaits(streaming)
   evictForRoom(streaming)
   const waiting = requests.queues[READY].count + loads.slots.size + loads.waiting
   // An idle frame does not read the real clock.
   if (waiting + countQueued(streaming) + countChores(streaming) > 0) work(streaming)
-  if (standIns.regions.size + standIns.residents.size > 0) swapStandIns(streaming)
+  if (streaming.outdated.length > 0) respawnOutdated(streaming)
+  swapStandIns(streaming)
   if (detection.events && !context.detach) sendEvents(detection.events)
 }
 

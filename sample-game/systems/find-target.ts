@@ -2,7 +2,7 @@ import { hasComponent } from 'bitecs'
 import { IdList, objectOf, queryNear, type Vector } from 'nearlands'
 import { Animal, Beacon, Chest, distanceTo, Position, placeOf, Tree } from '../game/components.js'
 import { forEachTreeNear } from '../game/land-kinds.js'
-import { type Game, HITS_TO_FELL, type Target } from '../game/state.js'
+import { BEACON_WOOD, type Game, HITS_TO_FELL, type Target } from '../game/state.js'
 import { HOUSE } from './solids.js'
 
 const hits = new IdList()
@@ -26,8 +26,9 @@ function offer(
   y: number,
   z: number,
 ): void {
-  // A beacon is wide, and comes before the trees around it.
-  const distance = distanceTo(game.hero, x, y) - (action === 'light' ? 5 : action === 'rest' ? HOUSE - 1 : 0)
+  // A beacon is wide. Once there is wood for it, it comes before the trees around it too.
+  const beacon = game.progress.wood < BEACON_WOOD ? 2 : 5
+  const distance = distanceTo(game.hero, x, y) - (action === 'light' ? beacon : action === 'rest' ? HOUSE - 1 : 0)
   // While the axe swings, nothing that passes by takes the tree's place.
   if (game.swingAt >= 0 && action !== 'chop') return
   if (action === 'none' || distance >= nearest) return

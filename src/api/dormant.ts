@@ -61,7 +61,7 @@ export function findObjects<Data = unknown>(world: World, options: FindOptions):
   return findNearest(
     streaming,
     sphere,
-    kinds && wantedKinds,
+    kinds && !kinds.includes('*') ? wantedKinds : undefined,
     Math.floor(checkLimit('limit', limit)),
   ) as StreamObject<Data>[]
 }
@@ -102,8 +102,10 @@ export function setSaved(world: World, key: Key, value: unknown): void {
   if (text === undefined) saved.delete(key)
   else saved.set(key, text)
   const resident = residentOf(streaming, objects.requests[indexOfKey(streaming, key)])
-  if (resident?.spawned && !resident.spawning && !resident.saving && !resident.ended)
-    withHooks(streaming.context, () => respawn(streaming, resident), undefined)
+  if (!resident?.spawned || resident.spawning || resident.saving) return
+  // One that is going must not save over the new value.
+  if (resident.ended || streaming.context.detach) resident.forgotten = true
+  else withHooks(streaming.context, () => respawn(streaming, resident), undefined)
 }
 
 /** Returns a new entity. Until the game removes it, the object is wanted wherever the detectors are. */

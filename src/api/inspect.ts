@@ -205,6 +205,7 @@ function specialReason(streaming: Streaming, index: number, state: ObjectState, 
     return `It comes after what lies under it, and waits for ${obstacleOf(streaming, index)?.name ?? 'the next update'}.`
   if ((state === 'queued' || state === 'retrying') && lacksRoom(loads, kindOf(objects, index)))
     return `It waits for room: ${loads.bytes} bytes are held, and cache.bytes is ${context.limits.cache.bytes}.`
+  if (phase === NO_ROOM) return 'It waits, to leave room under cache.bytes for a nearer object.'
   if (resident?.hidden)
     return standsFor !== undefined && regionWithKey(streaming, standsFor)?.complete
       ? `It is spawned and Hidden, since all of ${show(standsFor)}, which it stands for, has spawned.`

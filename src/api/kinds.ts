@@ -22,6 +22,8 @@ function checkKind({ kinds }: Streaming, name: string, definition: Kind): KindRe
   }
   if (typeof (definition.whole ?? false) !== 'boolean')
     refuse(`whole of ${show(name)}`, definition.whole, 'true or false')
+  if (definition.whole && !definition.contents)
+    misuse(`kind ${show(name)} is whole, but is no region. Give it contents`)
   const earlier = new Set(checkNames(`after of ${show(name)}`, definition.after ?? []))
   for (const other of earlier) {
     if (other === name) misuse(`kind ${show(name)} would come after itself, and never spawn. Break the circle of after`)
@@ -38,6 +40,7 @@ function setDefinition(streaming: Streaming, record: KindRecord, definition: Kin
   const changed =
     record.name === '*' ? kinds.list.filter((other) => other === record || !other.ownDefinition) : [record]
   for (const kind of changed) Object.assign(kind, { definition, returns: 'nothing yet', weighs: !!definition.bytes })
+  for (const name of definition.after ?? []) wants.groundKinds.add(name)
   wants.used ||= !!(definition.after || definition.whole)
   // What waited under the old definition may need to no longer.
   for (const phase of [BLOCKED, NO_ROOM, WAITING]) requeue(streaming, phase)
@@ -64,10 +67,13 @@ export function defineKind<Asset = undefined, Data = unknown, Saved = unknown>(
 }
 
 function restart(streaming: Streaming, kinds: KindRecord[]): void {
-  const { requests, objects, residents } = streaming
+  const { requests, objects, residents, abandoned, abandonedRegions } = streaming
   const isChanged = (request: number): boolean => kinds.includes(kindOf(objects, requests.objects[request]))
   for (const resident of [...residents])
     if (resident?.request && isChanged(resident.request)) endResident(streaming, resident)
+  // These may still hold a shared asset of the old hooks'.
+  for (const resident of [...abandoned, ...abandonedRegions])
+    if (kinds.some(({ name }) => name === resident.object.kind)) endResident(streaming, resident)
   for (const request of requestsIn(requests, FAILED, HELD).filter(isChanged)) {
     requests.errors.delete(request)
     moveTo(requests, request, HELD)

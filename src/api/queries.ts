@@ -69,10 +69,11 @@ export function raycast(world: World, from: Point, direction: Point, options: Ra
   checkRay(from, level(direction), maxDistance)
   if (kinds !== undefined) checkNames('kinds', kinds)
   const ray = rayOf(level(from), level(direction), maxDistance)
+  const fits = (kind: string | undefined): boolean =>
+    kind !== undefined && !!kinds?.some((one) => one === kind || one === '*')
   let hit: RayHit | undefined
   walkRay(treeOfBounds(use(context, bounding)), ray, (entity, distance) => {
-    const passes =
-      hasComponent(world, entity, Hidden) || (kinds && !kinds.includes(context.objectOf?.(entity)?.kind as string))
+    const passes = hasComponent(world, entity, Hidden) || (kinds && !fits(context.objectOf?.(entity)?.kind))
     if (!passes) hit = { entity, distance }
     return hit?.distance ?? maxDistance
   })

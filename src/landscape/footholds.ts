@@ -1,4 +1,4 @@
-import type { Footing, Footprint, Obstacle } from '../core/footing.js'
+import type { Footprint, Obstacle } from '../core/footing.js'
 import { acrossAxis } from '../spatial/axes.js'
 import type { Pyramid } from '../terrain/pyramid/pyramid.js'
 import { EMPTY, FAILED_TO_LOAD, OUTSIDE_EXTENT, TILE_CELLS, tileAt } from '../terrain/pyramid/pyramid.js'
@@ -48,20 +48,19 @@ function descendTo(land: Land, [level, column, row]: TilePlace, visit?: (node: n
   return true
 }
 
-/** Lists the tiles under all footprints again. Returns whether they differ. */
-export function readFootholds(land: Land, { footprints, version }: Footing): boolean {
-  if (land.footingVersion === version) return false
-  const before = land.footholds
-  land.footingVersion = version
-  land.footholds = new Map()
-  for (const { kinds, box } of footprints.values())
-    for (const tile of kinds.includes(land.kind) ? tilesUnder(land.pyramid, box) : [])
-      land.footholds.set(tile.join(), tile)
-  return before.size !== land.footholds.size || [...before.keys()].some((key) => !land.footholds.has(key))
+export function countFootholds(land: Land, { kinds, box }: Footprint, more: number): void {
+  for (const tile of kinds.includes(land.kind) ? tilesUnder(land.pyramid, box) : []) {
+    const key = tile.join()
+    const foothold = land.footholds.get(key) ?? { tile, count: 0 }
+    land.footholdsChanged ||= foothold.count === 0 || foothold.count + more === 0
+    foothold.count += more
+    if (foothold.count > 0) land.footholds.set(key, foothold)
+    else land.footholds.delete(key)
+  }
 }
 
 export function holdFootholds(land: Land): void {
-  for (const tile of land.footholds.values()) descendTo(land, tile, land.hold)
+  for (const { tile } of land.footholds.values()) descendTo(land, tile, land.hold)
 }
 
 export function missingUnder(lands: readonly Land[], { kinds, box }: Footprint): Obstacle | undefined {

@@ -1,6 +1,5 @@
 // Game logic must not depend on a camera: a detector whose kinds list a landscape keeps level 0 loaded in its reach.
 
-import type { Footing } from '../core/footing.js'
 import type { Progress } from '../core/progress.js'
 import { FORM, IN_MARGIN, IN_SHAPE, NO_FORM, reachOf, type Shape } from '../detection/shape.js'
 import type { Detection, Volume } from '../detection/state.js'
@@ -17,13 +16,13 @@ import {
   type Tile,
   tileAt,
 } from '../terrain/pyramid/pyramid.js'
-import { holdFootholds, readFootholds } from './footholds.js'
+import { holdFootholds } from './footholds.js'
 import type { Land } from './land.js'
 
 const column = new Float64Array(6)
 
 /** A node's box, unbounded in height, since the ground's height is not known before it has loaded. */
-function columnOver({ boxes, up }: Pyramid, node: number): Float64Array {
+export function columnOver({ boxes, up }: Pyramid, node: number): Float64Array {
   copyBox(column, 0, boxes, node * 6)
   column[upAxis(up)] = -UNBOUNDED
   column[upAxis(up) + 3] = UNBOUNDED
@@ -50,14 +49,14 @@ function forEachHeldBy(pyramid: Pyramid, { shape }: Volume, visit: (node: number
 }
 
 /** Marks the nodes that detectors and objects hold, if those have changed or tiles have come. */
-export function updateHolds(land: Land, detection: Detection | undefined, footing: Footing): void {
+export function updateHolds(land: Land, detection: Detection | undefined): void {
   const { pyramid, detectors } = land
-  const stepped = readFootholds(land, footing)
+  const stepped = land.footholdsChanged
   const stale = stepped || (land.holdsStale && land.footholds.size > 0)
   if (!detection || (detection.version === land.detectionVersion && !land.holdsStale && !stepped)) return
   const had = detectors.length
   land.detectionVersion = detection.version
-  land.holdsStale = false
+  land.holdsStale = land.footholdsChanged = false
   let count = 0
   for (let i = 0; i < detection.members.count; i++) {
     const volume = detection.volumes[detection.members.ids[i]] as Volume

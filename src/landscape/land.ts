@@ -52,9 +52,9 @@ export interface Land {
   readonly detectors: Volume[]
   readonly hold: (node: number) => void
   detectionVersion: number
-  /** The tiles under objects that come after it, as of `footingVersion`. */
-  footholds: Map<string, TilePlace>
-  footingVersion: number
+  /** The tiles under objects that come after it, and how many stand on each. */
+  readonly footholds: Map<string, { tile: TilePlace; count: number }>
+  footholdsChanged: boolean
   /** The version of the views that it was last refined for. */
   viewsVersion: number
   /** Something has loaded or was edited since; and for the detectors' sake, the same. */

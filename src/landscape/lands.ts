@@ -23,7 +23,7 @@ import { misuse, NearlandsError } from '../util/error.js'
 import { IdList } from '../util/id-list.js'
 import { addToSet, createIdSet, inSet, membersOf, removeFromSet } from '../util/id-set.js'
 import { pixelErrorOf, viewing, viewpointOf } from '../visibility/viewers.js'
-import { missingUnder } from './footholds.js'
+import { countFootholds, missingUnder } from './footholds.js'
 import { addHeldProgress, updateHolds } from './holds.js'
 import type { Land, Lands } from './land.js'
 import { checkSavedEdits, restoreEdits, storeEdits } from './saved-edits.js'
@@ -113,7 +113,7 @@ export function readLand(lands: Lands, eid: number): Land | undefined {
       },
       detectionVersion: -1,
       footholds: new Map(),
-      footingVersion: -1,
+      footholdsChanged: false,
       viewsVersion: -1,
       dirty: true,
       holdsStale: true,
@@ -128,6 +128,7 @@ export function readLand(lands: Lands, eid: number): Land | undefined {
       onGround: new Set(),
     }
     restoreEdits(parts, land)
+    for (const footprint of lands.footing.footprints.values()) countFootholds(land, footprint, 1)
     removeFromSet(faulty, eid)
     lands.list.push(land)
     lands.byEntity[eid] = land
@@ -186,7 +187,7 @@ const isBusy = (land: Land): boolean => land.dirty || land.waiting + land.found.
 
 function updateLand(lands: Lands, land: Land): void {
   const { pyramid, found } = land
-  updateHolds(land, peek(lands.context, detecting), lands.footing)
+  updateHolds(land, peek(lands.context, detecting))
   if (!isBusy(land) && land.viewsVersion === lands.viewsVersion) return
   land.viewsVersion = lands.viewsVersion
   land.dirty = false
@@ -248,6 +249,9 @@ export const landscaping = defineFeature((context): Lands => {
     deadline: NaN,
   }
   const { list } = lands
+  lands.footing.count = (footprint, more) => {
+    for (const land of list) countFootholds(land, footprint, more)
+  }
   lands.footing.missingUnder = (footprint) => missingUnder(list, footprint)
   watch(
     tracked,

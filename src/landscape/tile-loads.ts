@@ -2,7 +2,10 @@
 
 import { complain } from '../core/context.js'
 import { discard } from '../core/entities.js'
+import { peek } from '../core/features.js'
 import { addOwnEntity } from '../core/tracking.js'
+import { detecting } from '../detection/feature.js'
+import { CLAIM_SQUARED, claim, detectorsNear, reachOfAny } from '../detection/nearby.js'
 import { boundsOfVolume } from '../detection/volumes.js'
 import { createLoad, isFull, type Load, leaveLoad, tryLoad, whenReady } from '../loading/loads.js'
 import { acrossAxis } from '../spatial/axes.js'
@@ -25,6 +28,7 @@ import { addTile } from '../terrain/pyramid/tiles.js'
 import { withRoom } from '../util/arrays.js'
 import { show } from '../util/checks.js'
 import { addToSet, inSet, removeFromSet } from '../util/id-set.js'
+import { columnOver } from './holds.js'
 import type { Land, Lands, TileLoad } from './land.js'
 
 /** About 100 MB of heights. */
@@ -133,7 +137,8 @@ function wantRoots(land: Land): void {
 
 function wantRootsUnderFoot(land: Land): void {
   const { up, originU, originV, spacing } = land.pyramid
-  for (const [level, column, row] of land.footholds.values()) {
+  for (const { tile } of land.footholds.values()) {
+    const [level, column, row] = tile
     const side = TILE_CELLS * 2 ** level * spacing
     box[0] = box[3] = originU + (column + 0.5) * side
     box[acrossAxis(up)] = box[acrossAxis(up) + 3] = originV + (row + 0.5) * side
@@ -195,8 +200,16 @@ function serveRoots(lands: Lands, land: Land): number {
 }
 
 /** What a detector needs comes first, then what is in view; among those the coarsest, and then the nearest. */
-function urgencyOf({ views }: Lands, { pyramid }: Land, node: number): number {
+function urgencyOf({ views, context }: Lands, { pyramid }: Land, node: number): number {
   let urgency = 0
+  // Room may run out, so what is held goes by its distance alone, down to the finest level.
+  const detection =
+    context.limits.cache.bytes < Infinity && pyramid.flags[node] & HELD_BY_DETECTOR && peek(context, detecting)
+  if (detection) {
+    const column = columnOver(pyramid, node)
+    reachOfAny(detection, detectorsNear(detection, column, 0), undefined, column, 0)
+    return 300 + 1 / (1 + claim[CLAIM_SQUARED])
+  }
   for (let v = 0; v < views.length; v++) {
     const nearness = 1 / (2 + Math.sqrt(nearestSquared(pyramid.boxes, node * 6, views[v].eye)))
     urgency = Math.max(urgency, nearness + (isNearView(pyramid, node, views[v].frustum) ? 100 : 0))

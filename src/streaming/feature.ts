@@ -11,6 +11,7 @@ import { createIdSet } from '../util/id-set.js'
 import { bounding } from '../visibility/bounds.js'
 import { createNodeEntities, nodeChanged } from './node-entities.js'
 import { endResident, entityGone } from './residents.js'
+import { swapStandIns } from './stand-ins.js'
 import { markFlagged, type Resident, type Streaming } from './state.js'
 import { createKinds } from './tables/kinds.js'
 import { createObjects } from './tables/objects.js'
@@ -59,9 +60,12 @@ export const streamingFeature = defineFeature((context): Streaming => {
     wants: {
       used: false,
       pins: new Map(),
+      reopening: new Set(),
       holders: new Map(),
       held: new Map(),
       stale: createIdSet(),
+      groundKinds: new Set(),
+      newGround: createIdSet(),
       waits: new Map(),
       footing: use(context, footing),
     },
@@ -96,6 +100,7 @@ export const streamingFeature = defineFeature((context): Streaming => {
     destroyed: new Set(),
     kept: new Set(),
     freshData: false,
+    outdated: [],
   }
   const { residents, overdue } = streaming
   streaming.tree.onChange = (node, gained) => nodeChanged(streaming, node, gained)
@@ -108,6 +113,7 @@ export const streamingFeature = defineFeature((context): Streaming => {
   context.objectOf = (eid) => residents[eid]?.object
   context.afterHooks.push(() => {
     while (overdue.length > 0) endResident(streaming, overdue.pop() as Resident)
+    if (!context.detach) swapStandIns(streaming)
   })
   context.despawnAll = () => despawnAll(streaming)
   return streaming

@@ -1,17 +1,21 @@
 import type { Footprint, Obstacle } from '../core/footing.js'
+import { setFootprint } from '../core/footing.js'
 import type { Settings } from '../core/options.js'
 import { UNREACHED } from '../detection/shape.js'
+import { isFull } from '../loading/loads.js'
 import { acrossAxis, upAxis } from '../spatial/axes.js'
 import { findInBox } from '../spatial/tree-query.js'
+import { holds } from '../spatial/tree-store.js'
 import { show } from '../util/checks.js'
 import { IdList } from '../util/id-list.js'
+import { addToSet } from '../util/id-set.js'
 import { dropObject, isPresent } from './object-edits.js'
 import { queueFor, reachOfObject } from './ranking.js'
 import { judgeObject } from './refresh.js'
 import type { Region, Streaming } from './state.js'
 import { residentOf } from './state.js'
 import { boxOfObject, describeObject, isOff, kindOf } from './tables/objects.js'
-import { CACHED, FAILED, moveTo, REMOVED, SPAWNED, WAITING } from './tables/requests.js'
+import { CACHED, FAILED, moveTo, NO_ROOM, REMOVED, SPAWNED, TO_LOAD, WAITING } from './tables/requests.js'
 import { doubt, isPinned, letGo, regionAround } from './wants.js'
 
 // What one object wants of others: the ground under it, the region around it, or all that it contains.
@@ -58,12 +62,11 @@ function findSupports(streaming: Streaming, index: number, footprint: Footprint)
   return supports
 }
 
-function updateWhole(streaming: Streaming, index: number, region: Region, wanted: boolean): void {
+const isReached = (streaming: Streaming, index: number, region: Region): boolean =>
+  isPinned(streaming, index) || region.owner.parent?.whole || reachOfObject(streaming, index) !== UNREACHED
+
+function updateWhole(streaming: Streaming, region: Region, whole: boolean): void {
   const { objects } = streaming
-  // Merely being held does not count, or two regions could hold each other for ever.
-  const reached =
-    isPinned(streaming, index) || region.owner.parent?.whole || reachOfObject(streaming, index) !== UNREACHED
-  const whole = wanted && reached && region.owner.kind.whole === true
   if (whole === region.whole) return
   region.whole = whole
   for (const inner of region.objects.ids.subarray(0, region.objects.count))
@@ -76,26 +79,36 @@ export function renewHolds(streaming: Streaming, index: number): void {
   const request = objects.requests[index]
   if (!request) return
   const wanted = requests.phases[request] < CACHED && !requests.unreached[request]
-  const kinds = wanted && kindOf(objects, index).definition?.after
+  const region = residentOf(streaming, request)?.region
+  // An open region that is merely held passes nothing on, or two could hold each other for ever.
+  const active = wanted && (!region || isReached(streaming, index, region))
+  const kinds = active && kindOf(objects, index).definition?.after
   const footprint = kinds && { kinds, box: boxOfObject(objects, index, new Float64Array(6)) }
   const held = footprint ? findSupports(streaming, index, footprint) : []
   const owner = regionAround(streaming, index)?.owner.request
   if (wanted && owner && (wants.holders.has(index) || isPinned(streaming, index))) held.push(requests.objects[owner])
   letGo(streaming, index, held)
   if (held.length > 0) wants.held.set(index, held)
-  if (footprint && wants.footing.missingUnder) {
-    wants.footing.footprints.set(index, footprint)
-    wants.footing.version++
-  }
+  setFootprint(wants.footing, index, footprint || undefined)
   for (const other of held) {
     const holders = wants.holders.get(other)
     wants.holders.set(other, (holders ?? new Set<number>()).add(index))
     if (!objects.requests[other]) judgeObject(streaming, other, reachOfObject(streaming, other))
     if (!holders) doubt(streaming, other, true)
   }
-  const region = residentOf(streaming, request)?.region
-  if (region) updateWhole(streaming, index, region, wanted)
+  if (region) updateWhole(streaming, region, active && region.owner.kind.whole === true)
   if (requests.phases[request] === WAITING) moveTo(requests, request, queueFor(kindOf(objects, index)))
+}
+
+/** Has the objects that stand over new ground work out their holds again. */
+export function tellThoseOver(streaming: Streaming, ground: number): void {
+  const { objects, tree, wants } = streaming
+  if (!holds(tree, ground)) return
+  const { name } = kindOf(objects, ground)
+  boxOfObject(objects, ground, box)[upAxis(objects.settings.up) + 3] = Infinity
+  for (const other of findInBox(tree, box, found).ids.subarray(0, found.count))
+    if (objects.requests[other] && kindOf(objects, other).definition?.after?.includes(name))
+      addToSet(wants.stale, other)
 }
 
 function hasSettled(streaming: Streaming, index: number): boolean {
@@ -137,9 +150,12 @@ export function mustWait(streaming: Streaming, index: number): boolean {
 }
 
 /** Queues again those whose wait may be over. */
-export function endWaits({ wants: { waits }, objects, requests }: Streaming): void {
+export function endWaits({ wants: { waits }, objects, requests, loads }: Streaming): void {
   if (requests.queues[WAITING].count === 0) waits.clear()
   for (const [id, wait] of waits) {
+    // What is waited for must not queue behind what keeps room for the one that waits.
+    const awaited = typeof id === 'number' && objects.requests[id]
+    if (awaited && requests.phases[awaited] === NO_ROOM && !isFull(loads)) moveTo(requests, awaited, TO_LOAD)
     if (!wait.obstacle.isCleared()) continue
     waits.delete(id)
     for (const index of wait.objects) {

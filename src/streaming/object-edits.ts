@@ -1,5 +1,6 @@
 // Adding and dropping objects: the table, the tree and the requests, kept in step.
 
+import { setFootprint } from '../core/footing.js'
 import { isCoordinate, isKey, isSize, KEY_RULE, type Key, type ObjectInput, SIZE_RULE } from '../core/objects.js'
 import { detectorsNear, reachOfAny } from '../detection/nearby.js'
 import { UNREACHED } from '../detection/shape.js'
@@ -26,7 +27,7 @@ import {
   reserveObjects,
 } from './tables/objects.js'
 import { freeRequest } from './tables/requests.js'
-import { doubt, isPinned, letGo, listStandIn, regionAround, touchRegion } from './wants.js'
+import { doubt, isPinned, letGo, listStandIn, noteGround, regionAround, touchRegion } from './wants.js'
 
 const box = new Float64Array(6)
 /** From this many on, filling the tree in bulk is the quicker way. */
@@ -113,16 +114,19 @@ function isReached({ detection, objects }: Streaming, input: ObjectInput): boole
 export function meetMap(streaming: Streaming, index: number, input: ObjectInput): void {
   const { objects } = streaming
   if (!streaming.freshData || objects.flags[index] & PERSISTENT) return
+  const same = JSON.stringify(objects.data[index]) === JSON.stringify(input.data)
   objects.data[index] = input.data
   putInLayer(objects, index, input.layer)
   const resident = residentOf(streaming, objects.requests[index])
   if (resident) Object.assign(resident.object, describeObject(objects, index))
+  if (resident?.spawned && !same) streaming.outdated.push(resident)
   doubt(streaming, index)
 }
 
 export function enterObject(streaming: Streaming, input: ObjectInput, flags: number, parent: number): number {
   const index = createObject(streaming.objects, input, flags, parent)
   if (flags & (MOVED | PERSISTENT)) streaming.kept.add(index)
+  noteGround(streaming, index)
   if (input.standsFor !== undefined) listStandIn(streaming, index, input.standsFor, true)
   if (streaming.wants.used && (isPinned(streaming, index) || regionAround(streaming, index)?.whole))
     doubt(streaming, index, true)
@@ -166,7 +170,10 @@ export function partFromResident(streaming: Streaming, request: number): void {
 function endRequest(streaming: Streaming, index: number): void {
   const request = streaming.objects.requests[index]
   if (!request) return
-  if (streaming.wants.used) letGo(streaming, index)
+  if (streaming.wants.used) {
+    letGo(streaming, index)
+    setFootprint(streaming.wants.footing, index, undefined)
+  }
   partFromResident(streaming, request)
   freeRequest(streaming.requests, request)
   streaming.objects.requests[index] = 0
@@ -177,7 +184,11 @@ export function dropObject(streaming: Streaming, index: number): void {
   const { objects, cells } = streaming
   const flags = objects.flags[index]
   const key = cells && !(flags & CELL) ? keyOf(objects.keys, index) : undefined
-  if (streaming.wants.used) streaming.wants.holders.delete(index)
+  if (streaming.wants.used) {
+    const region = isPinned(streaming, index) ? regionAround(streaming, index) : undefined
+    if (region?.closed && region.owner.object.key !== undefined) streaming.wants.reopening.add(region.owner.object.key)
+    streaming.wants.holders.delete(index)
+  }
   if (streaming.standIns.byKey.size > 0) {
     touchRegion(streaming, regionAround(streaming, index))
     if (objects.standsFor.has(index)) listStandIn(streaming, index, objects.standsFor.get(index) as Key, false)

@@ -4,8 +4,6 @@ import { defineFeature, use } from '../core/features.js'
 import type { Key } from '../core/objects.js'
 import { requestRefresh } from '../detection/state.js'
 import { streamingFeature } from './feature.js'
-import { reachOfObject } from './ranking.js'
-import { judgeObject } from './refresh.js'
 import { findKey } from './tables/key-index.js'
 import { doubt } from './wants.js'
 
@@ -15,16 +13,19 @@ import { doubt } from './wants.js'
 export const pinning = /* @__PURE__ */ defineFeature((context): ((key: Key) => number) => {
   const { world } = context
   const streaming = use(context, streamingFeature)
-  const { pins } = streaming.wants
+  const { pins, reopening } = streaming.wants
   const Pin = {}
   const keys = new Map<number, Key>()
   const count = (key: Key, more: number): void => {
     const index = findKey(streaming.objects.keys, key)
     pins.set(key, (pins.get(key) ?? 0) + more)
     if (pins.get(key) === 0) pins.delete(key)
+    for (const region of more < 0 && pins.size === 0 ? reopening : []) {
+      const owner = findKey(streaming.objects.keys, region)
+      if (owner) doubt(streaming, owner)
+      reopening.delete(region)
+    }
     if (index) doubt(streaming, index, true)
-    else if (more > 0)
-      streaming.cells?.open(key, (cell) => judgeObject(streaming, cell, reachOfObject(streaming, cell)))
     requestRefresh(streaming.detection, true)
   }
   const stop = observe(world, onRemove(Pin), (eid: number) => {

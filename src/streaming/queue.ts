@@ -9,7 +9,7 @@ import type { Pace } from '../loading/loads.js'
 import { canLoadNow, createLoad, hasSlot, isFull, type Job, type Load, lacksRoom, tryLoad } from '../loading/loads.js'
 import { checkFinite, refuse, show } from '../util/checks.js'
 import { mustWait } from './holds.js'
-import { nearerOf, nearestOfBoth, requeue } from './ranking.js'
+import { nearerOf, nearestIn, nearestOfBoth, requeue } from './ranking.js'
 import { isHeldBack } from './regions.js'
 import { beginResident, endResident, failRequest } from './residents.js'
 import type { Resident, Streaming } from './state.js'
@@ -19,6 +19,7 @@ import type { Requests } from './tables/requests.js'
 import {
   BLOCKED,
   firstIn,
+  goesBefore,
   HELD,
   LOADING,
   moveTo,
@@ -39,11 +40,26 @@ export function loadNext(streaming: Streaming): boolean {
     let request = hasSlot(streaming.loads)
       ? nearestOfBoth(streaming, TO_LOAD, BLOCKED)
       : firstIn(streaming.requests, TO_LOAD)
-    if (hasSlot(streaming.loads) && !isFull(streaming.loads)) request = nearerOf(streaming, request, NO_ROOM)
+    const roomless = hasSlot(streaming.loads) && !isFull(streaming.loads) && nearestIn(streaming, NO_ROOM)
+    if (roomless && !mustLeaveRoom(streaming, roomless)) request = nearerOf(streaming, request, NO_ROOM)
     if (!request) return setAside > 0
     if (beginLoad(streaming, request)) break
   }
   return true
+}
+
+/** Once half of `cache.bytes` is used, the rest is kept for a nearer object that still waits for its ground. */
+function mustLeaveRoom(streaming: Streaming, request: number): boolean {
+  const { requests, objects, loads, wants, context } = streaming
+  if (requests.queues[WAITING].count === 0 || loads.bytes * 2 <= context.limits.cache.bytes) return false
+  const waiting = nearestIn(streaming, WAITING)
+  const weighs = (one: number): boolean => kindOf(objects, requests.objects[one]).weighs === true
+  return (
+    weighs(waiting) &&
+    weighs(request) &&
+    goesBefore(requests, waiting, request) &&
+    !wants.holders.has(requests.objects[request])
+  )
 }
 
 const countBlocked = ({ queues }: Requests): number => queues[BLOCKED].count + queues[NO_ROOM].count
@@ -100,6 +116,7 @@ function beginLoad(streaming: Streaming, request: number): boolean {
   if (isHeldBack(streaming, index)) moveTo(requests, request, HELD)
   else if (!kind?.load) moveTo(requests, request, TO_SPAWN)
   else if (kind.after && mustWait(streaming, index)) moveTo(requests, request, WAITING)
+  else if (mustLeaveRoom(streaming, request)) moveTo(requests, request, NO_ROOM)
   else if (!kind.assetKey && !canLoadNow(loads, record)) block(streaming, request, record, undefined)
   else {
     const object = describeObject(objects, index)

@@ -65,6 +65,13 @@ export function openRegion(streaming: Streaming, owner: Resident, contents: read
   owner.region = region
   streaming.regions.set(region.id, region)
   if (owner.kind.whole) doubt(streaming, streaming.requests.objects[owner.request], true)
+  if (!owner.kind.whole && streaming.standIns.byKey.has(owner.object.key as Key))
+    complain(
+      streaming.context,
+      'misuse',
+      'this region has a stand-in, which would always show. Give its kind whole: true',
+      owner.object,
+    )
   makeRoom(streaming, contents)
   if (!addSlice(streaming, region)) streaming.unfinished.push(region)
 }
@@ -100,6 +107,8 @@ function addSlice(streaming: Streaming, region: Region): boolean {
   }
   const done = region.added === contents.length
   if (done) region.contents = []
+  if (done && streaming.wants.reopening.delete(owner.object.key as Key) && owner.request)
+    doubt(streaming, streaming.requests.objects[owner.request])
   touchRegion(streaming, region)
   if (skipped === 0 && region.skipped > 0) report(context, firstError, owner.object)
   if (done && region.skipped > 1)

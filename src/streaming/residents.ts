@@ -17,7 +17,7 @@ import { dropObject, makeDormant, partFromResident } from './object-edits.js'
 import { closeRegion, joinRegion, leaveRegion, nameOf } from './regions.js'
 import { markFlagged, type Region, type Resident, residentOf, type Streaming } from './state.js'
 import { CACHED, FAILED, HELD, moveTo, REMOVED } from './tables/requests.js'
-import { touchRegion, touchStandIns } from './wants.js'
+import { touchRegion } from './wants.js'
 
 /** Despawn hooks may destroy other objects this deep. Further despawns follow as the outermost call ends. */
 const HOOK_DEPTH_LIMIT = 32
@@ -163,8 +163,7 @@ export function entityGone(streaming: Streaming, eid: number): void {
     // While `objectOf` can still answer for it.
     streaming.bounds.onGone?.(eid)
   }
-  touchRegion(streaming, resident.parent)
-  if (resident.region) touchStandIns(streaming, resident.object.key)
+  touchRegion(streaming, resident.region ?? resident.parent)
   const { request } = resident
   if (request && requests.phases[request] >= CACHED) makeDormant(streaming, request)
   else if (request) setAside(streaming, request, resident.ended ? HELD : REMOVED)

@@ -14,7 +14,7 @@ import { followMover } from './movers.js'
 import { MOST_SET_ASIDE } from './queue.js'
 import { nearestOfBoth } from './ranking.js'
 import { isHeldBack, openRegion } from './regions.js'
-import { beginResident, endResident, failRequest, lastResidentIn } from './residents.js'
+import { beginResident, endResident, failRequest, lastResidentIn, runSave } from './residents.js'
 import { retag } from './stand-ins.js'
 import { type Resident, residentOf, type Streaming } from './state.js'
 import type { KindRecord } from './tables/kinds.js'
@@ -162,6 +162,13 @@ export function respawn(streaming: Streaming, old: Resident): void {
   resident.load = load
   load?.users.add(resident)
   spawn(streaming, resident)
+}
+
+export function respawnOutdated(streaming: Streaming): void {
+  for (const resident of streaming.outdated.splice(0)) {
+    if (!resident.ended) runSave(streaming, resident)
+    if (isIntact(resident) && !resident.ended) respawn(streaming, resident)
+  }
 }
 
 /** Ends one resident. A region's contents go one by one before it, so that they count against the budget. */

@@ -21,7 +21,7 @@ function isMissing(streaming: Streaming, region: Region, index: number): boolean
 
 function isComplete(streaming: Streaming, region: Region): boolean {
   const { ids, count } = region.objects
-  if (region.closed || region.contents.length > 0) return false
+  if (region.closed || !region.owner.eid || region.contents.length > 0) return false
   // It begins where the last look ended, so a region that fills slowly is not read from its start in every frame.
   for (let i = 0; i < count; i++, region.missing++)
     if (isMissing(streaming, region, ids[region.missing % count])) return false
@@ -52,9 +52,10 @@ export function retag(streaming: Streaming, resident: Resident): void {
   setHidden(streaming.context.world, resident.eid, hidden)
 }
 
-/** Ends each `spawnDespawn`, so that both sides of a swap change in one frame. */
+/** Ends each call that runs hooks, so that both sides of a swap change in one frame. */
 export function swapStandIns(streaming: Streaming): void {
   const { regions, residents, byKey } = streaming.standIns
+  if (regions.size + residents.size === 0) return
   for (const region of regions) {
     const { kind, object } = region.owner
     const replaced = kind.whole === true && byKey.has(object.key as Key)

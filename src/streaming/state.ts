@@ -78,11 +78,16 @@ export interface Wants {
   used: boolean
   /** How many pins each key has. */
   readonly pins: Map<Key, number>
+  /** Regions that were closed over a pinned object. They count as pinned until they are open again. */
+  readonly reopening: Set<Key>
   /** By object: those that hold it, and those that it holds. One holds what it comes after, and its region while held. */
   readonly holders: Map<number, Set<number>>
   readonly held: Map<number, number[]>
   /** The objects whose holds may have changed. */
   readonly stale: IdSet
+  /** The names in any `after`, and the objects of those kinds that the ones over them have yet to hear of. */
+  readonly groundKinds: Set<string>
+  readonly newGround: IdSet
   /** The objects in WAITING, by what they wait for. Some have moved on since. */
   readonly waits: Map<number | string, { obstacle: Obstacle; objects: Set<number> }>
   readonly footing: Footing
@@ -185,6 +190,8 @@ export interface Streaming {
   readonly kept: Set<number>
   /** A mover from the save takes its data and layer from the map, when that names it. */
   freshData: boolean
+  /** Those that had spawned with other data by then. */
+  readonly outdated: Resident[]
 }
 
 /** The SpatialNode entities. */

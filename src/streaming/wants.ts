@@ -3,10 +3,11 @@ import { CLAIM_PRIORITY, CLAIM_SQUARED, claim } from '../detection/nearby.js'
 import { IN_SHAPE, UNREACHED } from '../detection/shape.js'
 import { requestRefresh } from '../detection/state.js'
 import { push } from '../util/id-list.js'
+import { addToSet } from '../util/id-set.js'
 import type { Region, Streaming } from './state.js'
 import { residentOf } from './state.js'
 import { findKey, keyOf } from './tables/key-index.js'
-import { DOUBTFUL, isOff } from './tables/objects.js'
+import { DOUBTFUL, isOff, kindOf } from './tables/objects.js'
 
 // An object is wanted where a detector reaches it, unless its layer is off. A pin, a hold or a whole region wants it too.
 
@@ -18,8 +19,10 @@ export function doubt({ objects, doubtful, detection }: Streaming, index: number
   push(doubtful, index)
 }
 
-export const isPinned = ({ wants: { pins }, objects }: Streaming, index: number): boolean =>
-  pins.size > 0 && pins.has(keyOf(objects.keys, index) as Key)
+export function isPinned({ wants: { pins, reopening }, objects }: Streaming, index: number): boolean {
+  const key = pins.size > 0 ? keyOf(objects.keys, index) : undefined
+  return key !== undefined && (pins.has(key) || reopening.has(key))
+}
 
 export const regionAround = ({ objects, regions }: Streaming, index: number): Region | undefined =>
   objects.parents[index] ? regions.get(objects.parents[index]) : undefined
@@ -52,7 +55,7 @@ export function wantOf(streaming: Streaming, index: number, reach: number): numb
 
 /** Ends an object's holds, but for those in `kept`. */
 export function letGo(streaming: Streaming, index: number, kept: readonly number[] = []): void {
-  const { holders, held, footing } = streaming.wants
+  const { holders, held } = streaming.wants
   for (const other of held.get(index) ?? []) {
     const all = holders.get(other)
     if (kept.includes(other) || !all?.delete(index) || all.size > 0) continue
@@ -60,7 +63,6 @@ export function letGo(streaming: Streaming, index: number, kept: readonly number
     doubt(streaming, other)
   }
   held.delete(index)
-  if (footing.footprints.delete(index)) footing.version++
 }
 
 /** Notes that the contents of a region, and so of those around it, have changed. */
@@ -90,4 +92,9 @@ export function listStandIn(streaming: Streaming, index: number, key: Key, liste
   touchRegion(streaming, regionWithKey(streaming, key))
   if (listed) all.add(index)
   else if (all.delete(index) && all.size === 0) byKey.delete(key)
+}
+
+/** An object has come, or its layer is on again. Those that already stand over it may have to hold it. */
+export function noteGround({ wants, hasSpawned, objects }: Streaming, index: number): void {
+  if (wants.used && hasSpawned && wants.groundKinds.has(kindOf(objects, index).name)) addToSet(wants.newGround, index)
 }

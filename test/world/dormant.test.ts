@@ -45,9 +45,9 @@ test.each([false, true])('findObjects and raycast agree with brute force (flat: 
   for (const { key } of hidden) addComponent(world, N.entityOf(world, key), N.Hidden)
   let hits = 0
   for (let i = 0; i < 150; i++) {
-    const [at, direction, kinds] = [point(), point(), random.pick([undefined, ['a'], ['b', 'c', 'none']])]
+    const [at, direction, kinds] = [point(), point(), random.pick([undefined, ['a'], ['b', 'c', 'none'], ['*']])]
     const [radius, limit] = [random.pick([Infinity, 20]), random.pick([Infinity, 0, 1, 10])]
-    const fitting = objects.filter(({ kind }) => !kinds || kinds.includes(kind))
+    const fitting = objects.filter(({ kind }) => !kinds || kinds.includes(kind) || kinds[0] === '*')
     const gap = (object) =>
       Math.hypot(...[...'xyz'].map((axis) => Math.max(Math.abs(object[axis] - at[axis]) - object.size / 2, 0)))
     const nearest = fitting
@@ -147,12 +147,16 @@ test.each(['before', 'after', 'region'])('freshData takes the present data of a 
     [undefined, 'helo'],
     [{ freshData: true }, 'hello'],
   ]) {
-    const { world, go } = createTown()
+    const { world, go, log } = createTown()
     if (when === 'before') fill(world, 'hello')
     N.loadState(world, N.saveState(old.world), options)
+    N.pinObject(world, 'ann')
+    await go(500)
     if (when !== 'before') fill(world, 'hello')
     await go(0)
     expect(N.getObject(world, 'ann')).toMatchObject({ x: 500, data: line })
+    await go(500)
+    expect(log.at(-1)).toBe(`spawn ann undefined ${line}`)
   }
 })
 
@@ -177,4 +181,23 @@ test('redefineKind saves by the old hooks and spawns by the new, and a bad defin
   N.redefineKind(world, 'villager', { spawn: (_, { key }, __, saved) => seen.push([key, saved]) })
   await step(1)
   expect([seen, N.entityOf(world, 'home')]).toEqual([[['ann', 'glad']], home])
+})
+
+test('a pin opens its region again after a layer or a new definition has closed it', async () => {
+  const { world, go } = createTown()
+  N.addObjects(world, [{ key: 'home', kind: 'house', x: 10, y: 0, layer: 'town' }])
+  N.pinObject(world, 'ann')
+  await go(0)
+  await go(1000)
+  N.setLayer(world, 'town', false)
+  await go(1000)
+  expect(N.streamStats(world).spawned).toBe(0)
+  N.setLayer(world, 'town', true)
+  await go(1000)
+  N.redefineKind(world, 'house', {
+    spawn() {},
+    contents: () => ['ann', 'bo'].map((key) => ({ key, kind: 'villager', x: 10, y: 0 })),
+  })
+  await go(1000)
+  expect(['ann', 'bo'].map((key) => N.explainObject(world, key).state)).toEqual(['spawned', 'dormant'])
 })

@@ -3,9 +3,11 @@ export interface Layers {
   readonly names: string[]
   readonly indices: Map<string, number>
   readonly off: Set<number>
-  /** Those whose objects have not all been judged since their switch, and the index that the pass over them has reached. */
+  /** Those whose objects have not all been judged since their switch, and the pass round the table: its next index, its steps left, and the table's length as it began. */
   readonly switched: Set<number>
   next: number
+  left: number
+  end: number
   /** One has been switched, so a save holds the switches even if all are on again. */
   touched: boolean
 }
@@ -16,6 +18,8 @@ export const createLayers = (): Layers => ({
   off: new Set(),
   switched: new Set(),
   next: 0,
+  left: 0,
+  end: 1,
   touched: false,
 })
 
