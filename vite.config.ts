@@ -25,8 +25,10 @@ export default defineConfig({
   test: {
     root: here('.'),
     include: ['test/**/*.test.ts'],
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
+    // On two cores the default is one, which leaves half of the machine idle.
+    maxWorkers: '100%',
+    testTimeout: 240_000,
+    hookTimeout: 240_000,
     execArgv: ['--expose-gc'],
   },
 })

@@ -1,7 +1,6 @@
 import { hasComponent, query } from 'bitecs'
 import type { Vector } from 'nearlands'
-import { raycastTerrain } from 'nearlands'
-import { Visible } from '../../components/tags.js'
+import { raycastTerrain, Visible } from 'nearlands'
 import { FOOT, FRAMES, isTree } from '../art/sprites.js'
 import type { Camera } from './camera.js'
 import { rayThrough } from './camera.js'

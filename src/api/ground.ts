@@ -113,9 +113,11 @@ export function hiddenByTerrain(world: World, box: Box, viewpoint: Viewpoint): b
   readBox('box', box, target)
   if (orthographic) return false
   for (let axis = 0; axis < 3; axis++) {
-    area[axis] = axis === up ? -UNBOUNDED : Math.min(target[axis], eye[axis])
-    area[axis + 3] = axis === up ? UNBOUNDED : Math.max(target[axis + 3], eye[axis])
+    area[axis] = Math.min(target[axis], eye[axis])
+    area[axis + 3] = Math.max(target[axis + 3], eye[axis])
   }
+  area[up] = -UNBOUNDED
+  area[up + 3] = UNBOUNDED
   const lands = landsIn(context)
   for (let i = 0; i < lands.length; i++) if (pyramidHides(lands[i].pyramid, eye, target, area)) return true
   return patchesHide(patchesIn(context), eye, target, area)

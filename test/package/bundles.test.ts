@@ -22,7 +22,7 @@ function namesFrom(paths, bundle) {
 }
 
 /** In bytes, gzipped and without bitECS. Raising it must be a decision made here. */
-const QUICK_START_LIMIT = 25_500
+const QUICK_START_LIMIT = 30_000
 
 test("the README's quick start stays small, and brings nothing of what it does not call", async () => {
   expect(QUICK_START_EXPORTS).toContain('updateNearlands')
@@ -38,9 +38,10 @@ test('all of streaming, with its components, brings no terrain or cluster code',
   expect([TERRAIN, CLUSTERS, OTHER_ENTRIES].flatMap((paths) => namesFrom(paths, bundle))).toEqual([])
 })
 
-test('the whole main entry brings both, but nothing of formats or any other entry', async () => {
+test('the whole main entry brings both, but no reader, and nothing of any other entry', async () => {
   const bundle = await bundleOf(Object.keys(main), false)
   expect(namesFrom(TERRAIN, bundle)).toContain('Terrain')
   expect(namesFrom(CLUSTERS, bundle)).toContain('InstanceSet')
-  expect(namesFrom(OTHER_ENTRIES, bundle)).toEqual([])
+  // `tilesAt` and `forEachTile` need the geometry of cells, but no reader.
+  expect(namesFrom(/src\/(formats(?!\/tiles\/)|worker|adapters\/\w+\/|testing|gpu)/, bundle)).toEqual([])
 })

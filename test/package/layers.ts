@@ -16,7 +16,11 @@ const PUBLIC_ONLY = /^src\/(adapters\/|testing\/|(gpu|formats)\.js|api\/index\.j
 const LAYERS = [
   { name: 'kernels', files: /^src\/util\//, packages: [] },
   { name: 'kernels', files: /^src\/(spatial|clusters|terrain)\//, packages: [] },
-  { name: 'kernels', files: /^src\/formats\//, packages: [...Object.keys(manifest.dependencies), 'geotiff'] },
+  {
+    name: 'kernels',
+    files: /^src\/formats(\/|\.[jt]s$)/,
+    packages: [...Object.keys(manifest.dependencies), 'geotiff'],
+  },
   { files: /^components\//, packages: ECS },
   { files: /^src\/core\//, packages: ECS },
   { files: /^src\/visibility\//, packages: ECS },

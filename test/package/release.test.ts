@@ -62,6 +62,10 @@ testWithReleaseAndChromium("the release's sample game starts, and streams its la
   await page.goto(`${site.url}?quality=0&manual`)
   await page.waitForFunction(() => window.sample?.game())
   await page.evaluate(() => window.sample.settled())
+  await page.waitForFunction(() => window.sample.step(0.05, false) ?? !window.sample.game().journey, null, {
+    polling: 10,
+  })
+  await page.evaluate(() => window.sample.step(0.05))
   expect(await page.evaluate(() => window.sample.streamStats(window.sample.game()).spawned)).toBeGreaterThan(20)
   expect(errors).toEqual([])
 })

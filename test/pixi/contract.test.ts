@@ -277,7 +277,9 @@ describe.each([
       const destroyed = new Container()
       destroyed.destroy()
       expect(() => bind({}, 99)).toThrow('eid is 99, which is no entity of this world')
-      expect(() => bindDisplay(world, eid, new Foreign())).toThrow(`use nearlands/${use}), but is an object.`)
+      expect(() => bindDisplay(world, eid, new Foreign())).toThrow(
+        new RegExp(`use nearlands/${use}[;)].*but is an object`),
+      )
       for (const display of [destroyed, bind()])
         expect(() => bindDisplay(world, eid, display)).toThrow(`for entity ${eid} is destroyed or bound already`)
     })

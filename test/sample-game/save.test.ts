@@ -46,6 +46,7 @@ describe('a version 1 save', () => {
         "data": undefined,
         "key": "chest:-6,-10:0",
         "kind": "chest",
+        "layer": undefined,
         "size": 4,
         "x": -2712.9605472311378,
         "y": -5031.386877425015,

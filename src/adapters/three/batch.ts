@@ -1,7 +1,6 @@
 import type { World } from 'bitecs'
 import { InstancedBufferGeometry, Matrix3, type Mesh, type Object3D } from 'three'
-import { BatchBuffers } from '../../gpu/batch-buffers.js'
-import { BATCH_GLSL } from '../../gpu/shaders.js'
+import { BATCH_GLSL, BatchBuffers } from '../../gpu.js'
 import { refuse } from '../../util/checks.js'
 import { createRecordsMesh, freeMeshes, type Textures } from './records-mesh.js'
 import { addShown, type Shown, viewOf } from './view.js'

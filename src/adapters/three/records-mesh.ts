@@ -13,7 +13,7 @@ import {
   RGBAFormat,
   type WebGLRenderer,
 } from 'three'
-import type { DrawRecords, TextureData } from '../../gpu/texture-data.js'
+import type { DrawRecords, TextureData } from '../../gpu.js'
 import { type Patch, patched } from './materials.js'
 import { type View, viewerOf } from './view.js'
 
