@@ -94,10 +94,12 @@ export function raycastTerrain(
 ): TerrainHit | undefined {
   const context = contextOf(world)
   checkRay(from, direction, maxDistance)
-  let [patch, distance] = castRayOnPatches(patchesIn(context), from, direction, maxDistance)
+  let { patch, distance } = castRayOnPatches(patchesIn(context), from, direction, maxDistance)
   for (const { pyramid, eid } of landsIn(context)) {
     const found = castRayOnPyramid(pyramid, from, direction, distance)
-    if (found < Infinity) [patch, distance] = [eid, found]
+    if (found === Infinity) continue
+    patch = eid
+    distance = found
   }
   if (!patch) return undefined
   const steps = distance / Math.hypot(direction.x, direction.y, direction.z ?? 0)

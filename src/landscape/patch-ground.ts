@@ -29,20 +29,23 @@ export function patchAt({ tree, TerrainPatch }: Patches, point: Float64Array): n
   return best
 }
 
-/** The nearest hit of a ray, as its patch (0 for none) and its distance. Only the patches along it are looked at. */
+/** The nearest hit of a ray. Its patch is 0 if there is none. Only the patches along it are looked at. */
 export function castRayOnPatches(
   { tree, TerrainPatch }: Patches,
   from: Point,
   direction: Point,
   maxDistance: number,
-): [number, number] {
-  let [patch, nearest] = [0, maxDistance]
+): { patch: number; distance: number } {
+  const nearest = { patch: 0, distance: maxDistance }
   walkRay(tree.store, rayOf(from, direction, maxDistance), (eid) => {
-    const found = castRay(TerrainPatch.terrain[eid].data, from, direction, nearest)
-    if (found < Infinity) [patch, nearest] = [eid, found]
-    return nearest
+    const found = castRay(TerrainPatch.terrain[eid].data, from, direction, nearest.distance)
+    if (found < Infinity) {
+      nearest.patch = eid
+      nearest.distance = found
+    }
+    return nearest.distance
   })
-  return [patch, nearest]
+  return nearest
 }
 
 /** Whether the eye is above ground, and that ground is loaded without a gap all the way to `terrain`. */

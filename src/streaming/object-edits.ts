@@ -8,6 +8,7 @@ import { requestRefresh } from '../detection/state.js'
 import { insertBoxes } from '../spatial/tree-bulk.js'
 import { insertBox, removeBox } from '../spatial/tree-edit.js'
 import { reservePool } from '../spatial/tree-store.js'
+import { lengthen } from '../util/arrays.js'
 import { refuse, show } from '../util/checks.js'
 import { misuse } from '../util/error.js'
 import { toJson } from '../util/json.js'
@@ -33,20 +34,23 @@ const box = new Float64Array(6)
 /** From this many on, filling the tree in bulk is the quicker way. */
 const BULK = 1024
 
+function refuseField(object: ObjectInput, index: number, field: keyof ObjectInput, rule: string): never {
+  refuse(`${field} of object ${index}${isKey(object.key) ? ` (key ${show(object.key)})` : ''}`, object[field], rule)
+}
+
 export function checkObject(object: ObjectInput, index: number): void {
   if (typeof object !== 'object' || object === null) refuse(`object ${index}`, object, 'an object with kind, x and y')
   const { key } = object
-  const bad = (field: keyof ObjectInput, rule: string): never =>
-    refuse(`${field} of object ${index}${isKey(key) ? ` (key ${show(key)})` : ''}`, object[field], rule)
-  if (key !== undefined && !isKey(key)) bad('key', KEY_RULE)
-  if (typeof object.kind !== 'string') bad('kind', 'a string')
-  if (!isCoordinate(object.x)) bad('x', 'a finite number')
-  if (!isCoordinate(object.y)) bad('y', 'a finite number')
-  if (object.z !== undefined && !isCoordinate(object.z)) bad('z', 'a finite number')
-  if (object.size !== undefined && !isSize(object.size)) bad('size', SIZE_RULE)
-  if (typeof (object.persistent ?? false) !== 'boolean') bad('persistent', 'true or false')
-  if (object.standsFor !== undefined && !isKey(object.standsFor)) bad('standsFor', `a region's key: ${KEY_RULE}`)
-  if (object.persistent && key === undefined) bad('key', 'given for a persistent object')
+  if (key !== undefined && !isKey(key)) refuseField(object, index, 'key', KEY_RULE)
+  if (typeof object.kind !== 'string') refuseField(object, index, 'kind', 'a string')
+  if (!isCoordinate(object.x)) refuseField(object, index, 'x', 'a finite number')
+  if (!isCoordinate(object.y)) refuseField(object, index, 'y', 'a finite number')
+  if (object.z !== undefined && !isCoordinate(object.z)) refuseField(object, index, 'z', 'a finite number')
+  if (object.size !== undefined && !isSize(object.size)) refuseField(object, index, 'size', SIZE_RULE)
+  if (typeof (object.persistent ?? false) !== 'boolean') refuseField(object, index, 'persistent', 'true or false')
+  if (object.standsFor !== undefined && !isKey(object.standsFor))
+    refuseField(object, index, 'standsFor', `a region's key: ${KEY_RULE}`)
+  if (object.persistent && key === undefined) refuseField(object, index, 'key', 'given for a persistent object')
 }
 
 export function checkData({ kinds }: Streaming, object: ObjectInput): void {
@@ -83,6 +87,8 @@ export function makeRoom({ objects, tree }: Streaming, inputs: readonly ObjectIn
   if (inputs.length < BULK) return
   reserveObjects(objects, inputs.length)
   if (inputs[0]?.key !== undefined) reserveKeys(objects.keys, inputs.length)
+  if (typeof inputs[0]?.key === 'string') lengthen(objects.keys.strings, objects.kinds.length)
+  if (inputs[0]?.data !== undefined) lengthen(objects.data, objects.kinds.length)
   reservePool(tree, inputs.length)
 }
 

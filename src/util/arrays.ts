@@ -12,3 +12,8 @@ export function resized<T extends NumberArray>(array: T, length: number): T {
 export function withRoom<T extends NumberArray>(array: T, length: number): T {
   return length <= array.length ? array : resized(array, Math.max(length, Math.ceil(array.length * 1.5)))
 }
+
+/** Grows a plain array in one step. Left to itself, the engine would copy it again and again. */
+export function lengthen(array: unknown[], length: number): void {
+  if (array.length < length) array.length = length
+}

@@ -19,12 +19,17 @@ export const createKeyIndex = (): KeyIndex => ({
   count: 0,
 })
 
-/** FNV-1a, for a string. */
-function codeOf(key: Key): number {
-  if (typeof key === 'number') return key
-  let hash = 0x811c9dc5
+/** FNV-1a, cut to 30 bits so that the engine need not box it. */
+function hashOf(key: string): number {
+  let hash = 0x811c9dc5 | 0
   for (let i = 0; i < key.length; i++) hash = Math.imul(hash ^ key.charCodeAt(i), 0x01000193)
-  return (hash >>> 0) + 0.5
+  return hash >>> 2
+}
+
+/** One sum for both forms: a choice between a key and a fraction would be boxed. */
+function codeOf(key: Key): number {
+  const isString = typeof key === 'string'
+  return (isString ? hashOf(key) : key) + +isString / 2
 }
 
 function firstPlaceOf(code: number, mask: number): number {
@@ -63,8 +68,9 @@ export function reserveKeys(keys: KeyIndex, more: number): void {
 }
 
 export function indexKey(keys: KeyIndex, index: number, key: Key | undefined): void {
-  keys.codes[index] = key === undefined ? NaN : codeOf(key)
+  keys.codes[index] = NaN
   if (key === undefined) return
+  keys.codes[index] = codeOf(key)
   if (typeof key === 'string') keys.strings[index] = key
   reserveKeys(keys, 1)
   keys.count++
