@@ -1,130 +1,122 @@
-// Orders centres so that every run that the tree will use is split at the median of its longest axis.
+// Orders centres so that every run that the tree will use is split at the median of its longest axis. They are sorted
+// once along each axis, and every split keeps all three lists sorted: a run's median and extents then need no search.
 
-/** Records of 16 bytes, so that a centre and its id move together: x, y, z as float32, then the id. */
-export interface Centres {
-  readonly floats: Float32Array
-  readonly ids: Uint32Array
-  /** The same bytes. Two moves carry a record; finite floats and small ids never look like NaN, which a move may alter. */
-  readonly pairs: Float64Array
-  /** Picks pivots. It is seeded, so builds repeat, and no regular pattern in the input defeats it. */
-  random: number
-}
-
-export function createCentres(count: number): Centres {
-  const pairs = new Float64Array(count * 2)
-  return { floats: new Float32Array(pairs.buffer), ids: new Uint32Array(pairs.buffer), pairs, random: 1 }
+interface Split {
+  /** All x, then all y, then all z. */
+  readonly centres: Float32Array
+  /** For each axis, two lists of all the indices. A split copies a run from the one to the other. */
+  readonly lists: Int32Array
+  /** By index: 1 if the split in hand puts it in the upper half. */
+  readonly upper: Uint8Array
+  readonly order: Uint32Array
+  readonly leafSize: number
 }
 
 export const middleOf = (start: number, end: number): number => start + ((end - start) >> 1)
 
-function longestAxis({ floats }: Centres, start: number, end: number): number {
-  let minX = floats[start * 4]
-  let minY = floats[start * 4 + 1]
-  let minZ = floats[start * 4 + 2]
-  let maxX = minX
-  let maxY = minY
-  let maxZ = minZ
-  for (let at = start * 4 + 4; at < end * 4; at += 4) {
-    const x = floats[at]
-    const y = floats[at + 1]
-    const z = floats[at + 2]
-    if (x < minX) minX = x
-    if (x > maxX) maxX = x
-    if (y < minY) minY = y
-    if (y > maxY) maxY = y
-    if (z < minZ) minZ = z
-    if (z > maxZ) maxZ = z
+/** Three digits cover a float's 32 bits. */
+const DIGIT_BITS = 11
+const DIGITS = 1 << DIGIT_BITS
+/** Below this, clearing and summing the digits' counts costs more than sorting by insertion. */
+const LEAST_FOR_RADIX = 96
+const starts = new Int32Array(DIGITS * 3)
+
+/** A float's bits, turned so that their order as an unsigned number is the float's. */
+const keyOf = (bits: number): number => bits ^ ((bits >> 31) | 0x80000000)
+
+function sortByInsertion(values: Float32Array, out: Int32Array): void {
+  for (let index = 0; index < values.length; index++) {
+    let at = index
+    for (; at > 0 && values[out[at - 1]] > values[index]; at--) out[at] = out[at - 1]
+    out[at] = index
   }
-  const x = maxX - minX
-  const y = maxY - minY
-  const z = maxZ - minZ
-  return x >= y && x >= z ? 0 : y >= z ? 1 : 2
 }
 
-function swap(pairs: Float64Array, a: number, b: number): void {
-  const first = pairs[a * 2]
-  const second = pairs[a * 2 + 1]
-  pairs[a * 2] = pairs[b * 2]
-  pairs[a * 2 + 1] = pairs[b * 2 + 1]
-  pairs[b * 2] = first
-  pairs[b * 2 + 1] = second
-}
-
-/**
- * Moves the records below the one at `start` before it, and returns where it lands. It swaps every record rather than
- * branch on a comparison that the CPU cannot predict (Lomuto's scheme, branch-free).
- */
-function partition({ floats, pairs }: Centres, start: number, end: number, axis: number): number {
-  const pivot = floats[start * 4 + axis]
-  let boundary = start + 1
-  for (let i = start + 1; i < end; i++) {
-    const below = +(floats[i * 4 + axis] < pivot)
-    swap(pairs, i, boundary)
-    boundary += below
+/** Writes the indices of `values` in ascending order of value. `spare` has room for four numbers each. */
+function sortByRadix(values: Float32Array, out: Int32Array, spare: Int32Array): void {
+  const count = values.length
+  const bits = new Int32Array(values.buffer, values.byteOffset, count)
+  starts.fill(0)
+  for (let i = 0; i < count; i++) {
+    const key = keyOf(bits[i])
+    starts[key & (DIGITS - 1)]++
+    starts[DIGITS + ((key >>> DIGIT_BITS) & (DIGITS - 1))]++
+    starts[DIGITS * 2 + (key >>> (DIGIT_BITS * 2))]++
   }
-  swap(pairs, start, boundary - 1)
-  return boundary - 1
+  for (let digit = 0, next = 0; digit < DIGITS * 3; digit++) {
+    if (digit % DIGITS === 0) next = digit === DIGITS ? count : 0
+    next += starts[digit]
+    starts[digit] = next - starts[digit]
+  }
+  for (let i = 0; i < count; i++) {
+    const key = keyOf(bits[i])
+    const at = starts[key & (DIGITS - 1)]++ << 1
+    spare[at] = key
+    spare[at + 1] = i
+  }
+  for (let i = 0; i < count * 2; i += 2) {
+    const key = spare[i]
+    const at = starts[DIGITS + ((key >>> DIGIT_BITS) & (DIGITS - 1))]++ << 1
+    spare[at] = key
+    spare[at + 1] = spare[i + 1]
+  }
+  for (let i = count * 2; i < count * 4; i += 2)
+    out[starts[DIGITS * 2 + (spare[i] >>> (DIGIT_BITS * 2))]++] = spare[i + 1]
 }
 
-/** Gathers the records equal to the one at `start` behind it, and returns their end. */
-function skipEqual({ floats, pairs }: Centres, start: number, end: number, axis: number): number {
-  let boundary = start + 1
-  for (let i = start + 1; i < end; i++)
-    if (floats[i * 4 + axis] === floats[start * 4 + axis]) swap(pairs, i, boundary++)
-  return boundary
+function markHalves({ lists, upper }: Split, list: number, start: number, end: number): void {
+  const middle = list + middleOf(start, end)
+  for (let i = list + start; i < middle; i = (i + 1) | 0) upper[lists[i]] = 0
+  for (let i = middle, last = list + end; i < last; i = (i + 1) | 0) upper[lists[i]] = 1
 }
 
-function pick(centres: Centres, start: number, end: number): number {
-  centres.random = (Math.imul(centres.random, 1664525) + 1013904223) & 0x3fffffff
-  return start + (((centres.random / 0x40000000) * (end - start)) | 0)
+/** Deals a run into its halves, in the axis's other list, which it returns. It has no branch for the CPU to mispredict. */
+function dealHalves({ lists, upper }: Split, axis: number, list: number, start: number, end: number): number {
+  const other = (axis * 4 + 1) * upper.length - list
+  let low = (other + start) | 0
+  let high = (other + middleOf(start, end)) | 0
+  for (let i = (list + start) | 0, last = (list + end) | 0; i < last; i = (i + 1) | 0) {
+    const index = lists[i]
+    const up = upper[index]
+    lists[low ^ ((low ^ high) & (0 - up))] = index
+    low = (low + 1 - up) | 0
+    high = (high + up) | 0
+  }
+  return other
 }
 
-/** Puts at `start` a record that is likely to land near `target`. */
-function choosePivot(centres: Centres, start: number, end: number, target: number, axis: number): void {
-  const { floats, pairs } = centres
-  const length = end - start
-  if (length > 96) {
-    // Floyd and Rivest: the right rank of a sample, nudged so that the target falls in the smaller part.
-    const samples = Math.sqrt(length) | 0
-    for (let i = start; i < start + samples; i++) swap(pairs, i, pick(centres, i, end))
-    const share = (target - start) / length
-    const rank = start + ((share * samples + (0.5 - share) * Math.sqrt(samples)) | 0)
-    select(centres, start, start + samples, rank, axis)
-    swap(pairs, start, rank)
+/** `x`, `y` and `z` are where the lists begin that hold this run. */
+function splitRun(split: Split, start: number, end: number, x: number, y: number, z: number): void {
+  const { centres, lists, order } = split
+  const count = order.length
+  const width = centres[lists[x + end - 1]] - centres[lists[x + start]]
+  const depth = centres[count + lists[y + end - 1]] - centres[count + lists[y + start]]
+  const height = centres[count * 2 + lists[z + end - 1]] - centres[count * 2 + lists[z + start]]
+  const longest = width >= depth && width >= height ? x : depth >= height ? y : z
+  const middle = middleOf(start, end)
+  if (end - middle <= split.leafSize) {
+    for (let i = start; i < end; i++) order[i] = lists[longest + i]
     return
   }
-  const b = pick(centres, start, end)
-  const first = floats[start * 4 + axis]
-  const second = floats[b * 4 + axis]
-  const third = floats[(end - 1) * 4 + axis]
-  const order = +(first < second)
-  // The median of three, by arithmetic.
-  const takeSecond = 1 ^ order ^ +(second < third)
-  const takeThird = (takeSecond ^ 1) & (1 ^ order ^ +(first < third))
-  swap(pairs, start, start + takeSecond * (b - start) + takeThird * (length - 1))
+  markHalves(split, longest, start, end)
+  const nextX = longest === x ? x : dealHalves(split, 0, x, start, end)
+  const nextY = longest === y ? y : dealHalves(split, 1, y, start, end)
+  const nextZ = longest === z ? z : dealHalves(split, 2, z, start, end)
+  splitRun(split, start, middle, nextX, nextY, nextZ)
+  splitRun(split, middle, end, nextX, nextY, nextZ)
 }
 
-/** Leaves no record before `target` above the one there, and none after it below. */
-function select(centres: Centres, from: number, to: number, target: number, axis: number): void {
-  let start = from
-  let end = to
-  while (end - start > 1) {
-    choosePivot(centres, start, end, target, axis)
-    const landed = partition(centres, start, end, axis)
-    if (landed === target) return
-    if (landed > target) end = landed
-    else {
-      // A pivot with nothing below it may be one of many equal values, which would otherwise go one at a time.
-      start = landed === start ? skipEqual(centres, start, end, axis) : landed + 1
-      if (start > target) return
-    }
+/** The indices of `centres`, which holds all x, then all y, then all z. It overwrites 40 bytes of `scratch` for each. */
+export function splitAtMedians(centres: Float32Array, leafSize: number, scratch: ArrayBuffer): Uint32Array {
+  const count = centres.length / 3
+  const order = new Uint32Array(count)
+  if (count <= leafSize) return order.map((_, index) => index)
+  const lists = new Int32Array(scratch, 0, count * 6)
+  const spare = new Int32Array(scratch, count * 24, count * 4)
+  for (let axis = 0; axis < 3; axis++) {
+    const sort = count < LEAST_FOR_RADIX ? sortByInsertion : sortByRadix
+    sort(centres.subarray(axis * count, (axis + 1) * count), lists.subarray(axis * 2 * count), spare)
   }
-}
-
-export function splitAtMedians(centres: Centres, start: number, end: number, leafSize: number): void {
-  if (end - start <= leafSize) return
-  const middle = middleOf(start, end)
-  select(centres, start, end, middle, longestAxis(centres, start, end))
-  splitAtMedians(centres, start, middle, leafSize)
-  splitAtMedians(centres, middle, end, leafSize)
+  splitRun({ centres, lists, upper: new Uint8Array(count), order, leafSize }, 0, count, 0, count * 2, count * 4)
+  return order
 }

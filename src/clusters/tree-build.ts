@@ -1,6 +1,6 @@
 import { emptyBox, widenBox } from '../spatial/box.js'
 import { checkInteger, refuse } from '../util/checks.js'
-import { createCentres, middleOf, splitAtMedians } from './median-split.js'
+import { middleOf, splitAtMedians } from './median-split.js'
 
 export interface ClusterTreeOptions {
   /** The most instances in a leaf. Default 16. */
@@ -43,6 +43,9 @@ export const TREE_OPTIONS = ['leafSize', 'branching', 'density', 'seed']
 const LEAST_FOR_OCCLUSION = 1536
 const MOST_OCCLUSION_NODES = 16
 const FLOAT32_LIMIT = 1e38
+
+const withinFloat32 = (value: number): number =>
+  Math.abs(value) < FLOAT32_LIMIT ? value : Math.sign(value) * FLOAT32_LIMIT
 
 export function readTreeSettings({
   leafSize = 16,
@@ -140,28 +143,44 @@ function layOutNodes(boxes: Float64Array, leafSize: number, branching: number): 
   }
 }
 
+/** All x, then all y, then all z. They are measured from the first box, so that float32 tells them apart far out. */
+function centresOf(source: ArrayLike<number>, kept: Uint32Array | undefined): Float32Array {
+  const count = kept?.length ?? source.length / 6
+  const centres = new Float32Array(count * 3)
+  const [x, y, z] = [source[0], source[1], source[2]]
+  for (let i = 0; i < count; i++) {
+    const at = (kept ? kept[i] : i) * 6
+    centres[i] = withinFloat32(source[at] * 0.5 + source[at + 3] * 0.5 - x)
+    centres[count + i] = withinFloat32(source[at + 1] * 0.5 + source[at + 4] * 0.5 - y)
+    centres[count * 2 + i] = withinFloat32(source[at + 2] * 0.5 + source[at + 5] * 0.5 - z)
+  }
+  return centres
+}
+
+/** Written out: an inner loop would keep the CPU from fetching several boxes at once. */
+function gatherBoxes(source: ArrayLike<number>, order: Uint32Array, boxes: Float64Array): void {
+  for (let slot = 0, to = 0; slot < order.length; slot++, to += 6) {
+    const at = order[slot] * 6
+    boxes[to] = source[at]
+    boxes[to + 1] = source[at + 1]
+    boxes[to + 2] = source[at + 2]
+    boxes[to + 3] = source[at + 3]
+    boxes[to + 4] = source[at + 4]
+    boxes[to + 5] = source[at + 5]
+  }
+}
+
 /** `source` holds boxes that are already checked. */
 export function buildTree(source: ArrayLike<number>, settings: TreeSettings): TreeData {
   const total = source.length / 6
-  const centres = createCentres(total)
-  let count = 0
-  for (let i = 0; i < total; i++) {
-    if (!isKept(i, settings)) continue
-    for (let axis = 0; axis < 3; axis++) {
-      // Measured from the first box, so that float32 still tells centres apart far from the origin.
-      const centre = source[i * 6 + axis] / 2 + source[i * 6 + axis + 3] / 2 - source[axis]
-      centres.floats[count * 4 + axis] = Math.abs(centre) < FLOAT32_LIMIT ? centre : Math.sign(centre) * FLOAT32_LIMIT
-    }
-    centres.ids[count++ * 4 + 3] = i
-  }
+  const kept =
+    settings.density < 1 ? new Uint32Array(total).map((_, i) => i).filter((i) => isKept(i, settings)) : undefined
+  const count = kept?.length ?? total
   const leafSize = leafSizeFor(count, settings)
-  splitAtMedians(centres, 0, count, leafSize)
-  const order = new Uint32Array(count)
   const boxes = new Float64Array(count * 6)
-  for (let slot = 0; slot < count; slot++) {
-    order[slot] = centres.ids[slot * 4 + 3]
-    for (let i = 0, at = order[slot] * 6; i < 6; i++) boxes[slot * 6 + i] = source[at + i]
-  }
+  const split = splitAtMedians(centresOf(source, kept), leafSize, boxes.buffer)
+  const order = kept ? split.map((i) => kept[i]) : split
+  gatherBoxes(source, order, boxes)
   return { order, total, boxes: () => boxes, nodes: layOutNodes(boxes, leafSize, settings.branching) }
 }
 

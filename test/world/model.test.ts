@@ -4,7 +4,7 @@ import { createModel } from '../support/model.ts'
 const STEPS = Number(process.env.NEARLANDS_MODEL_STEPS ?? 20_000)
 const STEPS_FOR_A_SEED = 1000
 
-test(`streaming matches its model over ${STEPS} random steps`, { timeout: 3_600_000 }, async () => {
+test(`streaming matches its model over ${STEPS} random steps`, { timeout: STEPS * 10 }, async () => {
   const totals = { spawns: 0, releases: 0, reloads: 0, exact: 0 }
   for (let seed = 0; seed < STEPS / STEPS_FOR_A_SEED; seed++) {
     const model = createModel(seed)
