@@ -151,7 +151,7 @@ function act(game, truth, random) {
   game.moveTo(game.player, { x: truth.x, y: 50 })
 }
 
-test(`a living world matches its model for ${SEEDS} seeds`, { timeout: 3_600_000 }, async () => {
+test(`a living world matches its model for ${SEEDS} seeds`, { timeout: SEEDS * 10_000 }, async () => {
   const counts = { places: 0, standIns: 0 }
   for (let seed = 0; seed < SEEDS; seed++) {
     const random = seeded(seed)
