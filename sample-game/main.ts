@@ -32,7 +32,8 @@ async function run(renderer: Renderer): Promise<void> {
     const { game } = play
     game.camera.width = Math.max(innerWidth, 1)
     game.camera.height = Math.max(innerHeight, 1)
-    stepGame(game, seconds, inspector?.timings)
+    // The inspector divides by the frames that are drawn.
+    stepGame(game, seconds, drawn && !game.journey ? inspector?.timings : undefined)
     play.update()
     // Behind the curtain, drawing would only take time from loading.
     if (!drawn || game.journey) return
