@@ -21,6 +21,7 @@ import {
   createObject,
   describeObject,
   freeObject,
+  isOff,
   MOVED,
   PERSISTENT,
   putInLayer,
@@ -185,14 +186,21 @@ function endRequest(streaming: Streaming, index: number): void {
   streaming.objects.requests[index] = 0
 }
 
+function reopen(streaming: Streaming, key: Key | undefined): void {
+  if (key === undefined) return
+  const index = findKey(streaming.objects.keys, key)
+  streaming.wants.reopening.add(key)
+  if (index) doubt(streaming, index, true)
+}
+
 /** Takes an object out of the world. If it has an entity, the caller ends that. */
 export function dropObject(streaming: Streaming, index: number): void {
   const { objects, cells } = streaming
   const flags = objects.flags[index]
   const key = cells && !(flags & CELL) ? keyOf(objects.keys, index) : undefined
   if (streaming.wants.used) {
-    const region = isPinned(streaming, index) ? regionAround(streaming, index) : undefined
-    if (region?.closed && region.owner.object.key !== undefined) streaming.wants.reopening.add(region.owner.object.key)
+    const region = isPinned(streaming, index) && !isOff(objects, index) ? regionAround(streaming, index) : undefined
+    if (region?.closed) reopen(streaming, region.owner.object.key)
     streaming.wants.holders.delete(index)
   }
   if (streaming.standIns.byKey.size > 0) {

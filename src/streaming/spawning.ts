@@ -149,7 +149,7 @@ function spawn(streaming: Streaming, resident: Resident): number {
   return COUNTED
 }
 
-/** Spawns an object again at once, without saving it, and with the asset that it has. */
+/** Spawns an object again at once, without saving it, and with the asset that it has. Over missing ground it waits. */
 export function respawn(streaming: Streaming, old: Resident): void {
   const { objects, requests } = streaming
   const { request, load, kind } = old
@@ -158,6 +158,10 @@ export function respawn(streaming: Streaming, old: Resident): void {
   endResident(streaming, old)
   streaming.mayRelease = true
   if (objects.requests[index] !== request || requests.phases[request] !== HELD || isHeldBack(streaming, index)) return
+  if (kind.after && mustWait(streaming, index)) {
+    moveTo(requests, request, WAITING)
+    return
+  }
   const resident = beginResident(streaming, request, describeObject(objects, index), kind, SPAWNED)
   resident.load = load
   load?.users.add(resident)

@@ -148,3 +148,58 @@ test('redefineKind loads a shared asset anew, though a user was removed by hand'
   await settle()
   expect(seen).toEqual(['old', 'old', 'new'])
 })
+
+test('setSaved spawns nothing over ground that is loading again', async () => {
+  const { world, step } = createTestWorld()
+  const [ground, saved] = [createManualLoader(), []]
+  N.defineKind(world, 'ground', { spawn })
+  N.defineKind(world, 'deer', { after: ['ground'], spawn: (_eid, _object, _asset, state) => void saved.push(state) })
+  N.addObjects(
+    world,
+    ['ground', 'deer'].map((key) => ({ key, kind: key, ...at, size: 5 })),
+  )
+  N.addDetector(world, { at, radius: 50 })
+  await step()
+  N.redefineKind(world, 'ground', { load: ground.load, spawn })
+  for (let i = 0; i < 2; i++) await step()
+  N.setSaved(world, 'deer', 'fed')
+  await step()
+  expect(saved).toEqual([undefined])
+  ground.of('ground').resolve()
+  for (let i = 0; i < 2; i++) await step()
+  expect(saved).toEqual([undefined, 'fed'])
+})
+
+function createHamlets(ghost) {
+  const kit = createTestWorld({ cache: { max: 0 } })
+  const contents = (_, { key }) => [0, 1].map((i) => ({ key: `${key}/${i}`, kind: 'ghost', ...at, layer: 'night' }))
+  N.defineKind(kit.world, 'hamlet', { spawn, contents })
+  N.defineKind(kit.world, 'ghost', { spawn, ...ghost })
+  N.addObjects(
+    kit.world,
+    ['a', 'b'].map((key) => ({ key, kind: 'hamlet', ...at, size: 9 })),
+  )
+  return { ...kit, detector: N.addDetector(kit.world, { at, radius: 50 }) }
+}
+
+test('pins in a layer that is off let their regions close for good', async () => {
+  const { world, settle, detector } = createHamlets()
+  await settle()
+  for (const key of ['a/0', 'b/0']) N.pinObject(world, key)
+  N.setLayer(world, 'night', false)
+  removeEntity(world, detector)
+  await settle()
+  expect(['a', 'b'].map((key) => N.explainObject(world, key).reason)).toEqual(
+    Array(2).fill(expect.stringMatching(/^No detector/)),
+  )
+})
+
+test('a pin that is made as its region closes opens it again', async () => {
+  const { world, settle, detector } = createHamlets({
+    despawn: (_, { key }) => void (key === 'a/1' && N.pinObject(world, 'a/0')),
+  })
+  await settle()
+  removeEntity(world, detector)
+  await settle()
+  expect(['a', 'a/0', 'b'].map((key) => stateOf(world, key))).toEqual(['spawned', 'spawned', 'dormant'])
+})
