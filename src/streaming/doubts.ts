@@ -55,7 +55,7 @@ export function settleDoubts(streaming: Streaming): boolean {
   const { objects, doubtful, wants } = streaming
   const switching = objects.layerTable.switched.size > 0 && followSwitches(streaming)
   if (streaming.cells && wants.pins.size > 0)
-    for (const key of wants.pins.keys())
+    for (const key of [...wants.pins.keys(), ...wants.reopening])
       if (!findKey(objects.keys, key))
         streaming.cells?.open(key, (cell) => judgeObject(streaming, cell, reachOfObject(streaming, cell)))
   let done = 0

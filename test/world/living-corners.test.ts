@@ -203,3 +203,19 @@ test('a pin that is made as its region closes opens it again', async () => {
   await settle()
   expect(['a', 'a/0', 'b'].map((key) => stateOf(world, key))).toEqual(['spawned', 'spawned', 'dormant'])
 })
+
+test('a pin that is made as its grid cell closes opens it again', async () => {
+  const { world, settle } = createTestWorld({ cache: { max: 0 } })
+  const contents = (_, { key, x, y }) => [0, 1].map((i) => ({ key: `${key}/${i}`, kind: 'ghost', x, y }))
+  N.defineKind(world, 'cell', { spawn, contents })
+  N.defineKind(world, 'ghost', {
+    spawn,
+    despawn: (_, { key }) => void (key === 'cell:0,0/1' && N.pinObject(world, 'cell:0,0/0')),
+  })
+  N.addGrid(world, { kind: 'cell', cellSize: 100 })
+  const detector = N.addDetector(world, { at: { x: 50, y: 50 }, radius: 10 })
+  await settle()
+  removeEntity(world, detector)
+  await settle()
+  expect(['cell:0,0', 'cell:0,0/0'].map((key) => stateOf(world, key))).toEqual(['spawned', 'spawned'])
+})
