@@ -93,7 +93,8 @@ export async function run(): Promise<Row[]> {
   // Rocking between two views refines in every frame, and loads nothing.
   let turn = 0
   const rock = (): void => near.frame(FRAMES - 1 - (turn++ & 1))
-  for (let i = 0; i < 3000; i++) rock()
+  // The compiler's output counts as heap, so a first measurement is the warm-up.
+  garbageOf(rock, 3000)
   const garbage = garbageOf(rock, 1000)
   near.settle(FRAMES - 1)
   const still = median(Array.from({ length: 5000 }, () => near.timed(FRAMES - 1)))

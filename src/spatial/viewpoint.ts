@@ -59,7 +59,11 @@ export class Viewpoint {
 
     const depthLength = normalLength(rows, 12)
     const orthographic = depthLength === 0
-    const scale = orthographic ? normalLength(rows, 4) / rows[15] : crossLength(4, 12) / depthLength ** 2
+    // The cross product of rows 1 and 3, worked out here because a helper's result would be boxed in every frame.
+    const x = rows[5] * rows[14] - rows[6] * rows[13]
+    const y = rows[6] * rows[12] - rows[4] * rows[14]
+    const z = rows[4] * rows[13] - rows[5] * rows[12]
+    const scale = orthographic ? normalLength(rows, 4) / rows[15] : Math.sqrt(x * x + y * y + z * z) / depthLength ** 2
     meetPlanes(rows, 0, 4, orthographic ? 8 : 12, corner)
     if (!(scale > 0 && Number.isFinite(scale + corner[0] + corner[1] + corner[2]))) {
       misuse("viewProjection is singular, so it is no view. Check the camera's size, near and far")
@@ -161,13 +165,6 @@ export class Viewpoint {
 function hasNoWidth(matrix: ArrayLike<number>): boolean {
   for (let i = 0; i < 16; i++) if (Number.isFinite(matrix[i]) === (i % 4 === 0)) return false
   return true
-}
-
-function crossLength(p: number, q: number): number {
-  const x = rows[p + 1] * rows[q + 2] - rows[p + 2] * rows[q + 1]
-  const y = rows[p + 2] * rows[q] - rows[p] * rows[q + 2]
-  const z = rows[p] * rows[q + 1] - rows[p + 1] * rows[q]
-  return Math.sqrt(x * x + y * y + z * z)
 }
 
 export function checkViewpoint(viewpoint: Viewpoint): Viewpoint {

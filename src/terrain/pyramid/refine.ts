@@ -92,12 +92,17 @@ function ease(pyramid: Pyramid, node: number, rising: boolean, views: readonly D
   found.easing++
 }
 
-function refineNode(pyramid: Pyramid, node: number, views: readonly DetailView[], found: Refinement): void {
+function refineNode(
+  pyramid: Pyramid,
+  node: number,
+  grade: number,
+  views: readonly DetailView[],
+  found: Refinement,
+): void {
   const { t, flags, wantedIn, pass, around } = pyramid
   const parent = pyramid.parents[node >> 2]
   const child = pyramid.children[node]
   const before = t[node]
-  const grade = wantedIn[node] === pass ? 3 : gradeOf(pyramid, node, views)
   const wanted = grade === 3 || (grade === 2 && before > 0)
   const present = child !== 0 || (flags[node] & EMPTY) !== 0
   if (wanted || flags[node] & HELD_BY_DETECTOR) {
@@ -118,11 +123,16 @@ function refineNode(pyramid: Pyramid, node: number, views: readonly DetailView[]
 export function refine(pyramid: Pyramid, views: readonly DetailView[], found: Refinement): void {
   pyramid.pass++
   found.missing.count = found.spare.count = found.easing = found.served = 0
+  const { t, children, flags, wantedIn, pass } = pyramid
   for (let level = 1; level <= pyramid.top; level++) {
     const { ids, count } = pyramid.byLevel[level]
     for (let i = 0; i < count; i++) {
       for (let node = ids[i] << 2, end = node + 4; node < end; node++) {
-        if (!(pyramid.flags[node] & OUTSIDE_EXTENT)) refineNode(pyramid, node, views, found)
+        if (flags[node] & OUTSIDE_EXTENT) continue
+        const grade = wantedIn[node] === pass ? 3 : gradeOf(pyramid, node, views)
+        // Most nodes are leaves at rest, with nothing to do.
+        if (grade === 3 || (children[node] | flags[node]) !== 0 || t[node] > 0)
+          refineNode(pyramid, node, grade, views, found)
       }
     }
   }

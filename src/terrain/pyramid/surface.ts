@@ -25,18 +25,21 @@ export const weights = new Float64Array(4)
 /** A corner's weight is the least t of the nodes, of the parent's size, that touch it. A root's are all 1. */
 export function readWeights({ parents, around, t }: Pyramid, node: number): void {
   const parent = parents[node >> 2]
-  for (let corner = 0; corner < 4; corner++) {
-    const column = (node & 1) + (corner & 1)
-    const row = ((node >> 1) & 1) + (corner >> 1)
-    const at = parent * 9
-    const least = Math.min(
-      t[parent],
-      t[around[at + 3 + column]],
-      t[around[at + row * 3 + 1]],
-      t[around[at + row * 3 + column]],
-    )
-    weights[corner] = parent ? least : 1
+  if (!parent) {
+    for (let corner = 0; corner < 4; corner++) weights[corner] = 1
+    return
   }
+  // The outer corner has the quadrant's number. It touches both neighbours and the diagonal one; the inner one touches none.
+  const outer = node & 3
+  const column = (node & 1) * 2
+  const row = (node & 2) * 3
+  const own = t[parent]
+  const beside = t[around[parent * 9 + 3 + column]]
+  const beyond = t[around[parent * 9 + row + 1]]
+  weights[outer ^ 3] = own
+  weights[outer ^ 2] = Math.min(own, beside)
+  weights[outer ^ 1] = Math.min(own, beyond)
+  weights[outer] = Math.min(own, beside, beyond, t[around[parent * 9 + row + column]])
 }
 
 export function weightAt(i: number, j: number): number {
