@@ -2,6 +2,8 @@
 import { launch, serveBuilt, serveFolder } from '../test/support/site.js'
 import { duration, median, type Row, ratioRow } from './measure.js'
 
+const ROUNDS = 6
+
 /** Runs in the page. Reading a pixel waits for the drawing to end. */
 const TIME_FRAMES = `async (zoom) => {
   const game = sample.game()
@@ -39,9 +41,14 @@ export async function run(): Promise<Row[]> {
   }
   const rows: Row[] = []
   for (const zoom of [7, 40, 600, 2600]) {
-    const times: number[] = []
-    for (const page of pages) times.push(median(await page.evaluate<number[]>(`(${TIME_FRAMES})(${zoom})`)))
-    const [ours, theirs] = times
+    const times: number[][] = pages.map(() => [])
+    for (let round = 0; round < ROUNDS; round++) {
+      for (let turn = 0; turn < pages.length; turn++) {
+        const side = (round + turn) % pages.length
+        times[side].push(...(await pages[side].evaluate<number[]>(`(${TIME_FRAMES})(${zoom})`)))
+      }
+    }
+    const [ours, theirs] = times.map((all) => median(all))
     const work = `The sample's frame in software, from ${zoom} m`
     rows.push(
       other
