@@ -15,6 +15,7 @@ const SUITES = [
   'terrain',
   'landscape',
   'dormant',
+  'walking',
   'formats',
   'frame',
 ]

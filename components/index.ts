@@ -1,3 +1,4 @@
+import type { Camera } from './camera.js'
 import type { Cluster } from './cluster.js'
 import type { Detector } from './detector.js'
 import type { Landscape } from './landscape.js'
@@ -7,6 +8,7 @@ import type { SpatialBounds } from './spatial-bounds.js'
 import type { SpatialNode } from './spatial-node.js'
 import type { StreamFlag } from './stream-flag.js'
 import type { TerrainPatch } from './terrain-patch.js'
+import type { TileMapStore } from './tile-map.js'
 import type { Viewer } from './viewer.js'
 
 /** One world's components. Keep a component as long as you like, but not its arrays: growth replaces them. */
@@ -21,4 +23,6 @@ export interface Components {
   readonly Landscape: Landscape
   readonly LandscapeTile: LandscapeTile
   readonly Scatter: Scatter
+  readonly TileMap: TileMapStore
+  readonly Camera: Camera
 }

@@ -1,11 +1,14 @@
-// Streams the village's map in Phaser 4. The arrow keys scroll. Tile objects and chunks each come with a matrix.
+// Streams the village's map in Phaser 4. The arrow keys scroll, and a click tills the soil.
+// Tile objects and chunks each come with a matrix.
 import { addEntity, createWorld } from 'bitecs'
 import {
   addDetector,
-  addObjects,
+  addTileMap,
   attachNearlands,
   defineKind,
   forEachTile,
+  observeChanges,
+  setTile,
   streamStats,
   updateNearlands,
 } from 'nearlands'
@@ -18,10 +21,16 @@ import {
 } from 'nearlands/formats'
 import Phaser from 'phaser'
 
-const map = await readTiled('village/map/village.tmj', { chunkSize: 8 })
+const map = await readTiled('village/map/village.tmj')
 const Position = { x: [] as number[], y: [] as number[] }
 const world = attachNearlands(createWorld(), { position: Position, cache: { max: 0 } })
 const camera = addEntity(world)
+const village = addTileMap(world, map)
+/** By entity: how to draw a spawned chunk again, if its tiles have changed. */
+const redraws = new Map<number, () => void>()
+observeChanges(world, () => {
+  for (const redraw of redraws.values()) redraw()
+})
 const images: Phaser.GameObjects.Image[][] = []
 
 function create(this: Phaser.Scene): void {
@@ -34,6 +43,7 @@ function create(this: Phaser.Scene): void {
   const release = (url: string): unknown => this.textures.remove(url)
   const despawn = (eid: number): void => {
     for (const image of images[eid].splice(0)) image.destroy()
+    redraws.delete(eid)
   }
   const show = (
     { image, x, y, width, height }: TileFrame,
@@ -45,17 +55,25 @@ function create(this: Phaser.Scene): void {
     return shown.setScale(a * Math.cos(turn) + b * Math.sin(turn), Math.hypot(c, d))
   }
 
+  const drawChunk = (eid: number, chunk: TiledChunkData): void => {
+    const { revision, layerIndex } = chunk
+    images[eid] = []
+    forEachTile(chunk, ({ picture, matrix }) =>
+      images[eid].push(show(picture.frames[0], matrix).setDepth(layerIndex - 100)),
+    )
+    redraws.set(eid, () => {
+      if (chunk.revision === revision) return
+      despawn(eid)
+      drawChunk(eid, chunk)
+    })
+  }
+
   // This map's tile layers all use its first tileset.
   const sheetOf = ({ data }: { data: TiledChunkData }): string | undefined => data.tilesets[0].image
   defineKind<string, TiledChunkData>(world, 'tiled-chunk', {
     assetKey: sheetOf,
     load: (chunk) => load(sheetOf(chunk)),
-    spawn(eid, { data }) {
-      images[eid] = []
-      forEachTile(data, ({ picture, matrix }) =>
-        images[eid].push(show(picture.frames[0], matrix).setDepth(data.layerIndex - 100)),
-      )
-    },
+    spawn: (eid, { data }) => drawChunk(eid, data),
     despawn,
     release,
   })
@@ -71,7 +89,9 @@ function create(this: Phaser.Scene): void {
     despawn,
     release,
   })
-  addObjects(world, [...map.chunks, ...map.objects.filter(({ kind }) => kind === 'prop')])
+  this.input.on('pointerdown', ({ worldX, worldY }: Phaser.Input.Pointer) =>
+    setTile(world, village, 'soil', Math.floor(worldX / map.tileWidth), Math.floor(worldY / map.tileHeight), 'soil'),
+  )
 
   const view = this.cameras.main.setBounds(0, 0, map.width, map.height).centerOn(1900, 1300)
   const keys = this.input.keyboard?.createCursorKeys()

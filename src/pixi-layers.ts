@@ -15,12 +15,13 @@ import {
 } from './adapters/pixi/backend.js'
 import { addOverlay, attach, bind } from './adapters/pixi/bindings.js'
 import { painter } from './adapters/pixi/painter-7.js'
-import { addTileMap, type TileMapOptions } from './adapters/pixi/tile-map.js'
+import { drawMap, type TileMapOptions } from './adapters/pixi/tile-map.js'
 import { checkVersion } from './adapters/versions.js'
 import type { TiledMap, TiledRegions } from './formats.js'
 
 export type { BindOptions, DisplayLayer, PixiOptions, Projection } from './adapters/pixi/backend.js'
 export { syncDisplays } from './adapters/pixi/bindings.js'
+export { addCamera, type CameraOptions } from './adapters/pixi/camera.js'
 export type { ImageLoader } from './adapters/pixi/sheets.js'
 export type { TileMapOptions } from './adapters/pixi/tile-map.js'
 
@@ -102,7 +103,11 @@ export function addDebugOverlay(world: World): DisplayObject {
   return addOverlay(world)
 }
 
-/** Adds a map from `readTiled` or `readLdtk` to the world, and draws what of it the detectors reach. */
-export function drawTileMap(world: World, map: TiledMap | TiledRegions, options?: TileMapOptions<Sprite>): void {
-  addTileMap(painter, world, map, options)
+/** Draws what the detectors reach of a map from `addTileMap`. A reader's result is added too, as one that never changes. */
+export function drawTileMap(
+  world: World,
+  map: number | TiledMap | TiledRegions,
+  options?: TileMapOptions<Sprite>,
+): void {
+  drawMap(painter, world, map, options)
 }

@@ -1,7 +1,7 @@
 // Runs in the browser: three ways to scroll a map of three layers on Pixi 8.
 import { Tilemap } from '@pixi/tilemap'
 import { addEntity, createWorld } from 'bitecs'
-import { addDetector, attachNearlands, streamStats, updateNearlands } from 'nearlands'
+import { addDetector, addTileMap, attachNearlands, setTile, streamStats, updateNearlands } from 'nearlands'
 import { readTiled } from 'nearlands/formats'
 import { attachPixi, drawTileMap, syncDisplays } from 'nearlands/pixi'
 import { Container, Rectangle, Sprite, Texture, WebGLRenderer } from 'pixi.js'
@@ -9,6 +9,7 @@ import { Container, Rectangle, Sprite, Texture, WebGLRenderer } from 'pixi.js'
 const [WIDTH, HEIGHT, TILE] = [1280, 720, 16]
 const [COLUMNS, ROWS] = [WIDTH / TILE + 1, HEIGHT / TILE + 1]
 const LAYERS = [0, 1, 2]
+const NAMES = LAYERS.map(String)
 
 interface Scroller {
   view: Container
@@ -34,13 +35,14 @@ async function packLayer(layer: number, side: number): Promise<string> {
   return btoa(Array.from(new Uint8Array(packed), (byte) => String.fromCharCode(byte)).join(''))
 }
 
-async function withNearlands(side: number, chunkSize?: number): Promise<Scroller> {
+async function withNearlands(side: number, changes = 0): Promise<Scroller> {
   const size = { width: side, height: side, tilewidth: TILE, tileheight: TILE }
   const layers = []
   for (const id of LAYERS)
     layers.push({
       type: 'tilelayer',
       id,
+      name: `${id}`,
       ...size,
       encoding: 'base64',
       compression: 'zlib',
@@ -64,7 +66,14 @@ async function withNearlands(side: number, chunkSize?: number): Promise<Scroller
   let now = 0
   const world = attachNearlands(createWorld(), { position, now: () => now })
   const [camera, view] = [addEntity(world), attachPixi(world)]
-  drawTileMap(world, await readTiled('map.tmj', { read: () => file, chunkSize }))
+  const map = addTileMap(world, await readTiled('map.tmj', { read: () => file }))
+  drawTileMap(world, map)
+  let seed = 1
+  const below = (count: number): number => {
+    seed = (seed * 48271) % 2147483647
+    return seed % count
+  }
+
   addDetector(world, { follow: camera, size: [WIDTH + 128, HEIGHT + 128] })
   return {
     view,
@@ -72,6 +81,8 @@ async function withNearlands(side: number, chunkSize?: number): Promise<Scroller
       now += 1000 / 60
       position.x[camera] = x + WIDTH / 2
       position.y[camera] = y + HEIGHT / 2
+      for (let i = 0; i < changes; i++)
+        setTile(world, map, NAMES[i % 3], (x >> 4) + below(COLUMNS), (y >> 4) + below(ROWS), 1 + below(8))
       syncDisplays(updateNearlands(world))
     },
     isReady: () => streamStats(world).spawned > 0 && streamStats(world).queued + streamStats(world).loading === 0,
@@ -129,7 +140,7 @@ function withTilemap(): Scroller {
 /** The mean script time of a frame for each way. They take turns, and the drawing is waited for outside the time. */
 async function timeScrolling(): Promise<number[]> {
   const scrollers = [withSprites(false), withSprites(true), withTilemap()]
-  scrollers.push(await withNearlands(2048), await withNearlands(6480), await withNearlands(2048, 64))
+  scrollers.push(await withNearlands(2048), await withNearlands(6480), await withNearlands(2048, 100))
   const renderer = new WebGLRenderer()
   await renderer.init({ width: WIDTH, height: HEIGHT, resolution: 0.1 })
   const { gl } = renderer

@@ -2,6 +2,7 @@ import type { World } from 'bitecs'
 import type { Components } from '../../components/index.js'
 import { frustumCull } from '../../systems/frustum-cull.js'
 import {
+  cameraComponent,
   clusterComponent,
   detectorComponent,
   landscapeComponent,
@@ -10,10 +11,12 @@ import {
   scatterComponent,
   streamFlagComponent,
   tileComponent,
+  tileMapComponent,
   viewerComponent,
 } from '../core/components.js'
 import { complain, contextOf } from '../core/context.js'
-import { defineFeature, installByHand, keepAcrossAttaches, peek, Stage, use } from '../core/features.js'
+import { defineFeature, type Feature, installByHand, keepAcrossAttaches, peek, Stage, use } from '../core/features.js'
+import type { Tracked } from '../core/tracking.js'
 import { catchUpNodes, showingNodes } from '../features/objects/parts/node-entities.js'
 import { bounding, exposeBounds } from '../features/visibility/bounds.js'
 import { viewing } from '../features/visibility/viewers.js'
@@ -43,6 +46,11 @@ const allComponents = defineFeature((context): Components => {
       'a Scatter was added by hand, but this bundle cannot plant it. Import addScatter or clusterCull',
     )
   }
+  // Each observed component costs every `removeEntity`, so these begin when a game first takes them.
+  const observed = <Component extends object>(feature: Feature<Tracked<Component>>): Component => {
+    if (!context.detached) use(context, feature).observe()
+    return use(context, feature).component
+  }
   return {
     Detector: use(context, detectorComponent).component,
     // Node entities cost a second walk of the tree, so they begin when a game first takes their component.
@@ -58,6 +66,12 @@ const allComponents = defineFeature((context): Components => {
     Landscape: landscapes.component,
     LandscapeTile: use(context, tileComponent).component,
     Scatter: scatters.component,
+    get TileMap() {
+      return observed(tileMapComponent)
+    },
+    get Camera() {
+      return observed(cameraComponent)
+    },
   }
 })
 

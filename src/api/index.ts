@@ -1,4 +1,6 @@
 // The public API. The adapters and the test kit import this, and nothing behind it.
+
+export type { Camera } from '../../components/camera.js'
 export type { Cluster, OcclusionTest } from '../../components/cluster.js'
 export { type Detector, DetectorShape } from '../../components/detector.js'
 export type { Components } from '../../components/index.js'
@@ -10,6 +12,7 @@ export type { SpatialNode } from '../../components/spatial-node.js'
 export { type StreamFlag, StreamState } from '../../components/stream-flag.js'
 export { Hidden, Loading, OutOfBounds, Spawned, Visible } from '../../components/tags.js'
 export type { TerrainPatch } from '../../components/terrain-patch.js'
+export type { TileMapStore } from '../../components/tile-map.js'
 export type { Viewer } from '../../components/viewer.js'
 export { detectorRefresh } from '../../systems/detector-refresh.js'
 export { frustumCull } from '../../systems/frustum-cull.js'
@@ -22,7 +25,7 @@ export type { Change } from '../core/changes.js'
 export type { Key, Kind, ObjectInput, Size, StreamObject } from '../core/objects.js'
 export type { Column, Limits, NearlandsOptions, PositionStore, Settings, Tuning } from '../core/options.js'
 export type { Progress } from '../core/progress.js'
-export type { SavedLandscape, SavedScatter } from '../core/saved-parts.js'
+export type { SavedLandscape, SavedScatter, SavedTileMap } from '../core/saved-parts.js'
 export type { GridCell } from '../features/objects/parts/grids.js'
 export type { SavedState } from '../features/saving/snapshot.js'
 export { ClusterTree } from '../kernels/clusters/cluster-tree.js'
@@ -101,6 +104,7 @@ export {
 } from './queries.js'
 export { type LoadOptions, loadState, saveState } from './saving.js'
 export { addScatter, clusterCull, type LandscapeScatterOptions } from './scatter.js'
+export { type AddTileMapOptions, addTileMap, getTile, setTile } from './tile-maps.js'
 export { type TileArea, tilesAt } from './tiles.js'
 export {
   addSpatialBounds,
@@ -109,4 +113,5 @@ export {
   type SpatialBoundsOptions,
   type ViewerOptions,
 } from './visibility.js'
+export { findPath, moveAndSlide, type PathOptions, type SlideOptions } from './walking.js'
 export { attachNearlands, detachNearlands, optionsOf, tuneNearlands } from './world.js'

@@ -1,9 +1,12 @@
 import type { World } from 'bitecs'
 import { internalsOf } from '../core/context.js'
+import { peek } from '../core/features.js'
 import { findObjectsInBox } from '../features/objects/find.js'
 import { describeObject, isOff, isPresent } from '../features/objects/table.js'
+import { tileMapping } from '../features/tile-maps/tile-maps.js'
 import { UNBOUNDED } from '../kernels/spatial/axes.js'
 import { SpatialTree } from '../kernels/spatial/spatial-tree.js'
+import { chunksNear } from '../kernels/tiles/chunks.js'
 import { type Candidate, hitsAmong, type TileHit } from '../kernels/tiles/hits.js'
 import type { TiledMap } from '../kernels/tiles/types.js'
 import { checkFinite, refuse } from '../util/checks.js'
@@ -42,16 +45,25 @@ function nearInMap(map: TiledMap, box: number[]): Candidate[] {
   }
   const { entries, tree } = index
   const { ids, count } = tree.queryBox(box, found)
-  return Array.from(ids.subarray(0, count), (id) => entries[id])
+  const near: Candidate[] = []
+  for (let i = 0; i < count; i++) near.push(entries[ids[i]])
+  return near
 }
 
 function nearInWorld(world: World, box: number[], floor: number | undefined): Candidate[] {
   const streaming = streamingOf(world)
   if (floor !== undefined && !streaming.context.settings.flat) box[2] = box[5] = floor
   const { ids, count } = findObjectsInBox(streaming, Float64Array.from(box), found, true)
-  return Array.from(ids.subarray(0, count))
+  const near: Candidate[] = Array.from(ids.subarray(0, count))
     .filter((index) => isPresent(streaming.table, index) && !isOff(streaming.table, index))
     .map((index) => describeObject(streaming.table, index))
+    // Those of `addTileMap` are asked below, since generated tiles have no chunk where no detector is.
+    .filter(({ data }) => !(data && typeof data === 'object' && 'gids' in data && 'revision' in data))
+  for (const { cells, z } of peek(streaming.context, tileMapping)?.list ?? [])
+    if ((floor ?? z) === z || streaming.context.settings.flat)
+      for (const data of chunksNear(cells, [box[0], box[1], box[3], box[4]]))
+        near.push({ key: undefined, kind: 'tiled-chunk', x: 0, y: 0, size: 0, data })
+  return near
 }
 
 /**

@@ -1,5 +1,6 @@
 // Each component with data, as a feature: a world has it, and observes it, from its first use on.
 
+import { createCamera } from '../../components/camera.js'
 import { createCluster } from '../../components/cluster.js'
 import { createDetector } from '../../components/detector.js'
 import { createLandscape, LANDSCAPE_DEFAULTS } from '../../components/landscape.js'
@@ -9,6 +10,7 @@ import { createSpatialBounds } from '../../components/spatial-bounds.js'
 import { createSpatialNode } from '../../components/spatial-node.js'
 import { createStreamFlag } from '../../components/stream-flag.js'
 import { createTerrainPatch } from '../../components/terrain-patch.js'
+import { createTileMapStore } from '../../components/tile-map.js'
 import { createViewer, DEFAULT_PIXEL_ERROR } from '../../components/viewer.js'
 import { defineComponent } from './tracking.js'
 
@@ -22,3 +24,5 @@ export const patchComponent = /* @__PURE__ */ defineComponent(createTerrainPatch
 export const landscapeComponent = /* @__PURE__ */ defineComponent(createLandscape, LANDSCAPE_DEFAULTS)
 export const scatterComponent = /* @__PURE__ */ defineComponent(createScatter)
 export const tileComponent = /* @__PURE__ */ defineComponent(createLandscapeTile)
+export const tileMapComponent = /* @__PURE__ */ defineComponent(createTileMapStore, undefined, false)
+export const cameraComponent = /* @__PURE__ */ defineComponent(createCamera, { zoom: 1 }, false)

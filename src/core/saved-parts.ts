@@ -1,7 +1,6 @@
 // The parts of a save that are not the objects'. What no feature has taken lies here as JSON, so that a save passes whole
 // through a game that has not added, or no longer adds, what it belongs to.
 
-import { UNBOUNDED } from '../kernels/spatial/axes.js'
 import { type Context, complain } from './context.js'
 import { defineFeature, use } from './features.js'
 
@@ -24,9 +23,22 @@ export interface SavedScatter {
   numbering?: { density: number; seed: number; side: number; origin: [number, number] }
 }
 
+/** The tiles that the game set in one map. */
+export interface SavedTileMap {
+  name: string
+  layers: {
+    name: string
+    /** Each is a tileset's name, an id in it and the four bits of its flips; or null, an IntGrid value or 0, and 0. */
+    tiles: (string | number | null)[][]
+    /** Which cells have which of those, packed. */
+    cells: string
+  }[]
+}
+
 export interface Parts {
   landscapes: SavedLandscape[]
   scatters: SavedScatter[]
+  tileMaps: SavedTileMap[]
 }
 
 /** A feature that holds differences. */
@@ -37,7 +49,20 @@ export interface Keeper {
   take(parts: Parts): void
 }
 
-export const noParts = (): Parts => ({ landscapes: [], scatters: [] })
+export const noParts = (): Parts => ({ landscapes: [], scatters: [], tileMaps: [] })
+
+/** A save has these from version 3 on, and only where they hold something. */
+const LATER_PARTS = ['tileMaps'] as const
+
+/** The parts as a save has them. */
+export const packParts = (parts: Parts): Partial<Parts> =>
+  Object.fromEntries(
+    Object.entries(parts).filter(([name, list]) => list.length > 0 || !LATER_PARTS.some((later) => later === name)),
+  )
+
+export function addParts(to: Parts, from: Parts): void {
+  for (const name of Object.keys(to) as (keyof Parts)[]) for (const entry of from[name]) to[name].push(entry as never)
+}
 
 export const keeping = /* @__PURE__ */ defineFeature(() => ({
   parts: noParts(),
@@ -67,49 +92,9 @@ export function takeFrom<Entry>(list: Entry[], fits: (entry: Entry) => boolean):
 const repeats = (names: unknown[]): boolean => new Set(names).size < names.length
 
 /** The oldest version that can hold them. */
-export function versionFor({ landscapes, scatters }: Parts): number {
-  if (scatters.some(({ numbering }) => numbering)) return 3
+export function versionFor(parts: Parts): number {
+  const { landscapes, scatters } = parts
+  if (LATER_PARTS.some((name) => parts[name].length > 0) || scatters.some(({ numbering }) => numbering)) return 3
   if (repeats(landscapes.map(({ kind }) => kind)) || repeats(scatters.map(({ name }) => name))) return 3
   return landscapes.length + scatters.length > 0 ? 2 : 1
-}
-
-const isList = (value: unknown, fits: (item: unknown, index: number) => boolean): boolean =>
-  Array.isArray(value) && value.every(fits)
-const isRun = (run: unknown, fits: (item: unknown) => boolean): boolean =>
-  isList(run, (item, i) => (i < 2 ? Number.isInteger(item) : fits(item))) && (run as unknown[]).length > 2
-const isPositive = (value: number): boolean => Number.isFinite(value) && value > 0
-const isPlace = (value: unknown): boolean => isList(value, Number.isFinite) && (value as unknown[]).length === 2
-const isDifference = (value: unknown): boolean =>
-  value === null || (typeof value === 'number' && Math.abs(value) <= UNBOUNDED * 2.1)
-
-function isLandscape(entry: unknown): boolean {
-  const { kind, spacing, origin, runs } = (entry ?? {}) as SavedLandscape
-  return (
-    typeof kind === 'string' &&
-    isPositive(spacing) &&
-    isPlace(origin) &&
-    isList(runs, (run) => isRun(run, isDifference))
-  )
-}
-
-function isScatter(entry: unknown): boolean {
-  const { name, removed, numbering } = (entry ?? {}) as SavedScatter
-  const { density = 0, seed, side = 0, origin } = numbering ?? {}
-  if (
-    numbering !== undefined &&
-    !(isPositive(density) && Number.isSafeInteger(seed) && isPositive(side) && isPlace(origin))
-  )
-    return false
-  return (
-    typeof name === 'string' && isList(removed, (cell) => isRun(cell, (number) => (number as number) >>> 0 === number))
-  )
-}
-
-/** Checks the parts of a save that is JSON. It throws the bare cause. */
-export function readParts({ landscapes, scatters }: Partial<Parts>, version: number): Parts {
-  if (!isList(landscapes, isLandscape)) throw new Error('landscapes is not a list of the edits of each')
-  if (!isList(scatters, isScatter)) throw new Error('scatters is not a list of what was removed from each')
-  const parts = { landscapes, scatters } as Parts
-  if (versionFor(parts) > version) throw new Error(`landscapes or scatters hold what version ${version} cannot`)
-  return parts
 }

@@ -1,10 +1,9 @@
+import { readFileSync } from 'node:fs'
 import { expect, onTestFinished } from 'vitest'
-import { screenshot } from '../support/browser.js'
-import { serveBuilt } from '../support/browser.ts'
+import { inRepository, screenshot, serveBuilt } from '../support/browser.ts'
 import { testWithChromium } from '../support/needs.ts'
 import { WORKER_JOBS } from './outputs.ts'
-import { countPixels } from './pages.js'
-import { bushesAndPlayer, PATIENTLY, visit } from './pages.ts'
+import { bushesAndPlayer, countPixels, PATIENTLY, visit } from './pages.ts'
 
 async function open(path) {
   const site = await serveBuilt('examples', [path])
@@ -28,6 +27,7 @@ testWithChromium("a game's own worker script generates its ground", async () => 
 })
 
 const isCobble = (red, green, blue) => red > 150 && Math.abs(red - green) < 25 && red - blue > 10 && red - blue < 60
+const isSoil = (red, green, blue) => red > 90 && red < 170 && red - green > 25 && red - green < 60 && green - blue > 15
 const isBare = (red, green, blue) => red + green + blue === 0
 const pixelsOf = async (page, passes) => countPixels(await page.screenshot(), passes)
 
@@ -39,15 +39,32 @@ testWithChromium("the README's tile map fills the screen with the village square
   expect(errors).toEqual([])
 })
 
-testWithChromium('the Phaser example streams the same map in and out', async () => {
+testWithChromium('the Phaser example streams the same map in and out, and shows a changed tile', async () => {
   const { page, errors } = await open('phaser.html')
   const state = async () => (await page.title()).match(/\d+/g)?.map(Number) ?? []
   await expect.poll(() => pixelsOf(page, isCobble), PATIENTLY).toBeGreaterThan(20_000)
   await expect.poll(() => pixelsOf(page, isBare), PATIENTLY).toBe(0)
+  const soil = await pixelsOf(page, isSoil)
+  await page.mouse.click(200, 300, { delay: 100 })
+  await expect.poll(() => pixelsOf(page, isSoil), PATIENTLY).toBeGreaterThan(soil + 1000)
   await screenshot(page, 'phaser')
   await page.keyboard.down('ArrowRight')
   await expect.poll(async () => (await state())[1], PATIENTLY).toBeGreaterThan(3400)
   await expect.poll(() => pixelsOf(page, isBare), PATIENTLY).toBe(0)
   await expect.poll(async () => (await state())[0], PATIENTLY).toBeLessThan(120)
+  expect(errors).toEqual([])
+})
+
+testWithChromium('the farm, in 40 lines, fills the screen and keeps its soil across a reload', async () => {
+  expect(readFileSync(inRepository('examples/farm.ts'), 'utf8').trim().split('\n').length).toBeLessThanOrEqual(40)
+  const { page, errors } = await open('farm.html')
+  await expect.poll(() => pixelsOf(page, isBare), PATIENTLY).toBe(0)
+  await expect.poll(() => pixelsOf(page, (red, green) => green > red + 30), PATIENTLY).toBeGreaterThan(100_000)
+  expect(await pixelsOf(page, isSoil)).toBeLessThan(200)
+  for (const key of ['Space', 'ArrowRight']) await page.keyboard.down(key)
+  await expect.poll(() => pixelsOf(page, isSoil), PATIENTLY).toBeGreaterThan(12_000)
+  await page.reload()
+  await expect.poll(() => pixelsOf(page, isSoil), PATIENTLY).toBeGreaterThan(10_000)
+  await screenshot(page, 'farm')
   expect(errors).toEqual([])
 })

@@ -42,6 +42,7 @@ const LAYERS = [
   feature('patches', 'objects|clusters'),
   feature('landscape', 'objects|clusters'),
   feature('scatter', 'objects'),
+  feature('tile-maps', 'clusters|patches|landscape|scatter'),
   feature('saving'),
   { files: /^systems\//, packages: ECS },
   { files: /^src\/api\//, packages: ECS },

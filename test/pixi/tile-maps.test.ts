@@ -115,13 +115,13 @@ describe.each([8, 7])('Pixi %i', (version) => {
     expect(tab.errors.splice(0)).toEqual([])
     return result
   }
-  async function pictureOf(path, size, readOptions = {}) {
-    const play = async (url, size, readOptions) => {
-      const { map, draw, png, errors, view } = await openMap(url, {}, readOptions)
+  async function pictureOf(path, size, readOptions = {}, options = {}) {
+    const play = async (url, size, readOptions, options) => {
+      const { map, draw, png, errors, view } = await openMap(url, options, readOptions)
       await draw(map.x, map.y, ...(size ?? [map.width, map.height]))
       return [png(), errors, view.destroy({ children: true })]
     }
-    const [png, errors] = await run(play, `samples/${path}`, size, readOptions)
+    const [png, errors] = await run(play, `samples/${path}`, size, readOptions, options)
     expect(errors).toEqual([])
     return Buffer.from(png, 'base64')
   }
@@ -137,7 +137,145 @@ describe.each([8, 7])('Pixi %i', (version) => {
       const ours = await pictureOf(`drawn/${name}.tmx`, [theirs.width, theirs.height])
       writeFileSync(picturePath(`map-${version}-${name}`), ours)
       expect(differingShare(decode(ours), theirs)).toBeLessThan(0.01)
+      const live = await pictureOf(`drawn/${name}.tmx`, [theirs.width, theirs.height], {}, { live: {} })
+      expect(differingShare(decode(live), theirs)).toBeLessThan(0.01)
     })
+
+  for (const name of ['desert', 'perspective_walls'])
+    testWithTiled(`${name}, changed while it is drawn, is tmxrasterizer's picture of the changed file`, async () => {
+      const play = async (url) => {
+        const { map, world, eid, draw, png, nearlands, adapter, renderer, root, view } = await openMap(url, {
+          live: {},
+        })
+        await draw(map.x, map.y, map.width, map.height)
+        const [{ name, grid }] = map.layers
+        const terrains = map.tilesets[0].terrainSets?.[0].terrains ?? [0]
+        for (let i = 0; i < 150; i++) {
+          const tile = i % 3 ? (1 + (i % 16)) | ((i % 8) << 29) : terrains[i % terrains.length]
+          nearlands.setTile(world, eid, name, 4 + ((i * 7) % 23), 4 + ((i * 11) % 24), tile)
+        }
+        // One frame must do.
+        adapter.syncDisplays(nearlands.updateNearlands(world))
+        renderer.render(root)
+        const gidAt = (_, at) => nearlands.getTile(world, eid, name, at % grid.columns, Math.floor(at / grid.columns))
+        return [png(), Array.from({ length: grid.columns * grid.rows }, gidAt), view.destroy({ children: true })]
+      }
+      const [png, gids] = await run(play, `samples/drawn/${name}.tmx`)
+      const file = readFileSync(samplePath(`drawn/${name}.tmx`), 'utf8')
+        .replace(/<data[^>]*>[^<]*<\/data>/, `<data encoding="csv">${gids}</data>`)
+        .replace('source="', `source="${samplePath('drawn')}/`)
+      const [path, picture] = [inRepository(`screenshots/changed-${name}.tmx`), picturePath(`tiled-changed-${name}`)]
+      writeFileSync(path, file)
+      execFileSync('tmxrasterizer', ['--no-smoothing', path, picture], {
+        env: { ...process.env, QT_QPA_PLATFORM: 'offscreen' },
+        stdio: 'ignore',
+      })
+      writeFileSync(picturePath(`changed-${version}-${name}`), png, 'base64')
+      expect(differingShare(decode(Buffer.from(png, 'base64')), decode(readFileSync(picture)))).toBeLessThan(0.001)
+    })
+
+  test('a change may empty a cell, fill an empty layer, or need another texture; a layer is one draw call', async () => {
+    const play = async (map) => {
+      const loadImage = async (url) => paint(48, 16, url.endsWith('green.png') ? [0, 0, 48, 16] : [0, 0, 0, 0])
+      const { draw, world, eid, nearlands, renderer, root } = await openMap(map, { live: {}, loadImage })
+      const colours = async () => (await draw(0, 0, 64, 1)).filter((_, i) => i % 16 === 8)
+      const before = await colours()
+      const { drawElements } = renderer.gl
+      let calls = 0
+      renderer.gl.drawElements = (...all) => drawElements.apply(renderer.gl, all, calls++)
+      renderer.render(root)
+      renderer.gl.drawElements = drawElements
+      for (const [layer, column, gid] of [
+        ['a', 0, 0],
+        ['a', 1, 4],
+        ['b', 2, 5],
+      ])
+        nearlands.setTile(world, eid, layer, column, 0, gid)
+      await colours()
+      return [before, calls, await colours()]
+    }
+    const map = mapOf([tiles('a', 1), tiles('b', 0)])
+    map.tilesets.push({ ...tileset, firstgid: 4, name: 'green', image: 'green.png' })
+    expect(await run(play, map)).toEqual([[BLUE, BLUE, BLUE, BLUE], 1, [0, GREEN, GREEN, BLUE]])
+  })
+
+  test('a camera follows on whole pixels, zooms, and shows its own floor alone, as any flat viewer does', async () => {
+    const play = async (outside, inside) => {
+      const seen = []
+      for (const hasCamera of [true, false]) {
+        const { world, adapter, nearlands, position, addActor, detector, view, settle, draw, renderer, root } =
+          await openMap(outside, { live: {} })
+        removeEntity(world, detector)
+        nearlands.tuneNearlands(world, { cache: { max: 100 } })
+        const house = await readTiled('house', { read: () => new TextEncoder().encode(JSON.stringify(inside)) })
+        adapter.drawTileMap(world, nearlands.addTileMap(world, house, { z: 1000 }))
+        const { eid } = addActor(300.3, 300, 0xffffff)
+        await draw(268, 268, 64, 64)
+        const camera = hasCamera && adapter.addCamera(world, renderer.screen, { follow: eid })
+        if (!hasCamera) nearlands.addViewer(world, new nearlands.Viewpoint().setRect(268, 268, 64, 64, 64))
+        if (!hasCamera) nearlands.addDetector(world, { follow: eid, radius: 100 })
+        for (position.z[eid] of [0, 1000, 0]) {
+          await settle()
+          renderer.render(root)
+          const pixel = new Uint8Array(4)
+          renderer.gl.readPixels(4, 4, 1, 1, renderer.gl.RGBA, renderer.gl.UNSIGNED_BYTE, pixel)
+          seen.push(pixel.indexOf(255))
+        }
+        if (!hasCamera) continue
+        nearlands.componentsOf(world).Camera.zoom[camera] = 2
+        await settle()
+        seen.push([view.x, view.y, view.scale.x])
+        removeEntity(world, camera)
+        nearlands.tuneNearlands(world, { cache: { max: 0 } })
+        await settle()
+        seen.push(nearlands.streamStats(world).spawned)
+      }
+      return seen
+    }
+    expect(await run(play, mapOf([tiles('a', 1)]), mapOf([tiles('a', 2), tiles('b', 3)]))).toEqual([
+      0,
+      2,
+      0,
+      [-569, -568, 2],
+      0,
+      0,
+      2,
+      0,
+    ])
+  })
+
+  testWithBoth("a level's background and IntGrid colours are drawn on request", async () => {
+    const path = 'ldtk/Typical_TopDown_example.ldtk'
+    const project = JSON.parse(readFileSync(samplePath(path), 'utf8'))
+    const play = async (url) => {
+      const loadImage = async () => Object.assign(document.createElement('canvas'), { width: 1024, height: 1024 })
+      const seen = []
+      for (const asked of [false, true]) {
+        const { draw, map, world, eid, nearlands } = await openMap(url, {
+          loadImage,
+          live: {},
+          background: asked,
+          intGrid: asked,
+        })
+        const { x, y } = map.maps[0]
+        for (const value of [0, 1]) {
+          nearlands.setTile(world, eid, 'Collisions', x / 16 + 3, y / 16 + 3, value)
+          await draw(x + 56, y + 56, 1, 1)
+          seen.push((await draw(x + 56, y + 56, 1, 1))[0])
+        }
+      }
+      return seen
+    }
+    const colours = [
+      project.levels[0].__bgColor,
+      project.defs.layers.find(({ identifier }) => identifier === 'Collisions').intGridValues[0].color,
+    ]
+    expect(await run(play, `samples/${path}`)).toEqual([
+      0,
+      0,
+      ...colours.map((text) => Number.parseInt(text.slice(1), 16)),
+    ])
+  })
 
   testWithBoth('LDtk projects draw, and levels that stream as regions give the same picture', async () => {
     for (const name of ['Typical_TopDown_example', 'Entities', 'Test_file_for_API_showing_all_features']) {
@@ -147,6 +285,8 @@ describe.each([8, 7])('Pixi %i', (version) => {
       expect(
         differingShare(decode(await pictureOf(`ldtk/${name}.ldtk`, undefined, { regions: true })), decode(whole)),
       ).toBe(0)
+      const live = await pictureOf(`ldtk/${name}.ldtk`, undefined, { regions: true }, { live: { name } })
+      expect(differingShare(decode(live), decode(whole))).toBe(0)
     }
   })
 
@@ -198,9 +338,11 @@ describe.each([8, 7])('Pixi %i', (version) => {
     expect(await run(play, mapOf([tiles('ground', 2), tiles('walls', 3, wall)]))).toEqual([WHITE, BLUE, RED, true])
   })
 
-  test('a texture is loaded once, tried again, and released with its last chunk', async () => {
+  test('a texture is loaded once, tried again, and released with its last chunk, without a warning', async () => {
     const play = async (map) => {
       let tries = 0
+      const [{ warn }, warnings] = [console, []]
+      console.warn = (...words) => warnings.push(words.join(' '))
       const loadImage = async (src) => {
         if (++tries === 1) throw new Error('offline')
         const image = Object.assign(new Image(), { src })
@@ -213,7 +355,8 @@ describe.each([8, 7])('Pixi %i', (version) => {
       nearlands.componentsOf(world).Detector.x[detector] = 1e6
       while (nearlands.streamStats(world).spawned > 0) await draw(0, 0, 1, 1)
       clearInterval(timer)
-      return [colour, tries, before - gpu.Texture]
+      console.warn = warn
+      return [colour, tries, before - gpu.Texture, ...warnings]
     }
     expect(await run(play, mapOf([tiles('a', 1), tiles('b', 2)]))).toEqual([GREEN, 2, 1])
   })

@@ -4,7 +4,7 @@ import type { World } from 'bitecs'
 import { optionsOf, primaryViewer, type Vector } from '../../api/index.js'
 import { checkChoice, checkFinite, checkFunction, checkOptions, refuse } from '../../util/checks.js'
 import { misuse } from '../../util/error.js'
-import { checkLive, createTies, endAll, isShown, renew, type Ties, tie } from '../bound.js'
+import { checkLive, createTies, endAll, renew, type Ties, tie } from '../bound.js'
 import { debugLines } from '../debug-lines.js'
 import type {
   Backend,
@@ -18,6 +18,7 @@ import type {
   SceneLayer,
 } from './backend.js'
 import { rank } from './backend.js'
+import { isSeen, type Sight } from './floors.js'
 
 export interface Binding<D> {
   readonly eid: number
@@ -29,16 +30,21 @@ export interface Binding<D> {
   readonly shift?: { readonly x: number; readonly y: number }
 }
 
-export interface Stage<D extends Display> {
+export interface Stage<D extends Display> extends Sight {
   readonly backend: Backend<D>
   readonly scene: Scene<D>
   readonly project: Projection
+  /** That is the game's own. */
+  readonly isProjected: boolean
   readonly ties: Ties<D>
   /** A destroyed display stays in this list until the next sync. */
   readonly bindings: Binding<D>[]
   readonly bound: WeakSet<D>
   overlay: Pen<D> | undefined
-  /** The tile maps' work in each frame. */
+  /** These run as the view is destroyed. */
+  readonly onEnd: (() => void)[]
+  /** The camera's work in each frame, and the tile maps'. */
+  aimCamera?: () => void
   syncTiles?: () => void
 }
 
@@ -71,6 +77,7 @@ export function attach<D extends Display>(backend: Backend<D>, world: World, opt
   const ties = createTies<D>(world, (display) => display.destroyed || backend.destroy(display))
   const scene = backend.createScene(() => {
     stages.delete(world)
+    for (const end of stage.onEnd) end()
     endAll(ties)
     if (stage.overlay && !stage.overlay.display.destroyed) backend.destroy(stage.overlay.display)
   })
@@ -82,6 +89,11 @@ export function attach<D extends Display>(backend: Backend<D>, world: World, opt
     bindings: [],
     bound: new WeakSet(),
     overlay: undefined,
+    isProjected: options.project !== undefined,
+    onEnd: [],
+    hasViewer: false,
+    isFlat: false,
+    floor: undefined,
   }
   stages.set(world, stage as unknown as Stage<Display>)
   return scene.view
@@ -149,14 +161,17 @@ function drawOverlay(world: World, pen: Pen<Display>, project: Projection): void
 export function syncDisplays<W extends World>(world: W): W {
   const stage = stageOf(world)
   const { bindings, overlay } = stage
-  const hasViewer = primaryViewer(world) !== undefined
+  stage.aimCamera?.()
+  const viewer = primaryViewer(world)
+  stage.hasViewer = viewer !== undefined
+  stage.isFlat = viewer !== undefined && stage.ties.components.Viewer.viewpoint[viewer]?.bounds[5] === Infinity
   stage.syncTiles?.()
   let kept = 0
   for (let i = 0; i < bindings.length; i++) {
     const binding = bindings[i]
     if (binding.display.destroyed) continue
     bindings[kept++] = binding
-    binding.display.visible = isShown(stage.ties, binding.eid, hasViewer, binding.shift !== undefined)
+    binding.display.visible = isSeen(stage, binding.eid, binding.shift !== undefined)
     place(stage, binding)
   }
   bindings.length = kept

@@ -1,4 +1,4 @@
-// Tile objects of a kind that the game defines. Its hooks are the game's, so their textures are loaded here.
+// Textures that an entity needs once it has spawned: for a tile object whose hooks are the game's, or for a changed tile.
 import type { World } from 'bitecs'
 import type { StreamObject } from '../../api/index.js'
 import { optionsOf } from '../../api/index.js'
@@ -8,8 +8,9 @@ import type { Sheet } from './sheets.js'
 import { holdSheets, releaseSheets } from './sheets.js'
 
 interface Guest {
-  readonly eid: number
   readonly object: StreamObject
+  readonly wanted: Sheet[]
+  readonly draw: () => void
   /** What it holds, once that has loaded. */
   sheets: Sheet[] | undefined
   tries: number
@@ -21,36 +22,40 @@ interface Guest {
 export interface Guests {
   readonly ties: Ties<Guest>
   readonly waiting: Set<Guest>
-  readonly sheetsFor: (object: StreamObject) => Sheet[]
-  readonly draw: (eid: number, object: StreamObject) => void
 }
 
 /** They are tried for as long as they are spawned, with waits that double up to this many milliseconds. */
 const LONGEST_WAIT = 5000
 
-export function createGuests(world: World, sheetsFor: Guests['sheetsFor'], draw: Guests['draw']): Guests {
+export function createGuests(world: World): Guests {
   const waiting = new Set<Guest>()
   const ties = createTies<Guest>(world, (guest) => {
     guest.gone = true
     waiting.delete(guest)
     releaseSheets(guest.sheets ?? [])
   })
-  return { ties, waiting, sheetsFor, draw }
+  return { ties, waiting }
 }
 
-export function addGuest({ ties, waiting }: Guests, eid: number, object: StreamObject): void {
-  const guest: Guest = { eid, object, sheets: undefined, tries: 0, dueAt: -Infinity, gone: false }
+export function addGuest(
+  { ties, waiting }: Guests,
+  eid: number,
+  object: StreamObject,
+  wanted: Sheet[],
+  draw: () => void,
+): void {
+  const guest: Guest = { object, wanted, draw, sheets: undefined, tries: 0, dueAt: -Infinity, gone: false }
   tie(ties, eid, guest, () => true)
   waiting.add(guest)
 }
 
-function load({ ties, sheetsFor }: Guests, guest: Guest): void {
+function load({ ties }: Guests, guest: Guest): void {
   const { retry, now, onError } = optionsOf(ties.world)
   const take = (sheets: Sheet[]): void => {
     if (guest.gone) releaseSheets(sheets)
     else guest.sheets = sheets
   }
-  const held = holdSheets(ties.world, sheetsFor(guest.object))
+  const held = holdSheets(ties.world, guest.wanted)
   guest.dueAt = Infinity
   if (Array.isArray(held)) take(held)
   else
@@ -67,7 +72,7 @@ export function serveGuests(guests: Guests, now: number): void {
     if (!guest.sheets) continue
     guests.waiting.delete(guest)
     try {
-      guests.draw(guest.eid, guest.object)
+      guest.draw()
     } catch (error) {
       guests.ties.options.onError(error, guest.object)
     }

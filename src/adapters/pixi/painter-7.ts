@@ -14,7 +14,7 @@ import {
 } from '@pixi/core'
 import { Container } from '@pixi/display'
 import { Sprite } from '@pixi/sprite'
-import type { Painter } from './painter.js'
+import { type Attribute, addSpan, type Painter, QUAD_BYTES } from './painter.js'
 
 const VERTEX = `
 attribute vec2 position;
@@ -36,6 +36,7 @@ void main() {
 
 /** In place of `@pixi/mesh`, which a game that lists Pixi's packages one by one may lack. */
 class QuadMesh extends Container {
+  readonly spans: Record<Attribute, number[]> = { positions: [], uvs: [] }
   private readonly state = State.for2d()
 
   constructor(
@@ -56,7 +57,20 @@ class QuadMesh extends Container {
     renderer.state.set(this.state)
     renderer.shader.bind(this.shader)
     renderer.geometry.bind(this.geometry, this.shader)
+    this.upload(renderer, 'position', this.spans.positions)
+    this.upload(renderer, 'uv', this.spans.uvs)
     renderer.geometry.draw(DRAW_MODES.TRIANGLES)
+  }
+
+  /** Pixi 7 can only upload a whole buffer. */
+  private upload({ gl, buffer: buffers }: Renderer, attribute: string, spans: number[]): void {
+    if (spans.length === 0) return
+    const buffer = this.geometry.getBuffer(attribute)
+    const numbers = buffer.data as unknown as Float32Array
+    buffers.bind(buffer)
+    for (let i = 0; i < spans.length; i += 2)
+      gl.bufferSubData(gl.ARRAY_BUFFER, spans[i] * QUAD_BYTES, numbers.subarray(spans[i] * 8, spans[i + 1] * 8))
+    spans.length = 0
   }
 
   protected override _calculateBounds(): void {
@@ -88,6 +102,7 @@ export const painter: Painter<Texture> = {
       placement: new Float32Array(9),
       colour: new Float32Array(4),
     })
-    return { display: new QuadMesh(geometry, shader, tint), update: () => geometry.getBuffer('uv').update() }
+    const display = new QuadMesh(geometry, shader, tint)
+    return { display, update: (name, first, count) => addSpan(display.spans[name], first, count, positions.length / 8) }
   },
 }

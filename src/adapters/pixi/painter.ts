@@ -26,8 +26,22 @@ export interface Sampling {
 
 export interface Quads {
   readonly display: Group
-  /** Call it after writing to the `uvs`. */
-  update(): void
+  /** Call it after writing some quads. They are uploaded as it is next drawn. */
+  update(name: Attribute, first: number, count: number): void
+}
+
+export type Attribute = 'positions' | 'uvs'
+export const QUAD_BYTES = 32
+/** Past this many, one upload of the whole buffer is quicker. */
+const MOST_SPANS = 256
+
+/** Adds to a list of first quads and ends. One that lies close behind the last joins it. */
+export function addSpan(spans: number[], first: number, count: number, total: number): void {
+  const last = spans.length - 2
+  if (last >= 0 && first >= spans[last] && first <= spans[last + 1] + 8)
+    spans[last + 1] = Math.max(spans[last + 1], first + count)
+  else if (spans.length < MOST_SPANS * 2) spans.push(first, first + count)
+  else spans.splice(0, spans.length, 0, total)
 }
 
 export interface Painter<Texture extends object = object> {

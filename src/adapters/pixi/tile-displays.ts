@@ -1,20 +1,21 @@
-// The displays of a chunk, a tile object and an image layer.
+// The displays of a chunk's sprites, a tile object and an image layer.
 
-import { forEachTile } from '../../api/index.js'
+import { forEachTile, type PlacedTile } from '../../api/index.js'
 import type {
   TiledChunkData,
   TiledObjectData,
-  TileFrame,
   TileImageData,
   TileMatrix,
   TilePicture,
   TileRectangle,
 } from '../../formats.js'
 import type { Group, Picture } from './painter.js'
-import type { Loaded, Sheet, SheetStore } from './sheets.js'
+import type { Loaded, SheetStore } from './sheets.js'
 import { placeOfFrame, sheetsOf, textureOfFrame } from './sheets.js'
+import { quadIndices } from './tile-batches.js'
 import type { Style } from './tile-layers.js'
 import { depthIn, hasParallax } from './tile-layers.js'
+import { CORNERS, frameAt } from './tile-looks.js'
 
 /** A display, with the point of the map at which its origin lies. Without a depth, it is sorted by that point. */
 export interface Placed {
@@ -28,35 +29,22 @@ export interface Placed {
 
 /** Meshes this near each other share an origin, and so a matrix: no crack can open between them. In pixels. */
 const ORIGIN_GRAIN = 16_384
-const CORNERS = [0, 0, 1, 0, 1, 1, 0, 1]
 /** How far past its box a repeating image with parallax reaches: more than half of any screen. */
 const REPEAT_REACH = 4096
 
-function frameAt(frames: readonly TileFrame[], now: number): number {
-  let total = 0
-  for (let i = 0; i < frames.length; i++) total += frames[i].duration
-  let left = total > 0 ? ((now % total) + total) % total : -1
-  let frame = 0
-  while (left >= frames[frame].duration && frame < frames.length - 1) left -= frames[frame++].duration
-  return frame
-}
-
 /** Collects what each animated picture must do for a frame, and does it only when that frame changes. */
-function animator(shows: Map<TilePicture, (frame: number) => void>, after?: () => void): Placed['animate'] {
+function animator(shows: Map<TilePicture, (frame: number) => void>): Placed['animate'] {
   const moving = [...shows]
     .filter(([{ frames }]) => frames.length > 1)
     .map(([{ frames }, show]) => ({ frames, show, shown: 0 }))
   if (moving.length === 0) return undefined
   return (now) => {
-    let changed = false
     for (let i = 0; i < moving.length; i++) {
       const frame = frameAt(moving[i].frames, now)
       if (frame === moving[i].shown) continue
       moving[i].shown = frame
       moving[i].show(frame)
-      changed = true
     }
-    if (changed) after?.()
   }
 }
 
@@ -76,100 +64,41 @@ const showOn =
     for (const sprite of sprites) if (!sprite.destroyed) sprite.texture = texture
   }
 
-function quadIndices(count: number): Uint32Array {
-  const indices = new Uint32Array(count * 6)
-  for (let i = 0; i < count; i++) {
-    indices[i * 6] = indices[i * 6 + 3] = i * 4
-    indices[i * 6 + 1] = i * 4 + 1
-    indices[i * 6 + 2] = indices[i * 6 + 4] = i * 4 + 2
-    indices[i * 6 + 5] = i * 4 + 3
-  }
-  return indices
-}
+export const originNear = ({ origin }: TiledChunkData): number[] =>
+  [origin.x, origin.y].map((along) => Math.round(along / ORIGIN_GRAIN) * ORIGIN_GRAIN)
 
-/** The tiles of a chunk that come from one sheet. */
-interface Run {
-  readonly positions: Float32Array
-  readonly quads: Map<TilePicture, number[]>
-  count: number
-}
-
-function meshOf(sheet: Sheet, { positions, quads, count }: Run, tint: number): Pick<Placed, 'display' | 'animate'> {
-  const { texture, width, height } = sheet.loaded as Loaded
-  const uvs = new Float32Array(count * 8)
-  const shows = new Map<TilePicture, (frame: number) => void>()
-  for (const [picture, members] of quads) {
-    const show = (frame: number): void => {
-      const place = placeOfFrame(sheet, picture.frames[frame])
-      for (const quad of members) {
-        for (let i = 0; i < 8; i += 2) {
-          uvs[quad * 8 + i] = (place.x + CORNERS[i] * place.width) / width
-          uvs[quad * 8 + i + 1] = (place.y + CORNERS[i + 1] * place.height) / height
-        }
-      }
-    }
-    show(0)
-    if (picture.frames.length > 1) shows.set(picture, show)
-  }
-  const { display, update } = sheet.store.painter.createQuads(
-    texture,
-    positions.subarray(0, count * 8),
-    uvs,
-    quadIndices(count),
-    tint,
-  )
-  return { display, animate: animator(shows, update) }
-}
-
-/** A mesh for each sheet. Tiles that must keep an order among chunks or actors are sprites instead, a group for each row. */
-export function drawChunk(store: SheetStore, chunk: TiledChunkData, style: Style): Placed[] {
-  const [x, y] = [chunk.origin.x, chunk.origin.y].map((along) => Math.round(along / ORIGIN_GRAIN) * ORIGIN_GRAIN)
-  const inRows = chunk.overlaps || style.layer === 'actor'
-  const runs = new Map<Sheet, Run>()
-  const rows = new Map<number, { display: Group; left: number; sprites: Map<TilePicture, Picture[]> }>()
-  forEachTile(chunk, ({ picture, matrix, opacity, x: left, y: top }) => {
-    const sheet: Sheet | undefined = sheetsOf(store, picture)[0]
-    if (!sheet) return
-    if (inRows || !picture.grid || opacity < 1) {
-      const line = inRows ? top : 0
-      const row = rows.get(line) ?? { display: store.painter.createGroup(), left, sprites: new Map() }
-      rows.set(line, row)
-      const sprite = createSprite(store, picture, matrix, style.tint)
-      sprite.position.set(matrix[4] - x, matrix[5] - y)
-      sprite.alpha = opacity
-      row.display.addChild(sprite as never)
-      if (picture.frames.length > 1) row.sprites.set(picture, [...(row.sprites.get(picture) ?? []), sprite])
-      return
-    }
-    let run = runs.get(sheet)
-    if (!run) {
-      run = { positions: new Float32Array(chunk.gids.length * 8), quads: new Map(), count: 0 }
-      runs.set(sheet, run)
-    }
-    for (let i = 0; i < 8; i += 2) {
-      const across = CORNERS[i] * sheet.frame.width
-      const down = CORNERS[i + 1] * sheet.frame.height
-      run.positions[run.count * 8 + i] = matrix[0] * across + matrix[2] * down + matrix[4] - x
-      run.positions[run.count * 8 + i + 1] = matrix[1] * across + matrix[3] * down + matrix[5] - y
-    }
-    const members = run.quads.get(picture)
-    if (members) members.push(run.count++)
-    else run.quads.set(picture, [run.count++])
+/** The tiles that `takes` picks, as sprites: with `inRows` a group for each row, by its top, and else one for all. */
+export function drawRows(
+  store: SheetStore,
+  chunk: TiledChunkData,
+  style: Style,
+  inRows: boolean,
+  takes: (tile: PlacedTile) => boolean,
+): [number, Placed][] {
+  const [x, y] = originNear(chunk)
+  const rows = new Map<number, { display: Group; top: number; left: number; sprites: Map<TilePicture, Picture[]> }>()
+  forEachTile(chunk, (tile) => {
+    const { picture, matrix, opacity, x: left, y: top } = tile
+    if (picture.frames.length === 0 || !takes(tile)) return
+    const line = inRows ? Math.round(top) : 0
+    const row = rows.get(line) ?? { display: store.painter.createGroup(), top, left, sprites: new Map() }
+    rows.set(line, row)
+    const sprite = createSprite(store, picture, matrix, style.tint)
+    sprite.position.set(matrix[4] - x, matrix[5] - y)
+    sprite.alpha = opacity
+    row.display.addChild(sprite as never)
+    if (picture.frames.length > 1) row.sprites.set(picture, [...(row.sprites.get(picture) ?? []), sprite])
   })
   const [across, down] = [chunk.renderOrder?.startsWith('left') ? -1 : 1, chunk.renderOrder?.endsWith('up') ? -1 : 1]
-  const flat = depthIn(style, chunk.stack ?? 0, 0)
   const depthOf = (top: number, left: number): number => {
     // Among actors, a row stands on its cells' bottom edge. The layer only breaks ties.
     if (style.layer === 'actor') return top + chunk.tileHeight + depthIn(style, chunk.stack ?? 0, left * across) / 4096
-    return inRows ? depthIn(style, top * down, left * across) : flat
+    return inRows ? depthIn(style, top * down, left * across) : depthIn(style, chunk.stack ?? 0, 0)
   }
-  return [
-    ...Array.from(runs, ([sheet, run]) => ({ x, y, depth: flat, ...meshOf(sheet, run, style.tint) })),
-    ...Array.from(rows, ([top, { display, left, sprites }]) => {
-      const shows = new Map(Array.from(sprites, ([picture, all]) => [picture, showOn(store, picture, all)]))
-      return { x, y, depth: depthOf(top, left), display, animate: animator(shows) }
-    }),
-  ]
+  return Array.from(rows, ([line, { display, top, left, sprites }]) => {
+    const shows = new Map(Array.from(sprites, ([picture, all]) => [picture, showOn(store, picture, all)]))
+    return [line, { x, y, depth: depthOf(top, left), display, animate: animator(shows) }]
+  })
 }
 
 /** A sprite whose origin is at its feet. `x, y` is the centre of the object's box. */

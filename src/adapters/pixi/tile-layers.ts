@@ -2,7 +2,7 @@
 import type { TileLayer, TileMap } from '../../formats.js'
 import type { SceneLayer } from './backend.js'
 
-export interface Style extends Pick<TileLayer, 'index' | 'tint' | 'parallax' | 'topDown' | 'visible'> {
+export interface Style extends Pick<TileLayer, 'index' | 'tint' | 'parallax' | 'topDown' | 'visible' | 'grid'> {
   readonly alpha: number
   readonly layer: SceneLayer
 }

@@ -3,7 +3,7 @@
 import type { World } from 'bitecs'
 import { addComponent, hasComponent, observe, onAdd } from 'bitecs'
 import type { Components, Kind, ObjectInput, StreamObject } from '../../api/index.js'
-import { addObjects, componentsOf, defineKind, forEachTile, objectOf, Spawned } from '../../api/index.js'
+import { addObjects, componentsOf, defineKind, objectOf, removeObject, Spawned } from '../../api/index.js'
 import type {
   TiledChunkData,
   TiledEntry,
@@ -18,6 +18,7 @@ import type {
 import { checkChoice, checkFunction, checkInteger, checkNames, checkOptions, refuse } from '../../util/checks.js'
 import { misuse } from '../../util/error.js'
 import { addBinding, hasStage, type Stage, stageOf } from './bindings.js'
+import { BACKGROUND, backgroundOf, valuesOf, withColours } from './colours.js'
 import type { Guests } from './guests.js'
 import { addGuest, createGuests, serveGuests } from './guests.js'
 import type { Group, Painter } from './painter.js'
@@ -25,10 +26,12 @@ import type { Scroller } from './parallax.js'
 import { followScreen, scrollerFor } from './parallax.js'
 import type { ImageLoader, Sheet, SheetStore } from './sheets.js'
 import { fetchImage, holdSheets, releaseSheets, sheetsOf } from './sheets.js'
+import { addChunk, type Chunks, createChunks, syncChunks } from './tile-chunks.js'
 import type { Placed } from './tile-displays.js'
-import { drawChunk, drawImage, drawObject } from './tile-displays.js'
+import { drawImage, drawObject } from './tile-displays.js'
 import type { Style } from './tile-layers.js'
 import { hasParallax, PLAIN, styleMaps } from './tile-layers.js'
+import { looksAmong, looksOf } from './tile-looks.js'
 
 export interface TileMapOptions<Sprite = unknown> {
   /** The names of the layers that sort with actors. One object layer does by default: the top one with tile objects. */
@@ -41,6 +44,10 @@ export interface TileMapOptions<Sprite = unknown> {
   resolution?: number
   /** Default: an `Image` from the address that the map gives. */
   loadImage?: ImageLoader
+  /** Fills each map's box with its background colour. Default false. */
+  background?: boolean
+  /** Draws LDtk's IntGrid values in their colours, under their layer's tiles. Default false. */
+  intGrid?: boolean
   /** Told of each tile object's sprite, whose origin is at its feet. */
   onDraw?(eid: number, sprite: Sprite, object: StreamObject<TiledObjectData>): void
 }
@@ -66,17 +73,29 @@ interface Drawing {
   /** The entities that were spawned by the hooks here. */
   readonly Drawn: object
   readonly guests: Guests
+  /** The maps from `addTileMap`, with the keys of what was added to draw them. */
+  readonly live: Set<{ eid: number; map: object; call: Call; keys: string[] }>
+  chunks: Chunks | undefined
   /** For an object from a save, whose map may not have been read. */
   latest: Call
 }
 
-const OPTIONS = ['ySort', 'kinds', 'smooth', 'resolution', 'loadImage', 'onDraw']
+const OPTIONS = ['ySort', 'kinds', 'smooth', 'resolution', 'loadImage', 'background', 'intGrid', 'onDraw']
+const BEHIND: Style = { ...PLAIN, index: BACKGROUND, layer: 'under' }
 /** By a world's components, which are new each time that it is attached. */
 const drawings = new WeakMap<Components, Drawing>()
 
-function lookUp({ maps, latest }: Drawing, { map, layerIndex = 0 }: Data): [Call, Style] {
+function learn({ maps }: Drawing, call: Call, map: TileMap): void {
+  for (const [name, styles] of styleMaps(map, call.options.ySort ?? [])) maps.set(name, { call, styles })
+}
+
+function lookUp(drawing: Drawing, { map, layerIndex = 0 }: Data): [Call, Style] {
+  const { maps, latest, world } = drawing
+  // What lies outside a world's maps may spawn before the region whose layers it has.
+  for (const { eid, call } of maps.has(map) ? [] : drawing.live)
+    for (const read of componentsOf(world).TileMap.read[eid] ?? []) learn(drawing, call, read)
   const known = maps.get(map)
-  return [known?.call ?? latest, known?.styles[layerIndex] ?? PLAIN]
+  return [known?.call ?? latest, layerIndex === BACKGROUND ? BEHIND : (known?.styles[layerIndex] ?? PLAIN)]
 }
 
 /** An object of a parallax layer is drawn by a copy, which is of its scroller's kind. */
@@ -86,15 +105,23 @@ function isToBeDrawn(drawing: Drawing, { kind, data }: StreamObject<Data>): bool
   return ('visible' in data ? data.visible : style.visible) && (!hasParallax(style) || drawing.scrollers.has(kind))
 }
 
+/** A chunk, and under it the one that shows its IntGrid values. */
+function chunksFor({ options }: Call, { grid }: Style, data: TiledChunkData): TiledChunkData[] {
+  return options.intGrid && grid?.valueColours && data.values ? [valuesOf(data, grid.valueColours), data] : [data]
+}
+
 function sheetsFor(drawing: Drawing, object: StreamObject<Data>): Sheet[] {
   if (!isToBeDrawn(drawing, object)) return []
   const { data } = object
-  const [{ store }] = lookUp(drawing, data)
+  const [call, style] = lookUp(drawing, data)
+  const { store } = call
   const sheets = new Set<Sheet>()
   const take = (some: Sheet[]): void => {
     for (let i = 0; i < some.length; i++) sheets.add(some[i])
   }
-  if ('gids' in data) forEachTile(data, ({ picture }) => take(sheetsOf(store, picture)))
+  if ('gids' in data)
+    for (const chunk of chunksFor(call, style, data))
+      for (const look of looksAmong(looksOf(store, chunk), chunk.gids)) take(look.sheets)
   else if (data.picture) take(sheetsOf(store, data.picture, 'repeat' in data && (data.repeat.x || data.repeat.y)))
   return [...sheets]
 }
@@ -107,23 +134,19 @@ function draw(drawing: Drawing, eid: number, object: StreamObject<Data>): void {
   if (!isToBeDrawn(drawing, object) || !hasStage(world)) return
   const stage = stageOf<Group>(world)
   const { data, kind } = object
-  const [{ store, options }, style] = lookUp(drawing, data)
+  const [call, style] = lookUp(drawing, data)
+  const { store, options } = call
   const { position } = stage.ties.options
   const [movedX, movedY] = movedBy(style)
   // A tile object goes wherever its entity has gone. The rest must lie exactly, whatever the store rounds.
   const isObject = 'anchor' in data
   const [x, y] = [position.x[eid] - movedX, position.y[eid] - movedY]
-  const all = isObject
-    ? drawObject(store, data, x, y, style)
-    : 'gids' in data
-      ? drawChunk(store, data, style)
-      : drawImage(store, data, (data as Repeated).box, style)
+  const shift = drawing.scrollers.get(kind)?.shift
   stage.syncTiles ??= () => sync(drawing, stage)
-  for (const placed of all) {
+  const bind = (placed: Placed): void => {
     const { display, depth } = placed
     display.alpha *= style.alpha
     if (!isObject) display.eventMode = 'none'
-    const shift = drawing.scrollers.get(kind)?.shift
     addBinding(
       stage,
       { eid, display, offsetX: placed.x - x, offsetY: placed.y - y, fixedDepth: depth, shift },
@@ -132,13 +155,34 @@ function draw(drawing: Drawing, eid: number, object: StreamObject<Data>): void {
     if (placed.animate) drawing.animated.push(placed)
     if (isObject) options.onDraw?.(eid, display as never, object as StreamObject<TiledObjectData>)
   }
+  if (isObject) drawObject(store, data, x, y, style).forEach(bind)
+  else if (!('gids' in data)) drawImage(store, data, boxes.get(data) ?? data.area, style).forEach(bind)
+  else {
+    if (drawing.chunks?.stage !== stage) drawing.chunks = createChunks(stage, drawing.guests)
+    const point = { x: position.x[eid], y: position.y[eid], z: object.z }
+    stage.project(point)
+    const [offsetX, offsetY] = [point.x - position.x[eid] + movedX, point.y - position.y[eid] + movedY]
+    for (const chunk of chunksFor(call, style, data))
+      addChunk(drawing.chunks, { eid, object, data: chunk, store, style, shift, offsetX, offsetY, bind })
+  }
+}
+
+function dropRemoved({ world, live }: Drawing): void {
+  const { TileMap } = componentsOf(world)
+  for (const one of live) {
+    if (hasComponent(world, one.eid, TileMap) && TileMap.map[one.eid] === one.map) continue
+    live.delete(one)
+    for (const key of one.keys) removeObject(world, key)
+  }
 }
 
 function sync(drawing: Drawing, { scene, ties }: Stage<Group>): void {
   const { world, animated, scrollers, guests } = drawing
   const now = ties.options.now()
   if (scrollers.size > 0) followScreen(world, scrollers.values(), scene)
+  if (drawing.live.size > 0) dropRemoved(drawing)
   serveGuests(guests, now)
+  if (drawing.chunks) syncChunks(drawing.chunks, now)
   let kept = 0
   for (let i = 0; i < animated.length; i++) {
     if (animated[i].display.destroyed) continue
@@ -160,24 +204,33 @@ function hooksOf(drawing: Drawing): Kind<Sheet[], Data> {
   }
 }
 
-/** An image layer with its box in the file, along which it repeats. */
-type Repeated = TileImageData & { box: TileRectangle }
+/** Each image layer's box in the file, along which it repeats. */
+const boxes = new WeakMap<TileImageData, TileRectangle>()
+let lastKey = 0
 /** Longer than any map. */
 const ENDLESS = 1e12
 
-/** What to add to the world for a map, once its kinds are defined. */
-function contentsOf(drawing: Drawing, call: Call, map: TileMap): ObjectInput[] {
+/** Defines a map's kinds. Returns its own entries, and those that only drawing needs. */
+function contentsOf(drawing: Drawing, call: Call, map: TileMap, z: number, layer?: string): ObjectInput[][] {
   const { world } = drawing
-  for (const [name, styles] of styleMaps(map, call.options.ySort ?? [])) drawing.maps.set(name, { call, styles })
-  const images = (map.images ?? []).map((image) => {
-    const [width, height] = image.size
-    return {
-      ...image,
-      data: { ...image.data, box: { x: image.x - width / 2, y: image.y - height / 2, width, height } },
-    }
-  })
+  learn(drawing, call, map)
+  const { images = [] } = map
+  for (const { data, x, y, size } of images)
+    boxes.set(data, { x: x - size[0] / 2, y: y - size[1] / 2, width: size[0], height: size[1] })
   const entries: TiledEntry<Data>[] = [...map.chunks, ...images, ...map.objects]
-  const contents: ObjectInput[] = [...entries]
+  const contents: ObjectInput[] = []
+  const depths = new Map(call.options.background ? entries.map(({ data, layer }) => [data.map, layer]) : [])
+  for (const one of call.options.background ? (map.maps ?? []) : []) {
+    const { x, y, width, height, background } = one
+    const place = {
+      x: x + width / 2,
+      y: y + height / 2,
+      z,
+      size: [width, height],
+      layer: layer ?? depths.get(one.name),
+    }
+    if (background) contents.push({ kind: 'tiled-image', ...place, data: backgroundOf(one) })
+  }
   for (const { key: _, ...entry } of entries.filter(({ data }) => hasParallax(lookUp(drawing, data)[1]))) {
     const { data, size } = entry
     if (!('gids' in data || 'picture' in data)) continue
@@ -188,22 +241,18 @@ function contentsOf(drawing: Drawing, call: Call, map: TileMap): ObjectInput[] {
     contents.push({ ...entry, kind, x: entry.x + movedX, y: entry.y + movedY, size: spans })
   }
   const hooks = hooksOf(drawing)
-  for (const kind of new Set(contents.map((one) => one.kind))) {
+  for (const kind of new Set([...entries, ...contents].map((one) => one.kind))) {
     const isOwn = drawing.scrollers.has(kind) && !drawing.defined.has(kind)
     if (isOwn) drawing.defined.add(kind)
     defineKind(world, kind, { ...hooks, fallback: !isOwn })
   }
-  return contents
+  return [entries, contents]
 }
 
 function drawingOf(world: World, call: Call): Drawing {
   const known = drawings.get(componentsOf(world))
   if (known) return Object.assign(known, { latest: call })
-  const guests = createGuests(
-    world,
-    (object) => sheetsFor(drawing, object as StreamObject<Data>),
-    (eid, object) => draw(drawing, eid, object as StreamObject<Data>),
-  )
+  const guests = createGuests(world)
   const drawing: Drawing = {
     world,
     maps: new Map(),
@@ -213,12 +262,15 @@ function drawingOf(world: World, call: Call): Drawing {
     animated: [],
     Drawn: {},
     guests,
+    live: new Set(),
+    chunks: undefined,
     latest: call,
   }
   for (const kind of ['tiled-chunk', 'tiled-image']) defineKind(world, kind, hooksOf(drawing))
   defineKind<TileMap, TiledRegionData>(world, 'tiled-map', {
     load: ({ data }, signal) => data.load(signal),
-    contents: (map, { data }) => contentsOf(drawing, drawing.regions.get(data) ?? drawing.latest, map),
+    contents: (map, { data, z, layer }) =>
+      contentsOf(drawing, drawing.regions.get(data) ?? drawing.latest, map, z, layer).flat(),
     spawn() {},
   })
   const components = componentsOf(world)
@@ -227,21 +279,25 @@ function drawingOf(world: World, call: Call): Drawing {
     if (componentsOf(world) !== components) return stop()
     const object = objectOf<Data>(world, eid)
     if (!object || hasComponent(world, eid, drawing.Drawn) || !isToBeDrawn(drawing, object)) return
-    if (lookUp(drawing, object.data)[0].options.kinds?.includes(object.kind)) addGuest(guests, eid, object)
+    if (lookUp(drawing, object.data)[0].options.kinds?.includes(object.kind))
+      addGuest(guests, eid, object, sheetsFor(drawing, object), () => draw(drawing, eid, object))
   })
   return drawing
 }
 
-export function addTileMap(
+export function drawMap(
   painter: Painter,
   world: World,
-  map: TiledMap | TiledRegions,
+  source: TiledMap | TiledRegions | number,
   options: TileMapOptions<never> = {},
 ): void {
   const stage = stageOf<Group>(world)
   checkOptions('drawTileMap', options, OPTIONS)
+  const eid = typeof source === 'number' ? source : 0
+  const store = eid ? componentsOf(world).TileMap : undefined
+  const map = (store && hasComponent(world, eid, store) ? store.map[eid] : source) as TiledMap | TiledRegions
   if (!Array.isArray(map?.objects) || !Array.isArray(map.chunks))
-    refuse('map', map, 'what readTiled or readLdtk gave, after await')
+    refuse('map', map, 'an entity from addTileMap, or what readTiled or readLdtk gave, after await')
   if (stage.ties.options.up !== 'z') misuse("a tile map lies along x and y. Attach this world with up: 'z'")
   const { ySort = [], kinds = [], smooth = false, resolution = 1, loadImage = fetchImage, onDraw } = options
   checkNames('ySort', ySort)
@@ -250,17 +306,27 @@ export function addTileMap(
   const layers = (map as TileMap).maps?.flatMap((one) => one.layers.map(({ name }) => name))
   for (const name of layers ? ySort : []) checkChoice('a name in ySort', name, [...new Set(layers)])
   const sampling = { smooth, resolution: checkInteger('resolution', resolution, 1) }
-  const store: SheetStore = {
+  const sheets: SheetStore = {
     painter,
     sampling,
-    loadImage: checkFunction('loadImage', loadImage),
+    loadImage: withColours(checkFunction('loadImage', loadImage)),
     byKey: new Map(),
     byPicture: new WeakMap(),
   }
-  const call = { store, options: { ...options } }
+  const call = { store: sheets, options: { ...options } }
   const drawing = drawingOf(world, call)
   for (const { kind, data } of map.objects) if (kind === 'tiled-map') drawing.regions.set(data as TiledRegionData, call)
-  addObjects(world, contentsOf(drawing, call, map as TileMap))
+  if ([...drawing.live].some((one) => one.map === map))
+    misuse(`tile map ${eid} is drawn already. Call drawTileMap once for it`)
+  const [entries, extras] = contentsOf(drawing, call, map as TileMap, store?.z[eid] ?? 0)
+  if (store) {
+    const keys = extras.map(() => `${store.name[eid]}#drawn:${++lastKey}`)
+    drawing.live.add({ eid, map, call, keys })
+    addObjects(
+      world,
+      extras.map((extra, i) => ({ ...extra, key: keys[i] })),
+    )
+  } else addObjects(world, [...entries, ...extras])
   stage.syncTiles = () => sync(drawing, stage)
   stage.syncTiles()
 }

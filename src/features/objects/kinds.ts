@@ -8,6 +8,8 @@ export interface KindRecord extends Source {
   /** Its own definition, or else that of '*'. */
   definition: Kind | undefined
   ownDefinition: boolean
+  /** Its definition does nothing, and gives way even to a fallback. */
+  isIdle?: boolean
   /** Set once it has been reported as undefined. */
   missing: Error | undefined
   /** Some kind comes `after` it. */

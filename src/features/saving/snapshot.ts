@@ -2,12 +2,14 @@ import { report } from '../../core/context.js'
 import { use } from '../../core/features.js'
 import { isKey, type Key, type ObjectInput, type StreamObject } from '../../core/objects.js'
 import {
+  addParts,
   keeping,
   noParts,
   type Parts,
-  readParts,
+  packParts,
   type SavedLandscape,
   type SavedScatter,
+  type SavedTileMap,
   versionFor,
 } from '../../core/saved-parts.js'
 import { detailOf, show } from '../../util/checks.js'
@@ -22,6 +24,7 @@ import { followMover } from '../objects/parts/movers.js'
 import type { Streaming } from '../objects/state.js'
 import { describeObject, hasFlag, MOVED, PERSISTENT, RESTORED } from '../objects/table.js'
 import { freshening } from './fresh-data.js'
+import { readParts } from './read-parts.js'
 
 /** What the player changed, as plain JSON. Keys lie in arrays, so that 7 and '7' differ and `__proto__` is ordinary. */
 export interface SavedState {
@@ -36,6 +39,8 @@ export interface SavedState {
   layersOff?: string[]
   landscapes?: SavedLandscape[]
   scatters?: SavedScatter[]
+  /** From version 3 on. */
+  tileMaps?: SavedTileMap[]
 }
 
 const VERSION = 3
@@ -70,7 +75,7 @@ export function takeSnapshot(streaming: Streaming): SavedState {
   for (const keeper of kept.keepers) keeper.write(parts)
   const switches = use(streaming.context, switching).touched
   save.version = Math.max(versionFor(parts), switches ? 2 : 1)
-  if (save.version > 1) Object.assign(save, parts)
+  if (save.version > 1) Object.assign(save, packParts(parts))
   if (switches) save.layersOff = [...table.layersOff] as string[]
   for (const [error, object] of faults) report(streaming.context, error, object)
   return save
@@ -140,8 +145,7 @@ export function restoreSnapshot(streaming: Streaming, save: unknown, freshData: 
   } catch (error) {
     refuseSave(`it is damaged (${detailOf(error)})`)
   }
-  kept.parts.landscapes.push(...parts.landscapes)
-  kept.parts.scatters.push(...parts.scatters)
+  addParts(kept.parts, parts)
   for (const keeper of kept.keepers) keeper.take(kept.parts)
   use(context, freshening).on = freshData
   // Where a save says nothing of layers, the game's own switches stand.

@@ -7,6 +7,8 @@ export interface Place {
   y: number
 }
 
+const corner: Place = { x: 0, y: 0 }
+
 /** Tiled cuts a whole number of pixels off each end of a staggered cell, so it may be one smaller than its tile. */
 const evenedOut = (length: number, stagger: NonNullable<Grid['stagger']>, axis: 'x' | 'y'): number =>
   length - ((length - (stagger.axis === axis ? stagger.side : 0)) & 1)
@@ -62,4 +64,60 @@ export function outlineOfCell({ orientation, tileWidth, tileHeight, stagger }: G
   const across = [cutX, width - cutX, width, width, width - cutX, cutX, 0, 0]
   const down = [0, 0, cutY, height - cutY, height, height, height - cutY, cutY]
   return across.map((dx, i) => ({ x: x + dx, y: y + down[i] }))
+}
+
+/**
+ * Writes the first column and row, then the last, of the cells whose boxes may reach into a box. Both are least x and
+ * y, then greatest, and the box counts from the grid's own corner. `out` may be the box itself.
+ */
+export function cellsInBox(grid: Grid, box: Float64Array, out: Float64Array): Float64Array {
+  const { tileWidth, tileHeight, stagger } = grid
+  let left = box[0] / tileWidth
+  let top = box[1] / tileHeight
+  let right = box[2] / tileWidth
+  let bottom = box[3] / tileHeight
+  if (stagger) {
+    const across = placeCell(grid, 2, 0, corner).x - placeCell(grid, 0, 0, corner).x
+    const down = placeCell(grid, 0, 2, corner).y - placeCell(grid, 0, 0, corner).y
+    left = (box[0] * 2) / across - 2
+    top = (box[1] * 2) / down - 2
+    right = (box[2] * 2) / across
+    bottom = (box[3] * 2) / down
+  } else if (grid.orientation === 'isometric') {
+    // The corners of a cell's box lie half a cell outside its diamond.
+    const firstRow = top - right - 0.5
+    const lastRow = bottom - left + 0.5
+    left += top - 0.5
+    right += bottom + 0.5
+    top = firstRow
+    bottom = lastRow
+  }
+  out[0] = Math.floor(left)
+  out[1] = Math.floor(top)
+  out[2] = Math.floor(right)
+  out[3] = Math.floor(bottom)
+  return out
+}
+
+/** Writes the cell that is some steps from another, as x and y. A staggered map's steps are those of an isometric one. */
+export function stepFrom(
+  { stagger }: Grid,
+  column: number,
+  row: number,
+  across: number,
+  down: number,
+  out: Place,
+): Place {
+  out.x = column + across
+  out.y = row + down
+  if (!stagger) return out
+  const shiftOf = (line: number): number => (line & 1) ^ +stagger.even
+  if (stagger.axis === 'y') {
+    out.y = row + across + down
+    out.x = column + (shiftOf(row) + across - down - shiftOf(out.y)) / 2
+  } else {
+    out.x = column + across - down
+    out.y = row + (shiftOf(column) + across + down - shiftOf(out.x)) / 2
+  }
+  return out
 }

@@ -1,5 +1,5 @@
 // What of a chunk or an object lies in a box.
-import { outlineOfCell, type Place } from './grid.js'
+import { cellsInBox, outlineOfCell, type Place, placeCell } from './grid.js'
 import { placeInChunk, placerOf, reachOfTiles, shiftedOutline } from './placed-tiles.js'
 import { outlineTouches, roundedOutline, transformed } from './shapes.js'
 import type { TiledChunkData, TiledObjectData, TiledProperties, TileShape } from './types.js'
@@ -32,48 +32,54 @@ export interface Candidate extends Place {
 const touching = (shapes: TileShape[], area: readonly number[]): TileShape[] =>
   shapes.filter(({ shape, points }) => outlineTouches(points, shape === 'polyline' || shape === 'point', area))
 
-const reaches = new WeakMap<TiledChunkData, number[]>()
+/** How far a chunk's tiles stick out of their cells, as `reachOfTiles` gives it. */
+export const reaches = new WeakMap<TiledChunkData, number[]>()
 
-/** The first and last column, then row, of a chunk whose cells may reach into a box. */
-function cellsNear(chunk: TiledChunkData, box: readonly number[]): number[] {
-  const { origin, tileWidth, tileHeight, width, height } = chunk
-  if (chunk.orientation !== 'orthogonal') return [0, width - 1, 0, height - 1]
-  return [
-    Math.max(Math.ceil((box[0] - origin.x) / tileWidth) - 1, 0),
-    Math.min(Math.floor((box[2] - origin.x) / tileWidth), width - 1),
-    Math.max(Math.ceil((box[1] - origin.y) / tileHeight) - 1, 0),
-    Math.min(Math.floor((box[3] - origin.y) / tileHeight), height - 1),
-  ]
+const range = new Float64Array(4)
+const corner = { x: 0, y: 0 }
+
+/** The first column and row of a chunk, then the last, whose cells may reach into an area. */
+function cellsNear(chunk: TiledChunkData, area: readonly number[]): Float64Array {
+  let reach = reaches.get(chunk)
+  if (!reach) {
+    reach = reachOfTiles(chunk)
+    reaches.set(chunk, reach)
+  }
+  const { x, y } = placeInChunk(chunk, 0, corner)
+  placeCell(chunk, chunk.column, chunk.row, corner)
+  for (let i = 0; i < 4; i++)
+    range[i] = area[i] + (i < 2 ? -reach[i + 2] : reach[i - 2]) - (i & 1 ? y - corner.y : x - corner.x)
+  cellsInBox(chunk, range, range)
+  range[0] = Math.max(range[0] - chunk.column, 0)
+  range[1] = Math.max(range[1] - chunk.row, 0)
+  range[2] = Math.min(range[2] - chunk.column, chunk.width - 1)
+  range[3] = Math.min(range[3] - chunk.row, chunk.height - 1)
+  return range
+}
+
+function touchesCell(chunk: TiledChunkData, { x, y }: Place, area: readonly number[]): boolean {
+  if (x > area[2] || x + chunk.tileWidth < area[0] || y > area[3] || y + chunk.tileHeight < area[1]) return false
+  return chunk.orientation === 'orthogonal' || outlineTouches(outlineOfCell(chunk, x, y), false, area)
 }
 
 function hitCells(chunk: TiledChunkData, area: readonly number[], hits: TileHit[]): void {
-  const { layer, layerIndex, tileWidth, tileHeight, width, values } = chunk
-  const place = placerOf(chunk)
-  const corner = { x: 0, y: 0 }
-  const reach = reaches.get(chunk) ?? reachOfTiles(chunk)
-  reaches.set(chunk, reach)
-  // A cell more, for a game that has written a tile into the chunk since.
-  const box = [
-    area[0] - reach[2] - tileWidth,
-    area[1] - reach[3] - tileHeight,
-    area[2] + reach[0] + tileWidth,
-    area[3] + reach[1] + tileHeight,
-  ]
-  const [left, right, top, bottom] = cellsNear(chunk, box)
-  for (let row = top; row <= bottom; row++) {
-    for (let column = left; column <= right; column++) {
+  const { layer, layerIndex, width, gids, values, shifts } = chunk
+  const near = cellsNear(chunk, area)
+  let place: ReturnType<typeof placerOf> | undefined
+  for (let row = near[1] | 0; row <= near[3]; row++) {
+    for (let column = near[0] | 0; column <= near[2]; column++) {
       const cell = row * width + column
       const value = values?.[cell]
-      if (!chunk.gids[cell] && !value) continue
-      const { x, y } = placeInChunk(chunk, cell, corner)
-      if (x > box[2] || x + tileWidth < box[0] || y > box[3] || y + tileHeight < box[1]) continue
+      if (!gids[cell] && !value) continue
+      place ??= placerOf(chunk)
       const tile = place(cell)
       const more = tile?.tileset.tiles?.[tile.id]
-      const shapes = tile && more ? touching(transformed(more.shapes, tile.matrix), area) : []
+      const shapes = tile && more?.shapes.length ? touching(transformed(more.shapes, tile.matrix), area) : []
       const isDrawnThere = (): unknown =>
-        tile && touching(transformed(shiftedOutline(chunk, tile), tile.matrix), area).length
-      if (shapes.length === 0 && !outlineTouches(outlineOfCell(chunk, x, y), false, area) && !isDrawnThere()) continue
-      hits.push({
+        tile && shifts && touching(transformed(shiftedOutline(chunk, tile), tile.matrix), area).length
+      if (shapes.length === 0 && !touchesCell(chunk, placeInChunk(chunk, cell, corner), area) && !isDrawnThere())
+        continue
+      const hit: TileHit = {
         layer,
         layerIndex,
         kind: (value ? chunk.valueNames?.[value] : more?.kind) ?? '',
@@ -81,9 +87,10 @@ function hitCells(chunk: TiledChunkData, area: readonly number[], hits: TileHit[
         shapes,
         column: chunk.column + column,
         row: chunk.row + row,
-        ...(tile && { tile: { id: tile.id, tileset: tile.tileset.name } }),
-        ...(value && { value }),
-      })
+      }
+      if (tile) hit.tile = { id: tile.id, tileset: tile.tileset.name }
+      if (value) hit.value = value
+      hits.push(hit)
     }
   }
 }

@@ -1,5 +1,5 @@
 // The tiles of a chunk as they are drawn: what any renderer, and the collision query, start from.
-import { type Place, placeCell } from './grid.js'
+import { type Grid, type Place, placeCell } from './grid.js'
 import { GID_BITS, matrixOf, pictureOf, rectangleOf, tilesetIndexOf } from './pictures.js'
 import { roundedOutline, transformed } from './shapes.js'
 import type { TiledChunkData, TiledTileset, TileMatrix, TilePicture, TileShape } from './types.js'
@@ -18,12 +18,16 @@ export interface PlacedTile {
   y: number
 }
 
-type Look = Pick<PlacedTile, 'tileset' | 'id' | 'picture' | 'matrix'>
+export type Look = Pick<PlacedTile, 'tileset' | 'id' | 'picture' | 'matrix'>
 
 /** By a map's tilesets, and then by gid with its flips. */
 const known = new WeakMap<readonly TiledTileset[], Map<number, Look | undefined>>()
 
-function lookOf({ tilesets, tileWidth, tileHeight, orientation }: TiledChunkData, flagged: number): Look | undefined {
+/** A gid's tile, with the matrix that places it from the bottom left corner of its cell's box. */
+export function lookOf(
+  { tilesets, tileWidth, tileHeight, orientation }: Grid & Pick<TiledChunkData, 'tilesets'>,
+  flagged: number,
+): Look | undefined {
   const tileset = tilesets[tilesetIndexOf(tilesets, flagged & GID_BITS)]
   if (!tileset) return undefined
   const id = (flagged & GID_BITS) - tileset.firstGid
@@ -45,8 +49,8 @@ export function placeInChunk(chunk: TiledChunkData, cell: number, out: Place): P
 /** Returns what places the tile of a cell, if it has one. It fills the same object each time. */
 export function placerOf(chunk: TiledChunkData): (cell: number) => PlacedTile | undefined {
   const { gids, shifts, tilesets, width } = chunk
-  const looks = known.get(tilesets) ?? new Map()
-  known.set(tilesets, looks)
+  if (!known.has(tilesets)) known.set(tilesets, new Map())
+  const looks = known.get(tilesets) as Map<number, Look | undefined>
   const matrix: TileMatrix = [0, 0, 0, 0, 0, 0]
   const tile = { matrix, opacity: 1, x: 0, y: 0 } as PlacedTile
   return (cell) => {
@@ -79,7 +83,7 @@ export function forEachTile(chunk: TiledChunkData, visit: (tile: PlacedTile) => 
   const place = placerOf(chunk)
   const inRows = chunk.orientation === 'orthogonal' && (chunk.renderOrder ?? 'right-down') === 'right-down'
   const order = inRows ? undefined : drawingOrder(chunk)
-  for (let i = 0; i < chunk.gids.length; i++) {
+  for (let i = 0, count = chunk.gids.length; i < count; i++) {
     const tile = place(order ? order[i] : i)
     if (tile) visit(tile)
   }

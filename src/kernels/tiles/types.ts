@@ -68,6 +68,8 @@ export interface TileMap extends TiledMap, TileMapInfo {
   /** The image layers, of the kind 'tiled-image'. */
   images: TiledEntry<TileImageData>[]
   maps: TileMapInfo[]
+  /** Only a world has it: the point from which its columns and rows count. */
+  origin?: { x: number; y: number }
 }
 
 export interface TileRectangle {
@@ -96,6 +98,33 @@ export interface TileLayer {
   parallax: { x: number; y: number; originX: number; originY: number }
   /** Its objects are drawn down the screen, rather than in the order of the file. */
   topDown: boolean
+  /** Of a tile layer. */
+  grid?: TileGrid
+}
+
+/** Where a tile layer's cells lie, whether or not they hold a tile. */
+export interface TileGrid
+  extends Pick<TiledChunkData, 'orientation' | 'tileWidth' | 'tileHeight' | 'stagger' | 'renderOrder' | 'valueNames'> {
+  /** In pixels: the top left corner of cell 0, 0, or its top corner in an isometric map. */
+  x: number
+  y: number
+  /** An infinite map has neither. */
+  columns?: number
+  rows?: number
+  /** LDtk: each IntGrid value's colour, as 0xRRGGBB. */
+  valueColours?: Record<number, number>
+}
+
+/** One of Tiled's terrain sets. */
+export interface TerrainSet {
+  name: string
+  type: 'corner' | 'edge' | 'mixed'
+  terrains: string[]
+  /**
+   * `wangId` runs clockwise from the top edge, and counts the terrains from 1; 0 is none. `flips` are a gid's top bits,
+   * where the tileset lets its tiles be flipped or turned.
+   */
+  tiles: { id: number; flips: number; wangId: number[]; probability: number }[]
 }
 
 /** A part of an image, and for how many milliseconds it shows: 0 where nothing moves. */
@@ -168,6 +197,9 @@ export interface TiledTileset {
   fill?: 'stretch' | 'fit'
   /** LDtk: its image ends within its last column or row, and those tiles count too. */
   partial?: boolean
+  /** How many tiles its image holds, where the file tells. */
+  tileCount?: number
+  terrainSets?: TerrainSet[]
 }
 
 export interface TiledObjectData {
@@ -243,6 +275,8 @@ export interface TiledChunkData {
   /** LDtk: each cell's IntGrid value, and the values' names. */
   values?: Uint32Array
   valueNames?: Record<number, string>
+  /** In a map from `addTileMap`: it rises whenever a tile of this chunk changes. */
+  revision?: number
 }
 
 export interface TiledRegionData {
@@ -256,7 +290,7 @@ export interface TiledRegions extends Omit<TiledMap, 'objects'> {
 }
 
 /** A world whose maps are still unread, with the box around them. */
-export interface TileRegions extends TiledRegions, TileRectangle {}
+export interface TileRegions extends TiledRegions, TileRectangle, Pick<TileMap, 'origin'> {}
 
 export interface LdtkOptions extends Omit<TiledOptions, 'files' | 'project' | 'measure' | 'maxDepth'> {
   /** In a project of several worlds, the one to read. Default: the first. */

@@ -1,5 +1,5 @@
 // Draws a whole tile map, on the Pixi that `?pixi=` names.
-import { addComponent, addEntity, createWorld } from 'bitecs'
+import { addComponent, addEntity, createWorld, removeEntity } from 'bitecs'
 import { readLdtk, readTiled } from '../../../src/formats.ts'
 import * as nearlands from '../../../src/index.ts'
 
@@ -13,6 +13,8 @@ const renderer = await pixi.autoDetectRenderer({ width: 64, height: 64, antialia
 document.body.append(renderer.gl.canvas)
 document.body.style.margin = '0'
 
+window.removeEntity = removeEntity
+window.readTiled = readTiled
 window.mostTexels = renderer.gl.getParameter(renderer.gl.MAX_TEXTURE_SIZE)
 
 /** An image in blue, with one green rectangle. */
@@ -31,9 +33,10 @@ window.openMap = async (source, options = {}, readOptions = {}) => {
   const read = () => new TextEncoder().encode(JSON.stringify(source))
   const reader = `${source}`.endsWith('.ldtk') || source.jsonVersion ? readLdtk : readTiled
   const map = await (typeof source === 'string' ? reader(source, readOptions) : reader('map', { read }))
-  const [position, clock, errors] = [{ x: [], y: [] }, { now: 0 }, []]
+  const [position, clock, errors] = [{ x: [], y: [], ...(options.live && { z: [] }) }, { now: 0 }, []]
   const settings = {
     position,
+    up: 'z',
     now: () => clock.now,
     refreshMs: 0,
     cache: { max: 0 },
@@ -43,8 +46,10 @@ window.openMap = async (source, options = {}, readOptions = {}) => {
   const root = new pixi.Container()
   const view = root.addChild(adapter.attachPixi(world))
   options.before?.(world, nearlands)
-  adapter.drawTileMap(world, map, Object.fromEntries(Object.entries(options).filter(([name]) => name !== 'before')))
-  const detector = nearlands.addDetector(world, { at: { x: 0, y: 0 }, radius: 1e5 })
+  const { before: _, live, ...drawOptions } = options
+  const eid = live && nearlands.addTileMap(world, map, live)
+  adapter.drawTileMap(world, eid ?? map, drawOptions)
+  const detector = nearlands.addDetector(world, { at: { x: 0, y: 0 }, radius: live?.generate ? 3000 : 1e5 })
   async function settle() {
     const isBusy = ({ pending, queued, loading }) => pending + queued + loading > 0
     for (let calm = 0; calm < 4; calm = isBusy(nearlands.streamStats(world)) ? 0 : calm + 1) {
@@ -53,7 +58,7 @@ window.openMap = async (source, options = {}, readOptions = {}) => {
     }
   }
   return {
-    ...{ map, world, view, clock, errors, detector, nearlands, settle },
+    ...{ map, eid, position, adapter, renderer, root, world, view, clock, errors, detector, nearlands, settle },
     /** The colours of a box of the map, row by row, as 0xRRGGBB. */
     async draw(x, y, width, height, zoom = 1) {
       renderer.resize(width, height)
@@ -77,6 +82,7 @@ window.openMap = async (source, options = {}, readOptions = {}) => {
       addComponent(world, eid, position)
       position.x[eid] = x
       position.y[eid] = y
+      if (position.z) position.z[eid] = 0
       const sprite = Object.assign(new pixi.Sprite(pixi.Texture.WHITE), {
         tint,
         width: 16,
@@ -84,7 +90,7 @@ window.openMap = async (source, options = {}, readOptions = {}) => {
         eventMode: 'static',
       })
       sprite.anchor.set(0, 1)
-      return adapter.bindDisplay(world, eid, sprite, bindOptions)
+      return Object.assign(adapter.bindDisplay(world, eid, sprite, bindOptions), { eid })
     },
     hit: (x, y) => new pixi.EventBoundary(Object.assign(root, { eventMode: 'static' })).hitTest(x, y),
   }

@@ -5,7 +5,7 @@ import { FLIP_ACROSS, FLIP_DOWN } from '../../tiles/pictures.js'
 import type { TiledChunkData, TiledEntry, TiledTileset } from '../../tiles/types.js'
 import { checkGridSize, pastLimit } from '../files.js'
 import { countSamples } from '../tiled/documents.js'
-import { type Fields, listOf, numberOf, textOf } from '../tiled/fields.js'
+import { colourOf, type Fields, listOf, numberOf, textOf } from '../tiled/fields.js'
 import type { LevelLayer } from './level.js'
 import { tilesetFor } from './level.js'
 import { numbersOf } from './project.js'
@@ -45,6 +45,13 @@ export function chunksOf(layer: LevelLayer, fields: Fields): TiledEntry<TiledChu
 
   const named = listOf(project.layers.get(fields.layerDefUid) ?? {}, 'intGridValues')
   const valueNames = Object.fromEntries(named.map((one) => [numberOf(one, 'value'), textOf(one, 'identifier')]))
+  const valueColours = Object.fromEntries(
+    named.map((one) => [numberOf(one, 'value'), colourOf(one, 'color')?.[0] ?? 0]),
+  )
+  info.grid = {
+    ...{ orientation: 'orthogonal', tileWidth: cellSize, tileHeight: cellSize, x: layer.x, y: layer.y, columns, rows },
+    ...(fields.__type === 'IntGrid' && { valueNames, valueColours }),
+  }
   for (const [i, value] of (fields.__type === 'IntGrid'
     ? numbersOf(fields, 'intGridCsv', columns * rows)
     : []

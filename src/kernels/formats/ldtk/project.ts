@@ -61,6 +61,7 @@ export function projectOf(document: Fields, url: string, keyPrefix: string): Pro
       ...((endsEarly('__cWid', 'pxWid') || endsEarly('__cHei', 'pxHei')) && { partial: true }),
       offset: { x: 0, y: 0 },
       images: {},
+      tileCount: columns * numberOf(fields, '__cHei'),
       tiles: tilesOf(fields),
       properties: { tags: fields.tags ?? [] },
     })

@@ -58,7 +58,8 @@ export async function readLdtk(address: string | URL, options: LdtkOptions = {})
     const project = projectOf(document, url, options.keyPrefix ?? '')
     const world = chooseWorld(first, url, document, options.world)
     const levels = listOf(world, 'levels')
-    const places = placesOf(world, levels, options.offset ?? { x: 0, y: 0 })
+    const origin = { x: 0, y: 0, ...options.offset }
+    const places = placesOf(world, levels, origin)
     const files = levels.map((level) =>
       level.externalRelPath && !level.layerInstances ? resolveReference(url, textOf(level, 'externalRelPath')) : url,
     )
@@ -70,7 +71,8 @@ export async function readLdtk(address: string | URL, options: LdtkOptions = {})
       }
       return assemble(entries, worldName, library.warnings)
     }
-    if (!options.regions) return read(first, [...levels.keys()], options.name ?? textOf(world, 'iid'))
+    if (!options.regions)
+      return { ...(await read(first, [...levels.keys()], options.name ?? textOf(world, 'iid'))), origin }
     const regions = levels.map((level, i) => ({
       ...entryOf(project.keyPrefix + textOf(level, 'iid'), 'tiled-map', places[i], {
         url: files[i],
@@ -78,6 +80,6 @@ export async function readLdtk(address: string | URL, options: LdtkOptions = {})
       }),
       ...(places[i].layer && { layer: places[i].layer }),
     }))
-    return assembleRegions(regions, first.warnings)
+    return { ...assembleRegions(regions, first.warnings), origin }
   })
 }

@@ -161,6 +161,8 @@ export function readMap(
       tilesets,
       tilesetInfos,
     }
+    const size = infinite ? {} : { columns: numberOf(document, 'width', 0), rows: numberOf(document, 'height', 0) }
+    for (const [{ info, x, y }] of layers) if (info.type === 'tiles') info.grid = { ...grid, ...size, x, y }
     const templates: Templates = new Map()
     const firstChunk = entries.chunks.length
     for (const [layer, fields] of layers) await readLayer(map, templates, layer, fields, entries)

@@ -169,6 +169,6 @@ export async function readTiled(address: string | URL, options: TiledOptions = {
   const { x, y } = options.offset ?? { x: 0, y: 0 }
   if (typeOf(document) === 'map') return readMaps(library, [{ url, x, y, keyPrefix: name }], [])
   const maps = await inFile(library, url, async () => mapsOf(document, url, options))
-  if (!options.regions) return readMaps(library, maps, [url], name)
-  return assembleRegions(await readRegions(settings, maps, url, options), library.warnings)
+  if (!options.regions) return { ...(await readMaps(library, maps, [url], name)), origin: { x, y } }
+  return { ...assembleRegions(await readRegions(settings, maps, url, options), library.warnings), origin: { x, y } }
 }

@@ -16,6 +16,7 @@ import {
 } from './fields.js'
 import type { Tileset } from './layer.js'
 import { geometryOf, outlineOf, UNPROJECTED } from './outlines.js'
+import { terrainSetsOf } from './terrain-sets.js'
 
 /** Some writers give a flipped gid as a signed number. */
 export const checkGid = (name: string, gid: number, written: unknown = gid): number =>
@@ -98,6 +99,9 @@ function describe(library: Library, fields: Fields, url: string, firstGid: numbe
   }
   if (fields.transparentcolor) info.transparent = colourOf(fields, 'transparentcolor')?.[0]
   if (fields.tilerendersize === 'grid') info.fill = fields.fillmode === 'preserve-aspect-fit' ? 'fit' : 'stretch'
+  if (info.image && fields.tilecount) info.tileCount = numberOf(fields, 'tilecount')
+  const terrainSets = terrainSetsOf(fields, tilesIn(fields), (warning) => warn(library, url, warning))
+  if (terrainSets.length > 0) info.terrainSets = terrainSets
   for (const tile of tilesIn(fields)) {
     const id = numberOf(tile, 'id')
     const image = imageOf(tile)

@@ -67,7 +67,20 @@ function tileOf(element: XmlElement): Fields {
 
 function tilesetOf(element: XmlElement): Fields {
   const tileoffset = first(element, 'tileoffset')?.attributes
-  return { ...withImage(element), tileoffset, tiles: all(element, 'tile').map(tileOf) }
+  const attributesOf = (parent: XmlElement | undefined, name: string): Fields[] =>
+    all(parent, name).map(({ attributes }) => attributes)
+  return {
+    ...withImage(element),
+    tileoffset,
+    tiles: all(element, 'tile').map(tileOf),
+    transformations: first(element, 'transformations')?.attributes,
+    terrains: attributesOf(first(element, 'terraintypes'), 'terrain'),
+    wangsets: all(first(element, 'wangsets'), 'wangset').map((set) => ({
+      ...set.attributes,
+      colors: attributesOf(set, 'wangcolor'),
+      wangtiles: attributesOf(set, 'wangtile'),
+    })),
+  }
 }
 
 function layersOf(parent: XmlElement): Fields[] {

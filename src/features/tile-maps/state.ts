@@ -1,0 +1,51 @@
+import type { TileMapStore } from '../../../components/tile-map.js'
+import type { Context } from '../../core/context.js'
+import type { Key } from '../../core/objects.js'
+import type { Revision } from '../../kernels/tiles/chunks.js'
+import type { MoveCache } from '../../kernels/tiles/moves.js'
+import type { Plane } from '../../kernels/tiles/planes.js'
+import type { Obstacles } from '../../kernels/tiles/sweep.js'
+import type { TiledEntry, TiledRegionData, TileMap } from '../../kernels/tiles/types.js'
+import type { Coverage } from '../detectors/coverage.js'
+import type { Streaming } from '../objects/state.js'
+
+/** A block that stands in the world as chunks, one for each level of its stack. */
+export interface Listed extends Revision {
+  readonly keys: string[]
+  /** It has tiles of the file or of the game. Any other is listed only while detectors hold it. */
+  lasting: boolean
+  holds: number
+}
+
+/** One result of a reader. */
+export interface Reading {
+  /** With chunks that follow every change. */
+  readonly map: TileMap
+  readonly planes: Plane[]
+}
+
+/** One call of `addTileMap`. */
+export interface LiveMap extends Obstacles {
+  readonly streaming: Streaming
+  readonly component: TileMapStore
+  /** 0 once it is removed. */
+  eid: number
+  readonly name: string
+  readonly z: number
+  /** Of the objects that were added with it. */
+  readonly keys: Key[]
+  readonly regions: readonly TiledEntry<TiledRegionData>[]
+  /** By region's key; a map without regions has one, by ''. */
+  readonly readings: Map<string, Reading>
+  readonly listed: Map<Plane, Map<number, Listed>>
+  /** For generated layers: the squares that detectors reach, with how many do. */
+  coverage: Coverage | undefined
+  readonly covered: Map<number, number>
+  moveCaches: MoveCache[]
+  /** The streaming layers that were off when those were filled. */
+  depthsOff: string
+  /** The entity that is being moved, whose own object does not block it. */
+  mover: number
+}
+
+export const contextOfMap = ({ streaming }: LiveMap): Context => streaming.context

@@ -1,0 +1,133 @@
+// A world's tile maps, from `addTileMap` to `removeEntity`.
+import { removeEntity } from 'bitecs'
+import { dropChanges, tellChanges } from '../../core/changes.js'
+import { tileMapComponent } from '../../core/components.js'
+import { type Context, report } from '../../core/context.js'
+import { defineFeature, use } from '../../core/features.js'
+import { keeping } from '../../core/saved-parts.js'
+import { addOwnEntity, watch } from '../../core/tracking.js'
+import { rectangleOfEntry } from '../../kernels/tiles/assemble.js'
+import type { Cells } from '../../kernels/tiles/planes.js'
+import type { TileMap, TileRegions } from '../../kernels/tiles/types.js'
+import { addBatch } from '../objects/add.js'
+import { indexOfKey } from '../objects/drop.js'
+import { streamingFeature } from '../objects/feature.js'
+import { hasFlag, MOVED, RESTORED, setFlag } from '../objects/table.js'
+import { takeBlockers } from './blockers.js'
+import { takeTiles, writeTiles } from './changes.js'
+import { defineIdleKinds } from './idle-kinds.js'
+import { coverGenerated, dropKeys, followDetectors, unlistPlane } from './listing.js'
+import { addReading, dropDormant, regionFor } from './readings.js'
+import type { LiveMap } from './state.js'
+
+export interface TileMaps {
+  readonly list: LiveMap[]
+  readonly byEntity: Map<number, LiveMap>
+}
+
+/** This runs inside `removeEntity`, so the objects' entities go in the next update. */
+function removeMap({ list, byEntity }: TileMaps, live: LiveMap): void {
+  const { streaming } = live
+  writeTiles(use(streaming.context, keeping).parts, live)
+  dropChanges(streaming.context, live.eid)
+  live.coverage?.stop()
+  for (const plane of [...live.listed.keys()]) unlistPlane(live, plane)
+  for (const key of live.keys) {
+    const index = indexOfKey(streaming, key)
+    // One that has moved is in the save, and stays as if from there.
+    if (index && hasFlag(streaming.table, index, MOVED)) setFlag(streaming.table, index, RESTORED, true)
+    else dropKeys(streaming, [key])
+  }
+  list.splice(list.indexOf(live), 1)
+  byEntity.delete(live.eid)
+  live.eid = 0
+}
+
+export const tileMapping = /* @__PURE__ */ defineFeature((context): TileMaps => {
+  const maps: TileMaps = { list: [], byEntity: new Map() }
+  const { list, byEntity } = maps
+  const { listeners } = use(context, streamingFeature)
+  const remove = (eid: number): unknown => byEntity.has(eid) && removeMap(maps, byEntity.get(eid) as LiveMap)
+  use(context, tileMapComponent).observe()
+  watch(use(context, tileMapComponent), () => {}, remove)
+  listeners.refreshing.push(() => list.forEach(followDetectors))
+  listeners.serving.push(() => {
+    list.forEach(dropDormant)
+    tellChanges(context, 'tiles')
+  })
+  use(context, keeping).keepers.push({
+    write(parts) {
+      for (const live of list) writeTiles(parts, live)
+    },
+    take(parts) {
+      for (const live of list) takeTiles(parts, live, true)
+    },
+  })
+  context.teardown.push(() => {
+    for (const { eid } of [...list]) remove(eid)
+  })
+  return maps
+})
+
+export interface MapSettings extends Pick<Cells, 'walls' | 'generate' | 'extent'>, Pick<LiveMap, 'name' | 'z'> {
+  readonly blockers: ReadonlySet<string>
+}
+
+export function createMap(context: Context, file: TileMap | TileRegions, settings: MapSettings): number {
+  const { name, z, blockers, walls, generate, extent } = settings
+  const [maps, streaming, tracked] = [
+    use(context, tileMapping),
+    use(context, streamingFeature),
+    use(context, tileMapComponent),
+  ]
+  const regions = 'maps' in file ? [] : file.objects
+  const failed = new Set<string>()
+  const cells: Cells = {
+    layers: new Map(),
+    blocking: [],
+    unread: regions.map(rectangleOfEntry),
+    palette: [],
+    paletteIndices: new Map(),
+    origin: file.origin,
+    walls,
+    generate,
+    extent,
+    depthsOff: streaming.table.layersOff,
+    onFault: (layer, error) => failed.size < failed.add(layer).size && report(context, error),
+  }
+  const live: LiveMap = {
+    streaming,
+    component: tracked.component,
+    eid: addOwnEntity(tracked, { name, z, map: file, read: [] }),
+    name,
+    z,
+    cells,
+    blockers: blockers.size > 0 ? (edges) => takeBlockers(edges, live, blockers) : undefined,
+    keys: [],
+    regions,
+    readings: new Map(),
+    listed: new Map(),
+    coverage: undefined,
+    covered: new Map(),
+    moveCaches: [],
+    depthsOff: '',
+    mover: 0,
+  }
+  maps.list.push(live)
+  maps.byEntity.set(live.eid, live)
+  try {
+    const map =
+      'maps' in file ? addReading(live, '', file) : { ...file, objects: regions.map((one) => regionFor(live, one)) }
+    const entries = [...('images' in map ? map.images : []), ...map.objects]
+    addBatch(streaming, [...map.chunks, ...entries])
+    for (const { key } of entries) live.keys.push(key)
+    tracked.component.map[live.eid] = map
+  } catch (error) {
+    removeEntity(context.world, live.eid)
+    throw error
+  }
+  if (regions.length > 0) defineIdleKinds(streaming, ['tiled-map'])
+  takeTiles(use(context, keeping).parts, live, false)
+  coverGenerated(live)
+  return live.eid
+}

@@ -1,0 +1,216 @@
+// What each cell holds: what the game set, or else the file's tile, or else what is generated. Blocks are only a cache.
+import { refuse, show } from '../../util/checks.js'
+import { misuse } from '../../util/error.js'
+import { type Place, stepFrom } from './grid.js'
+import { nameTile, tileOfName } from './palette.js'
+import { FLIP_DIAGONAL, GID_BITS, rectangleOf, tilesetIndexOf } from './pictures.js'
+import {
+  BLOCK,
+  BLOCK_BITS,
+  BLOCK_CELLS,
+  type Block,
+  cellInBlock,
+  centreOf,
+  type Generator,
+  inRange,
+  isTile,
+  keyOfBlock,
+  type Layer,
+  type Plane,
+  planeAt,
+} from './planes.js'
+import { type Generated, generatedTile, type Terrain, terrainsOf } from './terrains.js'
+import type { TiledChunkData } from './types.js'
+
+/** The blocks in one generation of a plane's cache. A path across 512² cells needs as many. */
+const GENERATION = 1536
+
+/** A key that is a small integer makes no garbage. Blocks that share one lie half a million cells apart. */
+const slotOf = (column: number, row: number): number => ((column & 0x7fff) << 15) | (row & 0x7fff)
+
+export const stacksOf = (plane: Plane, column: number, row: number): number =>
+  (plane.files.get(keyOfBlock(column, row)) ?? []).reduce((most, { stack = 0 }) => Math.max(most, stack + 1), 1)
+
+/** Checks what the game gives as a tile. A name gives the terrains that have it. */
+export function readTile(plane: Plane, tile: unknown): Generated {
+  const { tilesets, valueNames, layer } = plane
+  if (typeof tile === 'string') {
+    const terrains =
+      valueNames || plane.orientation === 'hexagonal' ? new Map<string, Terrain[]>() : terrainsOf(tilesets)
+    const named =
+      terrains.get(tile) ?? +(Object.keys(valueNames ?? {}).find((value) => valueNames?.[+value] === tile) ?? 0)
+    if (named) return named
+    const names = [...terrains.keys(), ...Object.values(valueNames ?? {})].filter(Boolean).map(show)
+    const fix = names.length > 0 ? `Use ${names.join(', ')}` : 'It has none: use a gid'
+    misuse(`layer ${show(layer.name)} has no terrain ${show(tile)}. ${fix}`)
+  }
+  const unsigned = readGid(tile)
+  if (isTile(plane, unsigned)) return unsigned
+  const spans = tilesets.map(({ name, firstGid, tileCount, images }) => {
+    const last = Object.keys(images).reduce((most, id) => Math.max(most, +id), (tileCount ?? 1) - 1)
+    return `${firstGid} to ${firstGid + last} (${show(name)})`
+  })
+  const known = valueNames ? Object.keys(valueNames) : spans
+  misuse(
+    `layer ${show(layer.name)} has no ${valueNames ? 'value' : 'gid'} ${show(tile)}. Use ${['0', ...known].join(', ')}`,
+  )
+}
+
+/** A gid with flips is negative after JavaScript's `|`. */
+export const readGid = (tile: unknown): number =>
+  typeof tile === 'number' && (tile >>> 0 === tile || (tile | 0) === tile)
+    ? tile >>> 0
+    : refuse('tile', tile, 'a gid, an IntGrid value or the name of a terrain')
+
+function noteOverlap(plane: Plane, gid: number): void {
+  const tileset = plane.tilesets[tilesetIndexOf(plane.tilesets, gid & GID_BITS)]
+  if (!tileset || plane.valueNames) return
+  const { width, height } = rectangleOf(tileset, (gid & GID_BITS) - tileset.firstGid)
+  const turned = gid & FLIP_DIAGONAL && plane.orientation !== 'hexagonal'
+  const larger = (turned ? height : width) > plane.tileWidth || (turned ? width : height) > plane.tileHeight
+  plane.overlaps ||= (larger && !tileset.fill) || tileset.offset.x !== 0 || tileset.offset.y !== 0
+}
+
+function copyChunk(plane: Plane, block: Block, chunk: TiledChunkData): void {
+  const { stack = 0, gids, values, shifts, width } = chunk
+  const [left, top] = [
+    chunk.column + plane.shift.x - block.column * BLOCK,
+    chunk.row + plane.shift.y - block.row * BLOCK,
+  ]
+  if (shifts) block.shifts[stack] ??= new Float32Array(BLOCK_CELLS * 3).map((_, i) => +(i % 3 === 2))
+  for (let row = Math.max(top, 0); row < Math.min(top + chunk.height, BLOCK); row++) {
+    for (let column = Math.max(left, 0); column < Math.min(left + width, BLOCK); column++) {
+      const from = (row - top) * width + column - left
+      const to = row * BLOCK + column
+      block.gids[stack][to] = gids[from]
+      if (values) block.tiles[to] = values[from]
+      if (shifts) block.shifts[stack]?.set(shifts.subarray(from * 3, from * 3 + 3), to * 3)
+    }
+  }
+}
+
+/** Whether a cell of a plane's block is that plane's. */
+const owns = (plane: Plane, column: number, row: number): boolean =>
+  plane === plane.layer.rest ? planeAt(plane.layer, column, row) === plane : inRange(plane, column, row)
+
+function generateInto(plane: Plane, block: Block, generate: Generator): void {
+  const { extent, onFault } = plane.cells
+  const [left, top] = [block.column * BLOCK, block.row * BLOCK]
+  const place: Place = { x: 0, y: 0 }
+  /** With a border of two cells, which a staggered map's neighbours need. */
+  const asked = new Array<Generated | undefined>((BLOCK + 4) ** 2)
+  const checked = new Map<unknown, Generated>([[undefined, 0]])
+  const ask = (column: number, row: number): Generated => {
+    try {
+      const tile = generate(column, row)
+      if (checked.has(tile)) return checked.get(tile) as Generated
+      return checked.set(tile, readTile(plane, tile)).get(tile) as Generated
+    } catch (error) {
+      onFault(plane.layer.name, error)
+      return 0
+    }
+  }
+  let [column, row] = [0, 0]
+  const at = (across: number, down: number): Generated => {
+    const { x, y } = stepFrom(plane, column, row, across, down, place)
+    const slot = (y - top + 2) * (BLOCK + 4) + x - left + 2
+    asked[slot] ??= ask(x, y)
+    return asked[slot]
+  }
+  const hasTerrains = terrainsOf(plane.tilesets).size > 0
+  for (let cell = 0, last = 0; cell < BLOCK_CELLS; cell++) {
+    column = left + (cell & (BLOCK - 1))
+    row = top + (cell >> BLOCK_BITS)
+    if (block.tiles[cell] || !owns(plane, column, row)) continue
+    const { x, y } = centreOf(plane, column, row, place)
+    if (extent && (x < extent[0] || y < extent[1] || x > extent[2] || y > extent[3])) continue
+    const tile = hasTerrains ? generatedTile(at, column, row) : (at(0, 0) as number)
+    if (tile) writeCell(plane, block, cell, tile)
+    if (tile !== last && plane.reach > 0) noteOverlap(plane, tile)
+    last = tile
+  }
+}
+
+/** LDtk's rules are not run, so an IntGrid value leaves the tiles that are drawn as they are. */
+function writeCell({ valueNames }: Plane, { tiles, gids, shifts }: Block, cell: number, tile: number): void {
+  tiles[cell] = tile
+  if (valueNames) return
+  for (let stack = 0; stack < gids.length; stack++) gids[stack][cell] = stack ? 0 : tile
+  shifts[0]?.set([0, 0, 1], cell * 3)
+}
+
+function changeCell(plane: Plane, block: Block, cell: number, tile: number): void {
+  block.first ??= block.tiles.slice()
+  writeCell(plane, block, cell, tile)
+  if (plane.reach > 0) noteOverlap(plane, tile)
+}
+
+function buildBlock(plane: Plane, column: number, row: number): Block {
+  const gids = Array.from({ length: stacksOf(plane, column, row) }, () => new Uint32Array(BLOCK_CELLS))
+  const tiles = plane.valueNames || gids.length > 1 ? new Uint32Array(BLOCK_CELLS) : gids[0]
+  const block: Block = { column, row, tiles, gids, shifts: [], first: undefined }
+  for (const chunk of plane.files.get(keyOfBlock(column, row)) ?? []) copyChunk(plane, block, chunk)
+  for (const level of plane.valueNames || gids.length === 1 ? [] : gids)
+    for (let cell = 0; cell < BLOCK_CELLS; cell++) tiles[cell] = level[cell] || tiles[cell]
+  const generate = plane.cells.generate.get(plane.layer.name)
+  if (generate) generateInto(plane, block, generate)
+  for (const [cell, name] of plane.layer.changes.get(keyOfBlock(column, row)) ?? []) {
+    const tile = tileOfName(plane, name)
+    if (tile >= 0 && owns(plane, column * BLOCK + (cell & (BLOCK - 1)), row * BLOCK + (cell >> BLOCK_BITS)))
+      changeCell(plane, block, cell, tile)
+  }
+  return block
+}
+
+/** By a block's own column and row. */
+export function blockAt(plane: Plane, column: number, row: number): Block {
+  const slot = slotOf(column, row)
+  const recent = plane.blocks.get(slot)
+  if (recent !== undefined && recent.column === column && recent.row === row) return recent
+  const old = plane.older.get(slot)
+  const block = old?.column === column && old.row === row ? old : buildBlock(plane, column, row)
+  plane.older.delete(slot)
+  if (plane.blocks.size >= GENERATION) {
+    plane.older = plane.blocks
+    plane.blocks = new Map()
+  }
+  plane.blocks.set(slot, block)
+  return block
+}
+
+export const tileIn = (plane: Plane, column: number, row: number): number =>
+  blockAt(plane, column >> BLOCK_BITS, row >> BLOCK_BITS).tiles[cellInBlock(column, row)]
+
+export function forgetBlock({ blocks, older }: Plane, column: number, row: number): void {
+  blocks.delete(slotOf(column, row))
+  older.delete(slotOf(column, row))
+}
+
+export function forgetBlocks(plane: Plane): void {
+  plane.blocks.clear()
+  plane.older.clear()
+  plane.revision++
+}
+
+/** Keeps a place in the palette as a cell's change. Undefined takes the change back. */
+export function recordChange({ changes }: Layer, column: number, row: number, name: number | undefined): void {
+  const key = keyOfBlock(column >> BLOCK_BITS, row >> BLOCK_BITS)
+  const changed = changes.get(key) ?? new Map<number, number>()
+  if (name === undefined) changed.delete(cellInBlock(column, row))
+  else changed.set(cellInBlock(column, row), name)
+  if (changed.size > 0) changes.set(key, changed)
+  else changes.delete(key)
+}
+
+/** Sets a tile that the plane can hold. Returns whether the cell held another. */
+export function putTile(plane: Plane, column: number, row: number, tile: number): boolean {
+  const block = blockAt(plane, column >> BLOCK_BITS, row >> BLOCK_BITS)
+  const cell = cellInBlock(column, row)
+  const isFirst = (block.first ?? block.tiles)[cell] === tile
+  recordChange(plane.layer, column, row, isFirst ? undefined : nameTile(plane, tile))
+  if (block.tiles[cell] === tile) return false
+  // The file's stack and shifts come back with its tile.
+  if (isFirst && (block.gids.length > 1 || block.shifts.length > 0)) forgetBlock(plane, block.column, block.row)
+  else changeCell(plane, block, cell, tile)
+  return true
+}

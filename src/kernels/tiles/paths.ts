@@ -1,0 +1,202 @@
+// A* over the centres of cells. A search takes a page of its tables for each block that it enters.
+import { withRoom } from '../../util/arrays.js'
+import { refuse } from '../../util/checks.js'
+import type { Place } from './grid.js'
+import { type MoveCache, movesOf, PATH_SLACK, STEP_ACROSS, STEP_DOWN } from './moves.js'
+import { BLOCK, BLOCK_BITS, BLOCK_CELLS, cellInBlock, centreOf, keyOfBlock } from './planes.js'
+import { advance, createBody, isInUnread, type Obstacles } from './sweep.js'
+
+export interface Search {
+  readonly obstacles: Obstacles
+  readonly cache: MoveCache
+  /** The first column and row that a path may use, then the last. It is ignored if an end lies outside. */
+  readonly bounds: readonly number[]
+  readonly limit: number
+  readonly cost: ((column: number, row: number) => number) | undefined
+}
+
+// A node's state: the step that led to it, and these.
+const SEEN = 8
+const CLOSED = 16
+const START = 32
+/** Of equally good nodes, the one that is nearer the goal comes first. */
+const EAGERNESS = 1 + 1e-9
+
+// By node, which is a page's number and a cell of it.
+let lengths = new Float64Array(BLOCK_CELLS)
+let states = new Uint8Array(BLOCK_CELLS)
+let moves = new Uint8Array(BLOCK_CELLS)
+/** For each page: its first column and row, and the nine pages around it, or -1. */
+let pages = new Int32Array(0)
+const PAGE = 11
+const pagesByKey = new Map<number, number>()
+let heapKeys = new Float64Array(256)
+let heapNodes = new Int32Array(256)
+let heapSize = 0
+const body = createBody()
+
+function pageAt({ cache, obstacles }: Search, column: number, row: number): number {
+  const known = pagesByKey.get(keyOfBlock(column, row))
+  if (known !== undefined) return known
+  const page = pagesByKey.size
+  pagesByKey.set(keyOfBlock(column, row), page)
+  const end = (page + 1) * BLOCK_CELLS
+  lengths = withRoom(lengths, end)
+  states = withRoom(states, end).fill(0, end - BLOCK_CELLS, end)
+  moves = withRoom(moves, end)
+  moves.set(movesOf(cache, obstacles, column, row), end - BLOCK_CELLS)
+  pages = withRoom(pages, (page + 1) * PAGE).fill(-1, page * PAGE, (page + 1) * PAGE)
+  pages[page * PAGE] = column * BLOCK
+  pages[page * PAGE + 1] = row * BLOCK
+  return page
+}
+
+const nodeAt = (search: Search, column: number, row: number): number =>
+  pageAt(search, column >> BLOCK_BITS, row >> BLOCK_BITS) * BLOCK_CELLS + cellInBlock(column, row)
+
+/** The key of the node to add lies at the heap's end already, since passing it would box it. */
+function addToHeap(node: number): void {
+  const key = heapKeys[heapSize]
+  let at = heapSize++
+  for (let parent = (at - 1) >> 1; at > 0 && heapKeys[parent] > key; parent = (at - 1) >> 1) {
+    heapKeys[at] = heapKeys[parent]
+    heapNodes[at] = heapNodes[parent]
+    at = parent
+  }
+  heapKeys[at] = key
+  heapNodes[at] = node
+}
+
+function takeFromHeap(): number {
+  const first = heapNodes[0]
+  const key = heapKeys[--heapSize]
+  let at = 0
+  for (let child = 1; child < heapSize; child = at * 2 + 1) {
+    if (child + 1 < heapSize && heapKeys[child + 1] < heapKeys[child]) child++
+    if (heapKeys[child] >= key) break
+    heapKeys[at] = heapKeys[child]
+    heapNodes[at] = heapNodes[child]
+    at = child
+  }
+  heapKeys[at] = key
+  heapNodes[at] = heapNodes[heapSize]
+  return first
+}
+
+function isFree({ obstacles, cache }: Search, from: Place, to: Place): boolean {
+  body.set([from.x, from.y, cache.halfX, cache.halfY, to.x - from.x, to.y - from.y, PATH_SLACK])
+  return !advance(obstacles, body)
+}
+
+/** The cell of a point, as x and y, or else the nearest around it that `fits`. */
+function cellFor({ cache: { grid } }: Search, point: Place, fits: (centre: Place) => boolean): Place | undefined {
+  const [x, y] = [(point.x - grid.x) / grid.tileWidth, (point.y - grid.y) / grid.tileHeight]
+  const [column, row] = (grid.orientation === 'isometric' ? [y + x, y - x] : [x, y]).map(Math.floor)
+  const centre = ({ x, y }: Place): Place => centreOf(grid, x, y, { x: 0, y: 0 })
+  if (fits(centre({ x: column, y: row }))) return { x: column, y: row }
+  const gap = (cell: Place): number => Math.hypot(centre(cell).x - point.x, centre(cell).y - point.y)
+  return STEP_ACROSS.map((across, step) => ({ x: column + across, y: row + STEP_DOWN[step] }))
+    .sort((a, b) => gap(a) - gap(b))
+    .find((cell) => fits(centre(cell)))
+}
+
+function canEnter(search: Search, { x, y }: Place): boolean {
+  return STEP_ACROSS.some((across, step) => {
+    const node = nodeAt(search, x - across, y - STEP_DOWN[step])
+    return (moves[node] >> step) & 1
+  })
+}
+
+function costOf(cost: NonNullable<Search['cost']>, column: number, row: number): number {
+  const value = cost(column, row)
+  return value >= 1 ? value : refuse(`the cost of cell ${column}, ${row}`, value, '1 or more (Infinity blocks it)')
+}
+
+function explore(search: Search, start: Place, goal: Place): boolean {
+  const { cost, limit, cache } = search
+  const origin = centreOf(cache.grid, 0, 0, { x: 0, y: 0 })
+  const spans = Float64Array.from(STEP_ACROSS, (across, step) => {
+    const { x, y } = centreOf(cache.grid, across, STEP_DOWN[step], { x: 0, y: 0 })
+    return Math.hypot(x - origin.x, y - origin.y)
+  })
+  const holds = ({ x, y }: Place): boolean =>
+    x >= search.bounds[0] && y >= search.bounds[1] && x <= search.bounds[2] && y <= search.bounds[3]
+  const [left, top, right, bottom] = (holds(start) && holds(goal) ? search.bounds : [-1e9, -1e9, 1e9, 1e9]).map(
+    (end) => end | 0,
+  )
+  const [goalColumn, goalRow] = [goal.x | 0, goal.y | 0]
+  const [first, last] = [nodeAt(search, start.x, start.y), nodeAt(search, goalColumn, goalRow)]
+  lengths[first] = heapKeys[0] = heapSize = 0
+  states[first] = SEEN | START
+  addToHeap(first)
+  for (let closed = 0; heapSize > 0; ) {
+    const node = takeFromHeap()
+    if (node === last) return true
+    if (states[node] & CLOSED) continue
+    if (++closed > limit) return false
+    states[node] |= CLOSED
+    if (heapSize + 8 > heapKeys.length) {
+      heapKeys = withRoom(heapKeys, heapSize + 8)
+      heapNodes = withRoom(heapNodes, heapSize + 8)
+    }
+    const page = node >> (BLOCK_BITS * 2)
+    for (let bits = moves[node]; bits !== 0; bits &= bits - 1) {
+      const step = 31 - Math.clz32(bits & -bits)
+      const across = (node & (BLOCK - 1)) + STEP_ACROSS[step]
+      const down = ((node >> BLOCK_BITS) & (BLOCK - 1)) + STEP_DOWN[step]
+      const column = pages[page * PAGE] + across
+      const row = pages[page * PAGE + 1] + down
+      if (column < left || row < top || column > right || row > bottom) continue
+      const link = page * PAGE + 6 + (across >> BLOCK_BITS) + (down >> BLOCK_BITS) * 3
+      if (pages[link] < 0) {
+        const other = pageAt(search, column >> BLOCK_BITS, row >> BLOCK_BITS)
+        pages[link] = other
+      }
+      const next = pages[link] * BLOCK_CELLS + cellInBlock(column, row)
+      const state = states[next]
+      if (state & CLOSED) continue
+      const length = lengths[node] + spans[step] * (cost ? costOf(cost, column, row) : 1)
+      if (length === Infinity || (state !== 0 && length >= lengths[next] - 1e-9)) continue
+      lengths[next] = length
+      states[next] = SEEN | step
+      const columns = Math.abs(goalColumn - column)
+      const rows = Math.abs(goalRow - row)
+      const slanted = Math.min(columns, rows)
+      const slant = spans[goalColumn > column === goalRow > row ? 1 : 3]
+      heapKeys[heapSize] =
+        length + (slanted * slant + (columns - slanted) * spans[0] + (rows - slanted) * spans[2]) * EAGERNESS
+      addToHeap(next)
+    }
+  }
+  return false
+}
+
+/** The centres of the cells in which the path begins, turns and ends. */
+function turnsTo(search: Search, goal: Place): Place[] {
+  const turns: Place[] = []
+  for (let { x, y } = goal, last = -1; ; ) {
+    const state = states[nodeAt(search, x, y)]
+    const step = state & START ? -2 : state & 7
+    if (step !== last) turns.push(centreOf(search.cache.grid, x, y, { x: 0, y: 0 }))
+    if (step < 0) return turns.reverse()
+    x -= STEP_ACROSS[step]
+    y -= STEP_DOWN[step]
+    last = step
+  }
+}
+
+export function searchPath(search: Search, from: Place, to: Place): Place[] | undefined {
+  if ([from, to].some(({ x, y }) => isInUnread(search.obstacles.cells, Float64Array.of(x, y)))) return undefined
+  pagesByKey.clear()
+  const start = cellFor(search, from, (centre) => isFree(search, from, centre))
+  const goal = cellFor(search, to, (centre) => isFree(search, centre, to) && isFree(search, to, centre))
+  if (!start || !goal) return undefined
+  const inOneCell = start.x === goal.x && start.y === goal.y
+  if (!inOneCell && !(canEnter(search, goal) && explore(search, start, goal))) return undefined
+  const turns = inOneCell ? [centreOf(search.cache.grid, goal.x, goal.y, { x: 0, y: 0 })] : turnsTo(search, goal)
+  const points = [{ x: from.x, y: from.y }, ...turns, { x: to.x, y: to.y }]
+  // Nobody wants to step back to the centre of the cell that they stand in.
+  if (isFree(search, points[0], points[2])) points.splice(1, 1)
+  if (points.length > 2 && isFree(search, points[points.length - 3], to)) points.splice(-2, 1)
+  return points
+}

@@ -1,0 +1,137 @@
+// The oracle is the rule that neighbours agree, read from the tileset's file, and in a staggered map found by pixels.
+import { readFileSync } from 'node:fs'
+import { readFile } from 'node:fs/promises'
+import { expect, test } from 'vitest'
+import { readTiled } from '../../src/formats.ts'
+import { addTileMap, getTile, setTile, tilesAt } from '../../src/index.ts'
+import { samplePath, testWithSamples } from '../support/needs.ts'
+import { seeded } from '../support/random.ts'
+import { createGame, gameOn, mapOf, tileset } from '../support/tiles.ts'
+
+const wangIdsIn = (path) =>
+  new Map(
+    Array.from(readFileSync(samplePath(path), 'utf8').matchAll(/tileid="(\d+)" wangid="([\d,]+)"/g), ([, id, ids]) => [
+      +id + 1,
+      ids.split(',').map(Number),
+    ]),
+  )
+/** For the next cell across and the next down: which indices of a Wang id meet which. */
+const MEETINGS = [
+  [
+    [1, 7],
+    [2, 6],
+    [3, 5],
+  ],
+  [
+    [3, 1],
+    [4, 0],
+    [5, 7],
+  ],
+]
+
+function disagreements(wangIdAt, from, side) {
+  const found = []
+  for (let x = from; x < from + side; x++)
+    for (let y = from; y < from + side; y++)
+      for (const [down, pairs] of MEETINGS.entries()) {
+        const [own, next] = [wangIdAt(x, y), wangIdAt(x + 1 - down, y + down)]
+        if (own && next && pairs.some(([a, b]) => own[a] !== next[b])) found.push([x, y])
+      }
+  return found
+}
+
+testWithSamples(
+  'strokes of four terrains leave the desert seamless, with sand between those that have no transition',
+  async () => {
+    const wangIds = wangIdsIn('drawn/desert.tsx')
+    const file = await readTiled(samplePath('drawn/desert.tmx'), { read: readFile })
+    const { world } = createGame()
+    const map = addTileMap(world, file, { generate: { Ground: () => 'Desert' } })
+    const wangIdAt = (x, y) => wangIds.get(getTile(world, map, 'Ground', x, y))
+    const random = seeded(5)
+    for (let i = 0; i < 300; i++) {
+      const [x, y, colour] = [50 + Math.floor(random() * 14), 50 + Math.floor(random() * 14), 1 + (i % 4)]
+      setTile(world, map, 'Ground', x, y, ['Desert', 'Brick', 'Cobblestone', 'Dirt'][colour - 1])
+      expect(wangIdAt(x, y)).toEqual([0, colour, 0, colour, 0, colour, 0, colour])
+      expect(disagreements(wangIdAt, 44, 26)).toEqual([])
+    }
+    expect(() => setTile(world, map, 'Ground', 0, 0, 'Lava')).toThrow('Use "Desert", "Brick", "Cobblestone", "Dirt"')
+    // Its plants have a probability of 0.01 each, beside the plain sand's 1.
+    const plain = Array.from({ length: 4000 }, (_, i) => getTile(world, map, 'Ground', i, -9)).filter(
+      (gid) => gid === 30,
+    )
+    expect(plain.length / 4000).toBeGreaterThan(0.9)
+    expect(plain.length / 4000).toBeLessThan(0.97)
+  },
+)
+
+for (const name of ['isometric_grass_and_water', 'isometric_staggered_grass_and_water'])
+  testWithSamples(`${name}: generated lakes and painted ones join up`, async () => {
+    const wangIds = wangIdsIn(`drawn/${name}.tmx`)
+    const file = await readTiled(samplePath(`drawn/${name}.tmx`), { read: readFile })
+    const [grass, water] = file.tilesets[0].terrainSets[0].terrains
+    const layer = file.layers[0].name
+    const squash = name.includes('staggered') ? 2 : 1
+    const generate = { [layer]: (x, y) => ((x - 200) ** 2 * squash + (y - 200) ** 2 / squash < 40 ? water : grass) }
+    const { world } = createGame()
+    const map = addTileMap(world, file, { generate })
+    const centre = squash === 2 ? [200 * 64 + 32, 200 * 16 + 16] : [file.layers[0].grid.x, 200 * 32 + 16]
+    const hitAt = (across, down) =>
+      tilesAt(world, { x: centre[0] + (across - down) * 32, y: centre[1] + (across + down) * 16 })[0]
+    const wangIdAt = (across, down) => wangIds.get(hitAt(across, down).tile.id + 1)
+    expect([wangIdAt(0, 0)[7], wangIdAt(10, 10)[7], disagreements(wangIdAt, -10, 20)]).toEqual([2, 1, []])
+    for (const [across, down, terrain] of [
+      [0, 0, grass],
+      [-7, 8, water],
+      [-7, 7, water],
+    ]) {
+      const { column, row } = hitAt(across, down)
+      setTile(world, map, layer, column, row, terrain)
+    }
+    expect([wangIdAt(0, 0)[3], wangIdAt(-7, 8)[3], disagreements(wangIdAt, -10, 20)]).toEqual([1, 2, []])
+  })
+
+test.each([
+  ['edge', [0, 2, 4, 6]],
+  ['corner', [1, 3, 5, 7]],
+  ['mixed', [0, 1, 2, 3, 4, 5, 6, 7]],
+])('a whole %s set over nothing is seamless, generated and painted', async (type, used) => {
+  const wangtiles = Array.from({ length: 2 ** used.length }, (_, bits) => ({
+    tileid: bits,
+    wangid: Array.from({ length: 8 }, (_, i) => (used.includes(i) ? (bits >> used.indexOf(i)) & 1 : 0)),
+  }))
+  const tilesets = [
+    tileset({ tilecount: 256, tiles: [], wangsets: [{ name: 's', type, colors: [{ name: 'road' }], wangtiles }] }),
+  ]
+  const isRoad = (x, y) => Math.sin(x * 12.9 + y * 78.2) > 0
+  const generate = { A: (x, y) => (isRoad(x, y) ? 'road' : 0) }
+  const { world, map, errors } = await gameOn(mapOf(1, { A: () => 0 }, { tilesets }), { generate })
+  const wangIdAt = (x, y) => wangtiles[Math.max(getTile(world, map, 'A', x, y) - 1, 0)].wangid
+  for (let x = -20; x < 20; x++)
+    expect(wangIdAt(x, 3)[type === 'edge' ? 2 : 7]).toBe(+(isRoad(x, 3) && (type !== 'edge' || isRoad(x + 1, 3))))
+  for (let i = 0; i < 20; i++) setTile(world, map, 'A', i * 2 - 20, ((i * 7) % 30) - 15, 'road')
+  expect([disagreements(wangIdAt, -24, 48), errors]).toEqual([[], []])
+})
+
+test('a tileset that may be turned serves with one tile of each shape, and old terrain types are read', async () => {
+  const tiles = [
+    [0, -1, -1, -1],
+    [0, 0, -1, -1],
+    [0, 0, 0, 0],
+  ].map((terrain, id) => ({ id, terrain }))
+  const tilesets = [
+    tileset({ tiles, terrains: [{ name: 'mud' }], transformations: { rotate: true, preferuntransformed: true } }),
+  ]
+  const { world, map } = await gameOn(mapOf(1, { A: () => 0 }, { tilesets }))
+  setTile(world, map, 'A', 0, 0, 'mud')
+  const [across, down, diagonal] = [2 ** 31, 2 ** 30, 2 ** 29]
+  const corners = [
+    [1, 1],
+    [-1, 1],
+    [-1, -1],
+    [1, -1],
+    [0, 0],
+    [0, 1],
+  ].map(([x, y]) => getTile(world, map, 'A', x, y))
+  expect(corners).toEqual([1, 1 + across + diagonal, 1 + across + down, 1 + down + diagonal, 3, 2])
+})
