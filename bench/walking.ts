@@ -148,7 +148,7 @@ async function slideRows(count: number, side: number, atLeast?: number): Promise
   })
   setTile(world, map, 'Walls', 0, 0, 0)
   for (let i = 0; i < 200; i++) ours()
-  const garbage = Math.round(garbageOf(ours, 20) / count)
+  const garbage = Math.round(garbageOf(ours, 60) / count)
   return atLeast
     ? [row, { work: 'Garbage of a moveAndSlide', ours: `${garbage} B`, value: garbage, unit: ' B', atMost: 0 }]
     : [row]

@@ -1,6 +1,6 @@
 // What of a chunk or an object lies in a box.
 import { cellsInBox, outlineOfCell, type Place, placeCell } from './grid.js'
-import { placeInChunk, placerOf, reachOfTiles, shiftedOutline } from './placed-tiles.js'
+import { type Look, lookIn, placeInChunk, placerOf, reachOfTiles } from './placed-tiles.js'
 import { outlineTouches, roundedOutline, transformed } from './shapes.js'
 import type { TiledChunkData, TiledObjectData, TiledProperties, TileShape } from './types.js'
 
@@ -62,22 +62,36 @@ function touchesCell(chunk: TiledChunkData, { x, y }: Place, area: readonly numb
   return chunk.orientation === 'orthogonal' || outlineTouches(outlineOfCell(chunk, x, y), false, area)
 }
 
+/** A tile of LDtk's counts where it is drawn, from the cell's corner in `corner`. */
+function isDrawnIn(chunk: TiledChunkData, cell: number, { tileset }: Look, area: readonly number[]): boolean {
+  const shifts = chunk.shifts as Float32Array
+  const [left, bottom] = [corner.x + shifts[cell * 3], corner.y + chunk.tileHeight + shifts[cell * 3 + 1]]
+  return (
+    left <= area[2] &&
+    left + tileset.tileWidth >= area[0] &&
+    bottom >= area[1] &&
+    bottom - tileset.tileHeight <= area[3]
+  )
+}
+
 function hitCells(chunk: TiledChunkData, area: readonly number[], hits: TileHit[]): void {
   const { layer, layerIndex, width, gids, values, shifts } = chunk
   const near = cellsNear(chunk, area)
-  let place: ReturnType<typeof placerOf> | undefined
   for (let row = near[1] | 0; row <= near[3]; row++) {
     for (let column = near[0] | 0; column <= near[2]; column++) {
       const cell = row * width + column
       const value = values?.[cell]
       if (!gids[cell] && !value) continue
-      place ??= placerOf(chunk)
-      const tile = place(cell)
+      const tile = lookIn(chunk, gids[cell] | 0)
       const more = tile?.tileset.tiles?.[tile.id]
-      const shapes = tile && more?.shapes.length ? touching(transformed(more.shapes, tile.matrix), area) : []
-      const isDrawnThere = (): unknown =>
-        tile && shifts && touching(transformed(shiftedOutline(chunk, tile), tile.matrix), area).length
-      if (shapes.length === 0 && !touchesCell(chunk, placeInChunk(chunk, cell, corner), area) && !isDrawnThere())
+      const placed = tile && more?.shapes.length ? placerOf(chunk)(cell) : undefined
+      const shapes = placed && more ? touching(transformed(more.shapes, placed.matrix), area) : []
+      placeInChunk(chunk, cell, corner)
+      if (
+        shapes.length === 0 &&
+        !touchesCell(chunk, corner, area) &&
+        !(tile && shifts && isDrawnIn(chunk, cell, tile, area))
+      )
         continue
       const hit: TileHit = {
         layer,
@@ -118,15 +132,31 @@ function hitObject(
   })
 }
 
+const dataOf = ({ data }: Candidate): Partial<TiledChunkData & TiledObjectData> => (data as object) ?? {}
+const byStack = (a: Candidate, b: Candidate): number =>
+  (dataOf(a).stack ?? dataOf(a).order ?? 0) - (dataOf(b).stack ?? dataOf(b).order ?? 0)
+
+/** Keeps the order of equal items. For the few under a point, it is several times as quick as `sort`. */
+function sortFew<Item>(items: Item[], compare: (a: Item, b: Item) => number): Item[] {
+  if (items.length > 24) return items.sort(compare)
+  for (let i = 1; i < items.length; i++) {
+    const item = items[i]
+    let at = i
+    for (; at > 0 && compare(items[at - 1], item) > 0; at--) items[at] = items[at - 1]
+    items[at] = item
+  }
+  return items
+}
+
+const byLayer = (a: TileHit, b: TileHit): number => a.layerIndex - b.layerIndex
+
 /** `area` is least x and y, then greatest. Candidates that come from no map are passed over. */
-export function hitsAmong(candidates: readonly Candidate[], area: readonly number[]): TileHit[] {
+export function hitsAmong(candidates: Candidate[], area: readonly number[]): TileHit[] {
   const hits: TileHit[] = []
-  const dataOf = ({ data }: Candidate): Partial<TiledChunkData & TiledObjectData> => (data as object) ?? {}
-  const placeOf = (one: Candidate): number => dataOf(one).stack ?? dataOf(one).order ?? 0
-  for (const candidate of candidates.toSorted((a, b) => placeOf(a) - placeOf(b))) {
+  for (const candidate of sortFew(candidates, byStack)) {
     const data = dataOf(candidate)
-    if (data.gids && data.tilesets) hitCells(data as TiledChunkData, area, hits)
+    if (data.tilesets && data.gids) hitCells(data as TiledChunkData, area, hits)
     else if (data.anchor && data.shapes) hitObject(candidate, data as TiledObjectData, area, hits)
   }
-  return hits.sort((a, b) => a.layerIndex - b.layerIndex)
+  return sortFew(hits, byLayer)
 }

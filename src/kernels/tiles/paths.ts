@@ -36,10 +36,11 @@ let heapSize = 0
 const body = createBody()
 
 function pageAt({ cache, obstacles }: Search, column: number, row: number): number {
-  const known = pagesByKey.get(keyOfBlock(column, row))
+  const key = keyOfBlock(column, row)
+  const known = pagesByKey.get(key)
   if (known !== undefined) return known
   const page = pagesByKey.size
-  pagesByKey.set(keyOfBlock(column, row), page)
+  pagesByKey.set(key, page)
   const end = (page + 1) * BLOCK_CELLS
   lengths = withRoom(lengths, end)
   states = withRoom(states, end).fill(0, end - BLOCK_CELLS, end)
@@ -129,25 +130,35 @@ function explore(search: Search, start: Place, goal: Place): boolean {
   lengths[first] = heapKeys[0] = heapSize = 0
   states[first] = SEEN | START
   addToHeap(first)
-  for (let closed = 0; heapSize > 0; ) {
-    const node = takeFromHeap()
+  // The next cell of a corridor is taken at once: a corridor is one long step, and needs no place in the heap.
+  for (let looked = 0, corridor = -1; corridor >= 0 || heapSize > 0; ) {
+    const node = corridor >= 0 ? corridor : takeFromHeap()
     if (node === last) return true
     if (states[node] & CLOSED) continue
-    if (++closed > limit) return false
-    states[node] |= CLOSED
+    if (corridor < 0) states[node] |= CLOSED
+    corridor = -1
+    if (++looked > limit) return false
     if (heapSize + 8 > heapKeys.length) {
       heapKeys = withRoom(heapKeys, heapSize + 8)
       heapNodes = withRoom(heapNodes, heapSize + 8)
     }
-    const page = node >> (BLOCK_BITS * 2)
-    for (let bits = moves[node]; bits !== 0; bits &= bits - 1) {
+    const page = (node >> (BLOCK_BITS * 2)) * PAGE
+    const firstColumn = pages[page]
+    const firstRow = pages[page + 1]
+    const sofar = lengths[node]
+    // Never straight back.
+    for (
+      let bits = moves[node] & (node === first ? 255 : ~(1 << ((states[node] + 4) & 7)));
+      bits !== 0;
+      bits &= bits - 1
+    ) {
       const step = 31 - Math.clz32(bits & -bits)
       const across = (node & (BLOCK - 1)) + STEP_ACROSS[step]
       const down = ((node >> BLOCK_BITS) & (BLOCK - 1)) + STEP_DOWN[step]
-      const column = pages[page * PAGE] + across
-      const row = pages[page * PAGE + 1] + down
+      const column = firstColumn + across
+      const row = firstRow + down
       if (column < left || row < top || column > right || row > bottom) continue
-      const link = page * PAGE + 6 + (across >> BLOCK_BITS) + (down >> BLOCK_BITS) * 3
+      const link = page + 6 + (across >> BLOCK_BITS) + (down >> BLOCK_BITS) * 3
       if (pages[link] < 0) {
         const other = pageAt(search, column >> BLOCK_BITS, row >> BLOCK_BITS)
         pages[link] = other
@@ -155,10 +166,15 @@ function explore(search: Search, start: Place, goal: Place): boolean {
       const next = pages[link] * BLOCK_CELLS + cellInBlock(column, row)
       const state = states[next]
       if (state & CLOSED) continue
-      const length = lengths[node] + spans[step] * (cost ? costOf(cost, column, row) : 1)
+      const length = sofar + spans[step] * (cost ? costOf(cost, column, row) : 1)
       if (length === Infinity || (state !== 0 && length >= lengths[next] - 1e-9)) continue
       lengths[next] = length
       states[next] = SEEN | step
+      const onward = moves[next] & ~(1 << ((step + 4) & 7))
+      if (corridor < 0 && next !== last && (onward & (onward - 1)) === 0) {
+        corridor = next
+        continue
+      }
       const columns = Math.abs(goalColumn - column)
       const rows = Math.abs(goalRow - row)
       const slanted = Math.min(columns, rows)
@@ -174,8 +190,10 @@ function explore(search: Search, start: Place, goal: Place): boolean {
 /** The centres of the cells in which the path begins, turns and ends. */
 function turnsTo(search: Search, goal: Place): Place[] {
   const turns: Place[] = []
-  for (let { x, y } = goal, last = -1; ; ) {
-    const state = states[nodeAt(search, x, y)]
+  for (let { x, y } = goal, last = -1, page = 0; ; ) {
+    if ((x - pages[page * PAGE]) >>> BLOCK_BITS || (y - pages[page * PAGE + 1]) >>> BLOCK_BITS)
+      page = pageAt(search, x >> BLOCK_BITS, y >> BLOCK_BITS)
+    const state = states[page * BLOCK_CELLS + cellInBlock(x, y)]
     const step = state & START ? -2 : state & 7
     if (step !== last) turns.push(centreOf(search.cache.grid, x, y, { x: 0, y: 0 }))
     if (step < 0) return turns.reverse()

@@ -37,6 +37,14 @@ export function lookOf(
   return { tileset, id, picture: pictureOf(tileset, id), matrix }
 }
 
+/** The same, worked out once. */
+export function lookIn(chunk: TiledChunkData, flagged: number): Look | undefined {
+  if (!(flagged & GID_BITS)) return undefined
+  const looks = known.get(chunk.tilesets) ?? new Map<number, Look | undefined>()
+  if (looks.size === 0) known.set(chunk.tilesets, looks)
+  return looks.get(flagged) ?? looks.set(flagged, lookOf(chunk, flagged)).get(flagged)
+}
+
 /** The top left corner of the box around a chunk's cell. */
 export function placeInChunk(chunk: TiledChunkData, cell: number, out: Place): Place {
   const { x, y } = placeCell(chunk, chunk.column, chunk.row, out)
@@ -48,15 +56,11 @@ export function placeInChunk(chunk: TiledChunkData, cell: number, out: Place): P
 
 /** Returns what places the tile of a cell, if it has one. It fills the same object each time. */
 export function placerOf(chunk: TiledChunkData): (cell: number) => PlacedTile | undefined {
-  const { gids, shifts, tilesets, width } = chunk
-  if (!known.has(tilesets)) known.set(tilesets, new Map())
-  const looks = known.get(tilesets) as Map<number, Look | undefined>
+  const { gids, shifts, width } = chunk
   const matrix: TileMatrix = [0, 0, 0, 0, 0, 0]
   const tile = { matrix, opacity: 1, x: 0, y: 0 } as PlacedTile
   return (cell) => {
-    const flagged = gids[cell] | 0
-    if (!(flagged & GID_BITS)) return undefined
-    const look: Look | undefined = looks.get(flagged) ?? looks.set(flagged, lookOf(chunk, flagged)).get(flagged)
+    const look = lookIn(chunk, gids[cell] | 0)
     if (!look) return undefined
     placeInChunk(chunk, cell, tile)
     tile.tileset = look.tileset
@@ -108,7 +112,7 @@ export function reachOfTiles(chunk: TiledChunkData): number[] {
 }
 
 /** A tile of LDtk's need not lie in one cell, so it counts where it is drawn. Returns that outline, before its matrix. */
-export function shiftedOutline({ shifts }: TiledChunkData, { tileset, id }: PlacedTile): TileShape[] {
+function shiftedOutline({ shifts }: TiledChunkData, { tileset, id }: PlacedTile): TileShape[] {
   const { width, height } = rectangleOf(tileset, id)
   return shifts ? [{ points: roundedOutline(width, height, 0, 0) } as TileShape] : []
 }

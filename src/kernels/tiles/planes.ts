@@ -11,8 +11,17 @@ export const BLOCK_CELLS = BLOCK * BLOCK
 /** The greatest column or row, either way. */
 export const MOST_OUT = 2 ** 28
 
-export const keyOfBlock = (column: number, row: number): number => (column + 2 ** 25) * 2 ** 26 + row + 2 ** 25
-export const blockOfKey = (key: number): number[] => [Math.floor(key / 2 ** 26) - 2 ** 25, (key % 2 ** 26) - 2 ** 25]
+/** Near the origin it is a small integer, which a map finds much sooner. Further out it is past all of those. */
+export const keyOfBlock = (column: number, row: number): number =>
+  Math.abs(column) < 2 ** 14 && Math.abs(row) < 2 ** 14
+    ? ((column + 2 ** 14) << 15) | (row + 2 ** 14)
+    : (column + 2 ** 25) * 2 ** 26 + row + 2 ** 25
+
+export function blockOfKey(key: number): number[] {
+  const half = key < 2 ** 30 ? 2 ** 14 : 2 ** 25
+  return [Math.floor(key / (half * 2)) - half, (key % (half * 2)) - half]
+}
+
 export const cellInBlock = (column: number, row: number): number =>
   ((row & (BLOCK - 1)) << BLOCK_BITS) | (column & (BLOCK - 1))
 
@@ -235,8 +244,22 @@ export function createPlane(
   }
   const hasShapes = map.tilesets.some(({ tiles = {} }) => Object.values(tiles).some(({ shapes }) => shapes.length > 0))
   return {
-    ...{ orientation, tileWidth, tileHeight, stagger, renderOrder, valueNames },
-    ...{ cells, layer, info, map, depth, tilesets: map.tilesets, shift, declared, files, reach },
+    orientation,
+    tileWidth,
+    tileHeight,
+    stagger,
+    renderOrder,
+    valueNames,
+    cells,
+    layer,
+    info,
+    map,
+    depth,
+    tilesets: map.tilesets,
+    shift,
+    declared,
+    files,
+    reach,
     x: own.x + before.x - after.x,
     y: own.y + before.y - after.y,
     range: Float64Array.from(endless ? ALL : (declared ?? inWorld(rangeOfChunks(chunks)))),

@@ -29,8 +29,20 @@ export function chunksOf(layer: LevelLayer, fields: Fields): TiledEntry<TiledChu
       const origin = { x: layer.x + column * cellSize, y: layer.y + row * cellSize }
       const { name, index, properties, visible, opacity } = info
       const data: TiledChunkData = {
-        ...{ layer: name, layerIndex: index, properties, visible, opacity, map: layer.map, stack },
-        ...{ column, row, width, height, origin, tileWidth: cellSize, tileHeight: cellSize },
+        layer: name,
+        layerIndex: index,
+        properties,
+        visible,
+        opacity,
+        map: layer.map,
+        stack,
+        column,
+        row,
+        width,
+        height,
+        origin,
+        tileWidth: cellSize,
+        tileHeight: cellSize,
         orientation: 'orthogonal',
         gids: new Uint32Array(width * height),
         tilesets: project.tilesets,
