@@ -1,16 +1,19 @@
 // 131 km at 1 m, seen at 1080p with a pixel error of 2, from 60 m above the ground at 60 m/s.
-import { addEntity, createWorld } from 'bitecs'
+import { addEntity, createWorld, removeEntity, type World } from 'bitecs'
 import {
   addDetector,
+  addGroundTexture,
   addLandscape,
+  addStamp,
   addViewer,
   attachNearlands,
   type GridRequest,
+  heightAt,
   progressOf,
   updateNearlands,
   Viewpoint,
 } from 'nearlands'
-import { LandscapeBuffers } from 'nearlands/gpu'
+import { GroundTextureBuffers, LandscapeBuffers } from 'nearlands/gpu'
 import { createPeer } from './landscape-peer.js'
 import { bytesInUse, duration, garbageOf, interleave, median, type Row, ratioRow, time } from './measure.js'
 import { loadHeights, SAMPLES, viewFrom } from './workloads.js'
@@ -40,7 +43,25 @@ const viewAt = (frame: number) => {
 }
 const views = Array.from({ length: FRAMES }, (_, frame) => viewAt(frame))
 
-async function createFlight(reach: number) {
+/** Lanes of 200 m in three lines, spread evenly over a square around the flight, and about 1 m off the ground. */
+function addLanes(world: World, land: number, count: number, side: number): void {
+  for (let i = 0; i < count; i++) {
+    const [u, v] = [60_600 + (((i * 0.754877666) % 1) - 0.5) * side, 70_000 + (((i * 0.569840291) % 1) - 0.5) * side]
+    const points = [0, 1, 2, 3].map((k) => {
+      const [x, y] = [u + Math.cos(i + k / 9) * k * 67, v + Math.sin(i + k / 9) * k * 67]
+      return { x, y, z: groundAt(x, y) + 1 }
+    })
+    addStamp(world, land, { points, width: 6 })
+  }
+}
+
+const ROAD = Array.from({ length: 200 }, (_, i) => {
+  const [x, y] = [51_000 + i * 100, 70_000 + Math.sin(i) * 30]
+  return { x, y, z: groundAt(x, y, 64) }
+})
+const SOIL = new Uint8Array(65 * 65 * 4).fill(99)
+
+async function createFlight(reach: number, { stamps = 0, side = SIDE, textured = false } = {}) {
   const before = await bytesInUse()
   let [now, sourceMs] = [0, 0]
   const world = attachNearlands(createWorld(), {
@@ -60,11 +81,15 @@ async function createFlight(reach: number) {
   const viewpoint = new Viewpoint()
   addViewer(world, viewpoint, { pixelError: 2 })
   const buffers = new LandscapeBuffers(world, land)
+  addLanes(world, land, stamps, side)
+  const texels = (): Uint8Array => SOIL
+  const soil = textured && new GroundTextureBuffers(world, addGroundTexture(world, land, { name: 'soil', texels }))
   const frame = (index: number): void => {
     now += 16
     viewpoint.set(views[index].matrix.elements, 1080)
     updateNearlands(world)
     buffers.update()
+    if (soil) soil.update()
   }
   const settle = (index: number): void => {
     do frame(index)
@@ -75,7 +100,17 @@ async function createFlight(reach: number) {
     sourceMs = 0
     return time(() => frame(index)) - sourceMs
   }
-  return { frame, timed, settle, megabytes: ((await bytesInUse()) - before) / 1e6 }
+  const addRoad = (): number => {
+    let road = 0
+    const ms = time(() => {
+      road = addStamp(world, land, { points: ROAD, width: 8 })
+      heightAt(world, ROAD[0])
+    })
+    removeEntity(world, road)
+    heightAt(world, ROAD[0])
+    return ms
+  }
+  return { addRoad, frame, timed, settle, megabytes: ((await bytesInUse()) - before) / 1e6 }
 }
 
 /** A server whose players each stand on ground of their own. Returns a tick in which the first few move. */
@@ -120,6 +155,36 @@ function playerRows(): Row[] {
   ]
 }
 
+async function stampRows(): Promise<Row[]> {
+  const cases = [
+    ['', {}, undefined],
+    ['10,000 stamps over the 131 km', { stamps: 10_000 }, 1.3],
+    ['10,000 stamps within 20 km', { stamps: 10_000, side: 40_000 }, 1.3],
+    ['100,000 stamps over the 131 km', { stamps: 100_000 }, undefined],
+    ['a ground texture', { textured: true }, undefined],
+  ] as const
+  const flights = []
+  for (const [, options] of cases) flights.push(await createFlight(SIDE / 2, options))
+  const times = cases.map((): number[] => [])
+  for (let first = 0; first < FRAMES; first += 60)
+    for (const [side, { timed }] of flights.entries())
+      for (let i = first; i < first + 60; i++) times[side].push(timed(i))
+  const medians = times.map((all) => median(all.slice(FRAMES / 4)))
+  const road = median(Array.from({ length: 30 }, flights[0].addRoad))
+  return [
+    ...cases.slice(1).map(([name, , atMost], i) => ({
+      work: `That update with ${name}`,
+      ours: duration(medians[i + 1]),
+      peer: 'without',
+      theirs: duration(medians[0]),
+      value: medians[i + 1] / medians[0],
+      unit: '× the time',
+      atMost,
+    })),
+    { work: 'Adding a road of 20 km under the eye, and reading it', ours: '', value: road, unit: ' ms', atMost: 16 },
+  ]
+}
+
 export async function run(): Promise<Row[]> {
   const [near, far] = [await createFlight(SIDE / 2), await createFlight(SIDE * 5)]
   const peer = createPeer(groundAt, SIDE)
@@ -148,6 +213,7 @@ export async function run(): Promise<Row[]> {
     { work: "Memory held, with the texture's copy", ours: '', value: near.megabytes, unit: ' MB', atMost: 32 },
     { work: 'Ten times the reach', ours: duration(wide), value: wide / ours, unit: '× the time', atMost: 2 },
     { work: 'Ten times the reach', ours: '', value: far.megabytes / near.megabytes, unit: '× the memory', atMost: 2 },
+    ...(await stampRows()),
     ...playerRows(),
   ]
 }

@@ -1,11 +1,13 @@
 import type { Camera } from './camera.js'
 import type { Cluster } from './cluster.js'
 import type { Detector } from './detector.js'
+import type { GroundTexture } from './ground-texture.js'
 import type { Landscape } from './landscape.js'
 import type { LandscapeTile } from './landscape-tile.js'
 import type { Scatter } from './scatter.js'
 import type { SpatialBounds } from './spatial-bounds.js'
 import type { SpatialNode } from './spatial-node.js'
+import type { Stamp } from './stamp.js'
 import type { StreamFlag } from './stream-flag.js'
 import type { TerrainPatch } from './terrain-patch.js'
 import type { TileMapStore } from './tile-map.js'
@@ -23,6 +25,8 @@ export interface Components {
   readonly Landscape: Landscape
   readonly LandscapeTile: LandscapeTile
   readonly Scatter: Scatter
+  readonly Stamp: Stamp
+  readonly GroundTexture: GroundTexture
   readonly TileMap: TileMapStore
   readonly Camera: Camera
 }

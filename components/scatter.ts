@@ -17,6 +17,8 @@ export interface Scatter {
   height: (readonly [number, number] | undefined)[]
   scale: (readonly [number, number] | undefined)[]
   mask: (((point: Vector) => number) | undefined)[]
+  accept: (((point: Vector) => boolean) | undefined)[]
+  lean: Float64Array
   lodDistances: (readonly number[] | undefined)[]
   lodKeep: (readonly number[] | undefined)[]
   lodFade: Float64Array
@@ -35,6 +37,8 @@ export const createScatter = (): Scatter => ({
   height: [],
   scale: [],
   mask: [],
+  accept: [],
+  lean: floats(),
   lodDistances: [],
   lodKeep: [],
   lodFade: floats(),

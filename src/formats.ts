@@ -8,6 +8,8 @@ export {
   heightmapSource,
   type LandscapeSource,
 } from './kernels/formats/sources/heightmap-source.js'
-export { type TileSourceOptions, tileSource } from './kernels/formats/sources/tile-source.js'
+export { type ImagerySource, imagerySource } from './kernels/formats/sources/imagery-source.js'
+export type { TileSourceOptions } from './kernels/formats/sources/tile-set.js'
+export { tileSource } from './kernels/formats/sources/tile-source.js'
 export { readTiled } from './kernels/formats/tiled/read-tiled.js'
 export type * from './kernels/tiles/types.js'

@@ -15,6 +15,7 @@ import { type Patches, patching, readPatch, remesh, takeUpPatches } from '../src
 import { detailViewerOf, viewpointOf } from '../src/features/visibility/viewers.js'
 import { misuse } from '../src/util/error.js'
 import { copyList, IdList } from '../src/util/id-list.js'
+import { emit } from '../src/util/listeners.js'
 
 /** Loads, eases and frees the landscapes' tiles, and remeshes the patches in view whose viewer has moved. */
 export function lodMorph<W extends World>(world: W): W {
@@ -50,7 +51,10 @@ function updateLands(lands: Lands): void {
     if (refineLand(lands, land)) followRefinement(lands, land)
     serveLane(land.tiles.lane) // each tile that arrives becomes a LandscapeTile entity
   }
+  emit(lands.listeners.streamTextures, undefined)
+  emit(lands.listeners.followColliders, undefined)
   tellChanges(context, 'heights')
+  tellChanges(context, 'texture')
 }
 
 function morphPatches(patches: Patches): void {

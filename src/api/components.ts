@@ -5,10 +5,12 @@ import {
   cameraComponent,
   clusterComponent,
   detectorComponent,
+  groundTextureComponent,
   landscapeComponent,
   nodeComponent,
   patchComponent,
   scatterComponent,
+  stampComponent,
   streamFlagComponent,
   tileComponent,
   tileMapComponent,
@@ -66,6 +68,12 @@ const allComponents = defineFeature((context): Components => {
     Landscape: landscapes.component,
     LandscapeTile: use(context, tileComponent).component,
     Scatter: scatters.component,
+    get Stamp() {
+      return observed(stampComponent)
+    },
+    get GroundTexture() {
+      return observed(groundTextureComponent)
+    },
     get TileMap() {
       return observed(tileMapComponent)
     },

@@ -3,6 +3,7 @@
 import type { World } from 'bitecs'
 import { type Context, contextOf } from '../core/context.js'
 import { peek, use } from '../core/features.js'
+import { takeUpStamps } from '../features/landscape/changes.js'
 import type { Land } from '../features/landscape/land.js'
 import { landscaping } from '../features/landscape/lands.js'
 import { castRayOnPatches, patchAt, patchesHide } from '../features/patches/ground.js'
@@ -35,7 +36,12 @@ const target = new Float64Array(6)
 const best = new Float64Array(3)
 
 const patchesIn = (context: Context): Patches => takeUpPatches(use(context, patching))
-const landsIn = (context: Context): Land[] => peek(context, landscaping)?.list ?? NO_LANDS
+
+function landsIn(context: Context): Land[] {
+  const lands = peek(context, landscaping)?.list ?? NO_LANDS
+  for (let i = 0; i < lands.length; i++) if (lands[i].restamped.length > 0) takeUpStamps(lands[i])
+  return lands
+}
 
 function keepProbe(): void {
   best[0] = probe.height

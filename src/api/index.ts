@@ -3,12 +3,14 @@
 export type { Camera } from '../../components/camera.js'
 export type { Cluster, OcclusionTest } from '../../components/cluster.js'
 export { type Detector, DetectorShape } from '../../components/detector.js'
+export type { GroundTexture } from '../../components/ground-texture.js'
 export type { Components } from '../../components/index.js'
 export type { Landscape } from '../../components/landscape.js'
 export type { LandscapeTile } from '../../components/landscape-tile.js'
 export type { Scatter } from '../../components/scatter.js'
 export type { SpatialBounds } from '../../components/spatial-bounds.js'
 export type { SpatialNode } from '../../components/spatial-node.js'
+export type { Stamp } from '../../components/stamp.js'
 export { type StreamFlag, StreamState } from '../../components/stream-flag.js'
 export { Hidden, Loading, OutOfBounds, Spawned, Visible } from '../../components/tags.js'
 export type { TerrainPatch } from '../../components/terrain-patch.js'
@@ -25,7 +27,7 @@ export type { Change } from '../core/changes.js'
 export type { Key, Kind, ObjectInput, Size, StreamObject } from '../core/objects.js'
 export type { Column, Limits, NearlandsOptions, PositionStore, Settings, Tuning } from '../core/options.js'
 export type { Progress } from '../core/progress.js'
-export type { SavedLandscape, SavedScatter, SavedTileMap } from '../core/saved-parts.js'
+export type { SavedLandscape, SavedPlants, SavedScatter, SavedStamp, SavedTileMap } from '../core/saved-parts.js'
 export type { GridCell } from '../features/objects/parts/grids.js'
 export type { SavedState } from '../features/saving/snapshot.js'
 export { ClusterTree } from '../kernels/clusters/cluster-tree.js'
@@ -44,6 +46,7 @@ export type { GridRequest, HeightSource } from '../kernels/terrain/pyramid/sourc
 export type { MeshOptions } from '../kernels/terrain/terrain.js'
 export type { TerrainOptions } from '../kernels/terrain/terrain-data.js'
 export { TerrainMesh } from '../kernels/terrain/terrain-mesh.js'
+export type { TexelSource } from '../kernels/terrain/texels.js'
 export type { TileHit } from '../kernels/tiles/hits.js'
 export { forEachTile, type PlacedTile } from '../kernels/tiles/placed-tiles.js'
 export type { NumberArray } from '../util/arrays.js'
@@ -74,6 +77,7 @@ export {
 } from './dormant.js'
 export { addGrid, type GridOptions } from './grids.js'
 export { heightAt, hiddenByTerrain, normalAt, raycastTerrain, type Surface, type TerrainHit } from './ground.js'
+export { addGroundTexture, type GroundTextureOptions, groundTextureAt, paintGround } from './ground-textures.js'
 export {
   type Explanation,
   explainObject,
@@ -93,6 +97,7 @@ export {
 } from './landscape.js'
 export { addObjects, destroyObject, entityOf, objectOf, removeObject, retryFailed } from './objects.js'
 export { addTerrainPatch, patchesSeenBy, patchMesh, Terrain, type TerrainPatchOptions } from './patches.js'
+export { addPlant, type FindPlantsOptions, findPlants, type Plant, removePlant } from './plants.js'
 export {
   entitiesSeenBy,
   forEachTreeNode,
@@ -104,6 +109,7 @@ export {
 } from './queries.js'
 export { type LoadOptions, loadState, saveState } from './saving.js'
 export { addScatter, clusterCull, type LandscapeScatterOptions } from './scatter.js'
+export { addStamp, type StampOptions } from './stamps.js'
 export { type AddTileMapOptions, addTileMap, getTile, setTile } from './tile-maps.js'
 export { type TileArea, tilesAt } from './tiles.js'
 export {

@@ -5,12 +5,13 @@ import { landscapeComponent } from '../core/components.js'
 import { contextOf } from '../core/context.js'
 import { Stage, use } from '../core/features.js'
 import { addOwnEntity } from '../core/tracking.js'
+import { announceEdit } from '../features/landscape/changes.js'
 import { bridgeHoles, differencesIn, rangeOf, type SampleRange } from '../features/landscape/finest.js'
+import { type Heightfield, layOutHeightfield } from '../features/landscape/heightfield.js'
 import type { Land } from '../features/landscape/land.js'
 import { checkKind, frameOf, landOf, landscaping, readLand } from '../features/landscape/lands.js'
 import { withBase } from '../features/landscape/reads.js'
-import { announceEdit } from '../features/landscape/saved-edits.js'
-import { fromGround, upAxis } from '../kernels/spatial/axes.js'
+import { fromGround } from '../kernels/spatial/axes.js'
 import { type Box, readBox, type Vector } from '../kernels/spatial/box.js'
 import { writeRuns } from '../kernels/terrain/pyramid/edits.js'
 import { meshPyramid } from '../kernels/terrain/pyramid/mesh.js'
@@ -33,19 +34,7 @@ export interface LandscapeOptions {
   kind?: string
 }
 
-/** The arguments of Rapier's `ColliderDesc.heightfield`, `setTranslation` and `setRotation`. */
-export interface Heightfield {
-  /** Cells, not samples, along the collider's own z and x. */
-  rows: number
-  columns: number
-  /** Column by column. */
-  heights: Float32Array
-  scale: Vector
-  position: Vector
-  rotation: Vector & { w: number }
-  /** The indices in `heights` of the holes. A height field cannot have any, so there it has the height of the ground beside them. */
-  holes: number[]
-}
+export type { Heightfield }
 
 /** Returns a new entity. Its tiles are entities too, and `lodMorph` loads, eases and frees them. */
 export function addLandscape(world: World, options: LandscapeOptions): number {
@@ -97,7 +86,7 @@ function inTurn<Result>(
 
 /**
  * Gives each sample of level 0 in a box the height that `edit` returns; NaN makes a hole. It takes all of the edit or,
- * with an error, none. `edit` gets NaN for a hole, and `point` holds the height that the source gave there.
+ * with an error, none. `edit` gets NaN for a hole, and `point` holds the height that the source and the stamps give there.
  */
 export async function editLandscape(
   world: World,
@@ -108,7 +97,7 @@ export async function editLandscape(
   checkFunction('edit', edit)
   await inTurn(world, land, box, false, (state, range, base) => {
     const { up, originU, originV, spacing, edits } = state.pyramid
-    const differenceAt = differencesIn(state, range)
+    const differenceAt = differencesIn(edits, range)
     const columns = range[2] - range[0] + 1
     const runs = Array.from({ length: base.length && base.length / columns }, (_, j) => {
       const run = [range[0], range[1] + j]
@@ -131,30 +120,10 @@ export async function editLandscape(
 /** The finest heights that cover a box, with the edits, laid out and cut into triangles as Rapier takes them. */
 export async function heightfieldOf(world: World, land: number, box: Box): Promise<Heightfield> {
   return inTurn(world, land, box, true, (state, range, base) => {
-    const { up, originU, originV, spacing } = state.pyramid
-    const [width, depth] = [range[2] - range[0], range[3] - range[1]]
-    if (width < 1 || depth < 1 || base.includes(NaN)) refuse('box', box, 'over the land, and wider than 0')
-    // Rapier's up is y. For z up its axes are turned in a circle, which keeps each cell's diagonal; a quarter turn would not.
-    const turned = upAxis(up) === 2
-    const [columns, rows] = turned ? [depth, width] : [width, depth]
-    const [heights, holes] = [new Float32Array(base.length), [] as number[]]
-    const placeOf = (at: number): number =>
-      turned ? at : (at % (width + 1)) * (rows + 1) + Math.floor(at / (width + 1))
-    const differences = bridgeHoles(state, range, (at) => holes.push(placeOf(at)))
-    for (let at = 0; at < base.length; at++) heights[placeOf(at)] = base[at] + differences[at]
-    return {
-      rows,
-      columns,
-      heights,
-      scale: { x: columns * spacing, y: 1, z: rows * spacing },
-      position: fromGround(
-        up,
-        originU + (range[0] + width / 2) * spacing,
-        originV + (range[1] + depth / 2) * spacing,
-        0,
-      ),
-      rotation: turned ? { x: 0.5, y: 0.5, z: 0.5, w: 0.5 } : { x: 0, y: 0, z: 0, w: 1 },
-      holes,
-    }
+    if (range[2] <= range[0] || range[3] <= range[1] || base.includes(NaN))
+      refuse('box', box, 'over the land, and wider than 0')
+    const holes: number[] = []
+    const heights = bridgeHoles(state, range, (at) => holes.push(at)).map((difference, at) => base[at] + difference)
+    return layOutHeightfield(state.pyramid, range, heights, holes)
   })
 }

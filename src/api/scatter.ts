@@ -15,9 +15,18 @@ export type { LandscapeScatterOptions }
 
 function add(world: World, land: number, options: LandscapeScatterOptions): number {
   const context = contextOf(world)
-  checkOptions('addScatter', options, ['batch', 'box', 'builder', 'occluded', ...SCATTER_OPTIONS, ...LEVEL_OPTIONS])
+  checkOptions('addScatter', options, [
+    'batch',
+    'box',
+    'builder',
+    'occluded',
+    'accept',
+    'lean',
+    ...SCATTER_OPTIONS,
+    ...LEVEL_OPTIONS,
+  ])
   const plantings = use(context, scattering)
-  const { rule, set, batch, builder, occluded } = speciesOf(plantings, landOf(context, land), options)
+  const { rule, set, batch, builder, occluded, accept, lean } = speciesOf(plantings, landOf(context, land), options)
   const eid = addOwnEntity(use(context, scatterComponent), {
     ...rule,
     ...set,
@@ -25,6 +34,8 @@ function add(world: World, land: number, options: LandscapeScatterOptions): numb
     batch,
     builder,
     occluded,
+    accept,
+    lean,
   })
   readPlanting(plantings, eid)
   return eid

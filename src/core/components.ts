@@ -3,11 +3,13 @@
 import { createCamera } from '../../components/camera.js'
 import { createCluster } from '../../components/cluster.js'
 import { createDetector } from '../../components/detector.js'
+import { createGroundTexture } from '../../components/ground-texture.js'
 import { createLandscape, LANDSCAPE_DEFAULTS } from '../../components/landscape.js'
 import { createLandscapeTile } from '../../components/landscape-tile.js'
 import { createScatter } from '../../components/scatter.js'
 import { createSpatialBounds } from '../../components/spatial-bounds.js'
 import { createSpatialNode } from '../../components/spatial-node.js'
+import { createStamp } from '../../components/stamp.js'
 import { createStreamFlag } from '../../components/stream-flag.js'
 import { createTerrainPatch } from '../../components/terrain-patch.js'
 import { createTileMapStore } from '../../components/tile-map.js'
@@ -26,3 +28,5 @@ export const scatterComponent = /* @__PURE__ */ defineComponent(createScatter)
 export const tileComponent = /* @__PURE__ */ defineComponent(createLandscapeTile)
 export const tileMapComponent = /* @__PURE__ */ defineComponent(createTileMapStore, undefined, false)
 export const cameraComponent = /* @__PURE__ */ defineComponent(createCamera, { zoom: 1 }, false)
+export const stampComponent = /* @__PURE__ */ defineComponent(createStamp, undefined, false)
+export const groundTextureComponent = /* @__PURE__ */ defineComponent(createGroundTexture, undefined, false)

@@ -2,7 +2,7 @@
 // through a game that has not added, or no longer adds, what it belongs to.
 
 import { type Context, complain } from './context.js'
-import { defineFeature, use } from './features.js'
+import { defineFeature, type Feature, use } from './features.js'
 
 /** Edits of one landscape, on one grid. From version 3 on a kind may have several, and later ones lie over earlier ones. */
 export interface SavedLandscape {
@@ -35,10 +35,36 @@ export interface SavedTileMap {
   }[]
 }
 
+/** A persistent stamp, with the options of `addStamp`. */
+export interface SavedStamp {
+  /** The landscape's kind. */
+  landscape: string
+  key?: string | number
+  /** Both ground coordinates and the height of each point. */
+  points: number[]
+  width: number
+  falloff: number
+  closed: boolean
+  heights: 'level' | 'lower' | 'raise' | 'keep'
+  clear: string[] | true
+  paint: Record<string, number[]>
+}
+
+/** What `addPlant` added to one scatter. */
+export interface SavedPlants {
+  name: string
+  /** Each is both ground coordinates, a height, a scale and a turn. */
+  added: number[][]
+}
+
 export interface Parts {
   landscapes: SavedLandscape[]
   scatters: SavedScatter[]
   tileMaps: SavedTileMap[]
+  stamps: SavedStamp[]
+  /** Each channel of a ground texture is edited as heights are. Its kind is the texture's name, a slash and r, g, b or a. */
+  paint: SavedLandscape[]
+  plants: SavedPlants[]
 }
 
 /** A feature that holds differences. */
@@ -49,18 +75,18 @@ export interface Keeper {
   take(parts: Parts): void
 }
 
-export const noParts = (): Parts => ({ landscapes: [], scatters: [], tileMaps: [] })
+export const noParts = (): Parts => ({ landscapes: [], scatters: [], tileMaps: [], stamps: [], paint: [], plants: [] })
 
 /** A save has these from version 3 on, and only where they hold something. */
-const LATER_PARTS = ['tileMaps'] as const
+const LATER_PARTS = ['tileMaps', 'stamps', 'paint', 'plants'] as const
+
+export const isLaterPart = (name: string): boolean => LATER_PARTS.some((later) => later === name)
 
 /** The parts as a save has them. */
 export const packParts = (parts: Parts): Partial<Parts> =>
-  Object.fromEntries(
-    Object.entries(parts).filter(([name, list]) => list.length > 0 || !LATER_PARTS.some((later) => later === name)),
-  )
+  Object.fromEntries(Object.entries(parts).filter(([name, list]) => list.length > 0 || !isLaterPart(name)))
 
-export function addParts(to: Parts, from: Parts): void {
+function addParts(to: Parts, from: Parts): void {
   for (const name of Object.keys(to) as (keyof Parts)[]) for (const entry of from[name]) to[name].push(entry as never)
 }
 
@@ -69,6 +95,22 @@ export const keeping = /* @__PURE__ */ defineFeature(() => ({
   keepers: [] as Keeper[],
   reported: new Set<string>(),
 }))
+
+const keepersByPart = new Map<keyof Parts, Feature<unknown>>()
+
+/** Returns `call` as it is. A game that bundles it gets that part of a save back, though it has not called it yet. */
+export function bringsKeeper<Call>(call: Call, part: keyof Parts, feature: Feature<unknown>): Call {
+  keepersByPart.set(part, feature)
+  return call
+}
+
+/** Hands parts to the features that they belong to. The rest waits. */
+export function takeParts(context: Context, parts: Parts): void {
+  const kept = use(context, keeping)
+  for (const [part, feature] of keepersByPart) if (parts[part].length > 0) use(context, feature)
+  addParts(kept.parts, parts)
+  for (const keeper of kept.keepers) keeper.take(kept.parts)
+}
 
 /** Reports what of a save does not fit, once for each world. */
 export function reportUnfit(context: Context, problem: string): void {
@@ -85,7 +127,9 @@ export function withoutRepeats<Entry>(entries: Entry[]): Entry[] {
 /** Removes from a list, and returns, the entries that fit. */
 export function takeFrom<Entry>(list: Entry[], fits: (entry: Entry) => boolean): Entry[] {
   const taken = list.filter(fits)
-  list.splice(0, list.length, ...list.filter((entry) => !taken.includes(entry)))
+  const left = list.filter((entry) => !fits(entry))
+  list.length = 0
+  for (const entry of left) list.push(entry)
   return taken
 }
 

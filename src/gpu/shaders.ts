@@ -1,4 +1,5 @@
 // GLSL ES 3.00 that reads the textures of the buffers beside it. Both pairs may go into one program.
+import { TABLE_HEADER } from './ground-texture-buffers.js'
 import { INSTANCES_WIDTH } from './instance-texture.js'
 import { RECORDS_WIDTH } from './texture-data.js'
 
@@ -130,3 +131,39 @@ void nearlandsClipInstance() {
 }
 `,
 }
+
+/**
+ * For the fragment shader: `nearlandsTexture(texels, table, place)` gives a ground texture's four channels from 0 to 1,
+ * at two ground coordinates relative to its buffers' origin. It blends the levels that suit the pixel and have loaded.
+ */
+export const GROUND_TEXTURE_GLSL = `
+#ifndef NEARLANDS_TEXTURE
+#define NEARLANDS_TEXTURE
+highp vec4 nearlandsTexture(highp sampler2DArray texels, highp sampler2D table, highp vec2 place) {
+  highp vec4 head = texelFetch(table, ivec2(0), 0);
+  highp float size = float(textureSize(texels, 0).x), tiles = size / 64.0;
+  highp float finest = texelFetch(table, ivec2(1, 0), 0).z;
+  highp vec2 pixel = vec2(length(dFdx(place)), length(dFdy(place)));
+  highp vec2 offset = abs(place - head.xy);
+  highp float away = max(offset.x, offset.y) * finest / max(head.w, 1.0);
+  // Between a pixel's two sides, since ground is mostly seen at a slant.
+  highp float detail = clamp(log2(max(sqrt(pixel.x * pixel.y) * finest, 1e-9)), 0.0, max(head.z - 1.0, 0.0));
+  highp vec4 sum = vec4(0.0);
+  highp float left = 1.0;
+  for (int level = int(min(max(detail, log2(max(away, 1e-9))), head.z - 1.0)); level < int(head.z); level++) {
+    if (level < 0 || left < 0.002) break;
+    highp vec4 window = texelFetch(table, ivec2(1, level), 0);
+    highp vec2 at = clamp((place - window.xy) * window.z, 0.0, size - 1.0);
+    highp vec2 tile = floor(at / 64.0), share = at / 64.0 - tile;
+    highp vec4 corners = texelFetch(table, ivec2(${TABLE_HEADER} + int(tile.y * tiles + tile.x), level), 0);
+    highp float weight = mix(mix(corners.x, corners.y, share.x), mix(corners.z, corners.w, share.x), share.y);
+    if (level + 1 < int(head.z))
+      weight *= clamp((1.0 - away / exp2(float(level))) * 4.0, 0.0, 1.0) * min(float(level + 1) - detail, 1.0);
+    highp vec2 first = vec2(mod(window.w, tiles), floor(window.w / tiles)) * 64.0;
+    sum += textureLod(texels, vec3((first + at + 0.5) / size, float(level)), 0.0) * weight * left;
+    left *= 1.0 - weight;
+  }
+  return sum / max(1.0 - left, 1e-4);
+}
+#endif
+`

@@ -5,8 +5,8 @@ import { expect, test } from 'vitest'
 import { inRepository } from '../support/browser.ts'
 
 const PIXI = {
-  values: 'addDebugOverlay attachPixi bindDisplay drawTileMap syncDisplays',
-  types: 'BindOptions DisplayLayer ImageLoader PixiOptions Projection TileMapOptions',
+  values: 'addCamera addDebugOverlay attachPixi bindDisplay drawTileMap syncDisplays',
+  types: 'BindOptions CameraOptions DisplayLayer ImageLoader PixiOptions Projection TileMapOptions',
 }
 const ENTRIES = {
   '.': {
@@ -21,7 +21,9 @@ const ENTRIES = {
       NearlandsError optionsOf primaryViewer patchesSeenBy debugLines
       addLandscape editLandscape heightfieldOf meshLandscape patchMesh drawBatch raycastClusters scatter addScatter
       tilesAt forEachTile retryFailed observeChanges
-      Hidden getObject findObjects moveObject savedOf setSaved pinObject raycast setLayer redefineKind`,
+      Hidden getObject findObjects moveObject savedOf setSaved pinObject raycast setLayer redefineKind
+      addTileMap getTile setTile moveAndSlide findPath
+      addStamp addGroundTexture paintGround groundTextureAt findPlants addPlant removePlant`,
     types: `Box Components DetectorOptions GridCell HeightmapCut InstanceSetOptions Key Kind NearlandsOptions
       ObjectInput Point PositionStore SavedState StreamObject TerrainOptions TreeNode Vector
       Cluster Detector SpatialBounds SpatialNode StreamFlag TerrainPatch Viewer
@@ -31,21 +33,27 @@ const ENTRIES = {
       Tuning UpAxis ViewerOptions ViewpointOptions
       Landscape LandscapeTile LandscapeOptions Heightfield GridRequest HeightSource GroundPoint SavedLandscape SavedScatter
       ClusterHit LevelOptions Scatter ScatterGrid ScatterOptions LandscapeScatterOptions
-      Change PlacedTile TileArea TileHit FindOptions LoadOptions RaycastOptions RayHit`,
+      Change PlacedTile TileArea TileHit FindOptions LoadOptions RaycastOptions RayHit
+      AddTileMapOptions SlideOptions PathOptions Camera TileMapStore SavedTileMap
+      Stamp StampOptions SavedStamp GroundTexture GroundTextureOptions TexelSource Plant FindPlantsOptions SavedPlants`,
   },
   './formats': {
-    values: 'readHeightmap readTiled readLdtk heightmapSource tileSource geoTiffSource',
+    values: 'readHeightmap readTiled readLdtk heightmapSource tileSource geoTiffSource imagerySource',
     types:
-      'TileSourceOptions GeoTiffSourceOptions HeightmapSourceOptions LandscapeSource Bytes TiledEntry TiledRegions TiledProperties HeightmapFormat Heightmap HeightmapOptions TiledChunkData TiledMap TiledObjectData TiledOptions TiledRegionData TiledTileset LdtkOptions TileFrame TileImageData TileLayer TileMap TileMapInfo TileMatrix TilePicture TileRectangle TileRegions TileShape TiledTile',
+      'ImagerySource TileGrid TerrainSet TileSourceOptions GeoTiffSourceOptions HeightmapSourceOptions LandscapeSource Bytes TiledEntry TiledRegions TiledProperties HeightmapFormat Heightmap HeightmapOptions TiledChunkData TiledMap TiledObjectData TiledOptions TiledRegionData TiledTileset LdtkOptions TileFrame TileImageData TileLayer TileMap TileMapInfo TileMatrix TilePicture TileRectangle TileRegions TileShape TiledTile',
   },
   './pixi': PIXI,
   './pixi-layers': PIXI,
-  './gpu': { values: 'BATCH_GLSL BatchBuffers LANDSCAPE_GLSL LandscapeBuffers', types: 'DrawRecords TextureData' },
+  './gpu': {
+    values: 'BATCH_GLSL BatchBuffers LANDSCAPE_GLSL LandscapeBuffers GROUND_TEXTURE_GLSL GroundTextureBuffers',
+    types: 'DrawRecords LayeredTextureData TextureData',
+  },
   './three': {
     values:
       'addCamera addDebugOverlay attachThree bindObject showBatch showLandscape showPatches syncCameras syncObjects',
     types: 'GroundOptions Shown',
   },
+  './rapier': { values: 'attachRapier', types: 'RapierOptions' },
   './worker': { values: 'createBuilder serveJobs', types: 'AnyWorker Builder BuilderOptions JobOptions Jobs' },
   './testing': {
     values: 'createFlakyLoader createManualLoader createTestWorld',

@@ -11,7 +11,7 @@ const PUBLIC = Object.keys(manifest.exports).map((entry) => posix.join('nearland
 const ECS = ['bitecs']
 const RENDERERS = ['pixi.js', '@pixi/core', '@pixi/display', '@pixi/graphics', '@pixi/layers', '@pixi/sprite', 'three']
 /** What is written as an outsider would write it: on the public API, with the argument checks. */
-const PUBLIC_ONLY = /^src\/(adapters\/|testing\/|(gpu|formats)\.js|api\/index\.js|util\/(checks|error)\.js)/
+const PUBLIC_ONLY = /^src\/(adapters\/|testing\/|(gpu|formats)\.js|api\/(index|colliders)\.js|util\/(checks|error)\.js)/
 
 /** `never` names the features before it that it must do without, so that a game can have it alone. */
 const feature = (name, never) => ({
@@ -41,7 +41,10 @@ const LAYERS = [
   feature('clusters', 'objects'),
   feature('patches', 'objects|clusters'),
   feature('landscape', 'objects|clusters'),
-  feature('scatter', 'objects'),
+  feature('stamps', 'objects|clusters'),
+  feature('ground-textures', 'objects|clusters|stamps'),
+  feature('scatter', 'objects|stamps|ground-textures'),
+  feature('colliders', 'stamps|ground-textures'),
   feature('tile-maps', 'clusters|patches|landscape|scatter'),
   feature('saving'),
   { files: /^systems\//, packages: ECS },

@@ -1,7 +1,7 @@
 // Level 0 on demand, for edits, physics and scatter.
 
 import { acrossAxis } from '../../kernels/spatial/axes.js'
-import { differenceAt, readDifferences } from '../../kernels/terrain/pyramid/edits.js'
+import { differenceAt, type Edits, readDifferences } from '../../kernels/terrain/pyramid/edits.js'
 import { type Frame, MOST_SAMPLES_OUT, TILE_CELLS, tileAt, upsample } from '../../kernels/terrain/pyramid/pyramid.js'
 import { EDGE_TOLERANCE } from '../../kernels/terrain/surface.js'
 import { show } from '../../util/checks.js'
@@ -15,6 +15,9 @@ const MOST_SAMPLES = 2049 ** 2
 
 /** Samples of one level: the first column and row, then the last. */
 export type SampleRange = [number, number, number, number]
+
+export const countSamples = (range: SampleRange): number =>
+  Math.max(range[2] - range[0] + 1, 0) * Math.max(range[3] - range[1] + 1, 0)
 
 /** The samples of level 0 in a box or, with `around`, just enough of them to cover it. The extent limits both. */
 export function rangeOf(
@@ -35,7 +38,7 @@ export function rangeOf(
     const problem = `the box ${show(box)} is more than ${MOST_SAMPLES_OUT} samples from the land's origin`
     throw new NearlandsError('limit', `${problem}. Check its position`)
   }
-  const count = Math.max(range[2] - range[0] + 1, 0) * Math.max(range[3] - range[1] + 1, 0)
+  const count = countSamples(range)
   if (count <= MOST_SAMPLES) return range
   throw new NearlandsError(
     'limit',
@@ -66,7 +69,7 @@ export function baseOf(
 }
 
 /** The edits' differences in a range of level 0, by column and row within it. NaN is a hole. */
-export function differencesIn({ pyramid }: Land, range: SampleRange): (i: number, j: number) => number {
+export function differencesIn(edits: Edits, range: SampleRange): (i: number, j: number) => number {
   const side = Math.max(range[2] - range[0], range[3] - range[1], 0) + 1
   const blocks = new Map<number, Float32Array | undefined>()
   return (i, j) => {
@@ -74,7 +77,7 @@ export function differencesIn({ pyramid }: Land, range: SampleRange): (i: number
     if (!blocks.has(v * side + u))
       blocks.set(
         v * side + u,
-        readDifferences(pyramid.edits, 0, range[0] + u * TILE_CELLS, range[1] + v * TILE_CELLS, TILE_CELLS),
+        readDifferences(edits, 0, range[0] + u * TILE_CELLS, range[1] + v * TILE_CELLS, TILE_CELLS),
       )
     return blocks.get(v * side + u)?.[(j - v * TILE_CELLS) * TILE_CELLS + i - u * TILE_CELLS] ?? 0
   }
@@ -84,7 +87,7 @@ export function differencesIn({ pyramid }: Land, range: SampleRange): (i: number
 export function bridgeHoles(land: Land, range: SampleRange, onHole: (at: number) => void): Float32Array {
   const columns = range[2] - range[0] + 1
   const out = new Float32Array(columns * (range[3] - range[1] + 1))
-  const inRange = differencesIn(land, range)
+  const inRange = differencesIn(land.pyramid.edits, range)
   for (let j = 0; j <= range[3] - range[1]; j++) {
     const at = (i: number): number =>
       i >= 0 && i < columns ? inRange(i, j) : differenceAt(land.pyramid.edits, range[0] + i, range[1] + j)

@@ -5,18 +5,19 @@ import type { LandscapeTile } from '../../../components/landscape-tile.js'
 import type { GroundArea } from '../../core/changes.js'
 import type { Context } from '../../core/context.js'
 import type { Footprints } from '../../core/footprints.js'
-import type { SavedLandscape } from '../../core/saved-parts.js'
 import type { Tracked } from '../../core/tracking.js'
 import type { CellRange } from '../../kernels/interest/cells.js'
 import type { Box } from '../../kernels/spatial/box.js'
 import type { Pyramid } from '../../kernels/terrain/pyramid/pyramid.js'
 import type { DetailView, Refinement } from '../../kernels/terrain/pyramid/refine.js'
 import type { HeightSource } from '../../kernels/terrain/pyramid/source.js'
+import type { Piece, StampTree } from '../../kernels/terrain/stamps.js'
 import type { IdSet } from '../../util/id-set.js'
 import type { Coverage } from '../detectors/coverage.js'
 import type { Lane, Task } from '../loading/lanes.js'
 import type { Loads } from '../loading/loads.js'
 import type { Viewers } from '../visibility/viewers.js'
+import type { Sheet } from './saved-edits.js'
 
 export interface TilePlace {
   readonly level: number
@@ -77,9 +78,11 @@ export interface Land {
   /** While a first view, or one after a jump, is loading: how far its eye has gone since. Else Infinity. */
   sinceCut: number
   readonly ending: AbortController
-  /** The saved edits that lie on other grids, under its own. */
-  inherited: SavedLandscape[]
-  /** Hear of each edit, and of each tile that arrives. */
+  readonly sheet: Sheet
+  /** Its stamps, once it has had any, and where they have changed its heights since those were last read. */
+  stamps: StampTree | undefined
+  readonly restamped: GroundArea[]
+  /** Hear of each edit and stamp, and of each tile that arrives. */
   readonly onGround: Set<(area: GroundArea, edited: boolean) => void>
 }
 
@@ -108,6 +111,18 @@ export interface Lands {
   /** Those whose fields are bad, which has been reported. */
   readonly faulty: IdSet
   readonly views: Views
+  /** What is built on landscapes adds itself to these. */
+  readonly listeners: {
+    /** A land was made, for the first time or afresh. */
+    readonly made: ((land: Land) => void)[]
+    /** An entity is no landscape any more. */
+    readonly removed: ((eid: number) => void)[]
+    /** A piece of a stamp came to a landscape, or went. */
+    readonly stamped: ((eid: number, piece: Piece) => void)[]
+    /** The steps of `lodMorph` after the tiles. */
+    readonly streamTextures: (() => void)[]
+    readonly followColliders: (() => void)[]
+  }
   /** The game time of the last frame, and how long that took. */
   time: number
   elapsed: number

@@ -19,13 +19,15 @@ import { checkFunction, checkPositive, refuse, show } from '../../util/checks.js
 import { misuse, NearlandsError } from '../../util/error.js'
 import { IdList } from '../../util/id-list.js'
 import { addToSet, createIdSet, inSet, removeFromSet } from '../../util/id-set.js'
+import { emit } from '../../util/listeners.js'
 import { detecting } from '../detectors/feature.js'
 import { isBusy } from '../loading/lanes.js'
 import { loading } from '../loading/loads.js'
 import { viewing } from '../visibility/viewers.js'
+import { takeEdits, takeUpStamps } from './changes.js'
 import { addHeldProgress, holdForFootprint, missingUnder } from './holds.js'
 import type { Land, Lands } from './land.js'
-import { takeEdits, writeEdits } from './saved-edits.js'
+import { writeSheet } from './saved-edits.js'
 import { createTiles, dropAllTiles } from './tile-loads.js'
 import { viewsHaveChanged } from './views.js'
 
@@ -65,7 +67,7 @@ function endLand(lands: Lands, land: Land): void {
   land.holds.coverage?.stop()
   lands.byEntity[land.eid] = undefined
   lands.list.splice(lands.list.indexOf(land), 1)
-  writeEdits(use(lands.context, keeping).parts, land)
+  writeSheet(use(lands.context, keeping).parts.landscapes, land.sheet)
   dropAllTiles(lands, land)
 }
 
@@ -75,8 +77,15 @@ export function checkKind({ list }: Lands, kind: string): void {
     misuse(`a landscape has the kind ${show(kind)} already. Give each its own`)
 }
 
-/** An entity's land, made afresh if its fields have changed. Undefined while they are incomplete or bad. */
+/** An entity's land, with its heights up to date. Undefined while its fields are incomplete or bad. */
 export function readLand(lands: Lands, eid: number): Land | undefined {
+  const land = landFor(lands, eid)
+  if (land && land.restamped.length > 0) takeUpStamps(land)
+  return land
+}
+
+/** It is made afresh if the fields have changed. */
+function landFor(lands: Lands, eid: number): Land | undefined {
   const { Landscape, context, faulty } = lands
   const known = lands.byEntity[eid]
   const source = Landscape.heights[eid]
@@ -112,13 +121,16 @@ export function readLand(lands: Lands, eid: number): Land | undefined {
       dirty: true,
       sinceCut: Number.MIN_VALUE,
       ending: new AbortController(),
-      inherited: [],
+      sheet: { kind, frame: pyramid, edits: pyramid.edits, inherited: [] },
+      stamps: undefined,
+      restamped: [],
       onGround: new Set(),
     }
     for (const footprint of lands.footprints.byObject.values()) holdForFootprint(land, footprint, 1)
     removeFromSet(faulty, eid)
     lands.list.push(land)
     lands.byEntity[eid] = land
+    emit(lands.listeners.made, land)
     takeEdits(context, parts, land, false)
     return lands.byEntity[eid]
   } catch (error) {
@@ -129,7 +141,7 @@ export function readLand(lands: Lands, eid: number): Land | undefined {
   }
 }
 
-const isChanging = (land: Land): boolean => land.dirty || land.found.easing > 0
+const isChanging = (land: Land): boolean => land.dirty || land.found.easing + land.restamped.length > 0
 const isAtRest = (land: Land): boolean =>
   !isChanging(land) && !isBusy(land.tiles.lane) && !land.holds.coverage?.changed.size
 
@@ -168,6 +180,7 @@ export const landscaping = defineFeature((context): Lands => {
     list: [],
     faulty: createIdSet(),
     views: { list: [], keys: [], version: 0, stride: 0.5, leap: 0.5 },
+    listeners: { made: [], removed: [], stamped: [], streamTextures: [], followColliders: [] },
     time: timeOf(context),
     elapsed: 0.5,
   }
@@ -183,6 +196,7 @@ export const landscaping = defineFeature((context): Lands => {
     () => installByHand(context, Stage.Morph),
     (eid) => {
       const land = lands.byEntity[eid]
+      emit(lands.listeners.removed, eid)
       if (land) endLand(lands, land)
       dropChanges(context, eid)
       removeFromSet(lands.faulty, eid)
@@ -194,7 +208,7 @@ export const landscaping = defineFeature((context): Lands => {
   })
   use(context, keeping).keepers.push({
     write(parts) {
-      for (const land of list) writeEdits(parts, land)
+      for (const land of list) writeSheet(parts.landscapes, land.sheet)
     },
     take(parts) {
       for (const land of [...list]) takeEdits(context, parts, land, true)
@@ -221,7 +235,11 @@ export const landscaping = defineFeature((context): Lands => {
   return lands
 })
 
-export function landOf(context: Context, eid: number): Land {
+/** With `read` false, its heights may lack the latest stamps. */
+export function landOf(context: Context, eid: number, read = true): Land {
   const lands = use(context, landscaping)
-  return (inSet(lands.members, eid) && readLand(lands, eid)) || refuseEntity('landscape', eid, 'addLandscape')
+  return (
+    (inSet(lands.members, eid) && (read ? readLand : landFor)(lands, eid)) ||
+    refuseEntity('landscape', eid, 'addLandscape')
+  )
 }

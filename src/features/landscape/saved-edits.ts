@@ -1,17 +1,14 @@
-// A landscape's edits in a save. They go by its kind, and outlive the landscape itself.
+// Edits of heights, or of paint, in a save. They go by a name, and outlive the landscape or the texture itself.
 //
 // Edits that were made on another grid are resampled, and stay in the save as they were. The land's own entry lies over
 // them, and holds only what differs from them. So no change of spacing or extent loses anything, however often.
 
-import { noteChanged } from '../../core/changes.js'
 import type { Context } from '../../core/context.js'
-import { type Parts, reportUnfit, type SavedLandscape, takeFrom, withoutRepeats } from '../../core/saved-parts.js'
+import { reportUnfit, type SavedLandscape, takeFrom, withoutRepeats } from '../../core/saved-parts.js'
 import { createEdits, type Edits, listRuns, type Runs, writeRuns } from '../../kernels/terrain/pyramid/edits.js'
 import { type Frame, MOST_SAMPLES_OUT } from '../../kernels/terrain/pyramid/pyramid.js'
 import { resampleRuns } from '../../kernels/terrain/pyramid/resample.js'
-import { remeasure } from '../../kernels/terrain/pyramid/tiles.js'
 import { show } from '../../util/checks.js'
-import type { Land } from './land.js'
 
 /** By how many samples saved edits are shifted against a land, or undefined if they lie on another grid. */
 function shiftOf({ spacing, origin }: SavedLandscape, frame: Frame): number[] | undefined {
@@ -46,29 +43,42 @@ function layOver(edits: Edits, saved: SavedLandscape, frame: Frame): number[] | 
   return runs && rangeOfRuns(runs, shift ?? [0, 0])
 }
 
-export function writeEdits({ landscapes }: Parts, { kind, pyramid, inherited }: Land): void {
-  const under = createEdits(0)
-  for (const saved of inherited) layOver(under, saved, pyramid)
-  const runs = listRuns(pyramid.edits, under)
-  landscapes.push(...structuredClone(inherited))
-  if (runs.length > 0)
-    landscapes.push({ kind, spacing: pyramid.spacing, origin: [pyramid.originU, pyramid.originV], runs })
+/** The edits of a landscape, or of one channel of a ground texture. */
+export interface Sheet {
+  readonly kind: string
+  readonly frame: Frame
+  readonly edits: Edits
+  /** The saved edits that lie on other grids, under its own. */
+  inherited: SavedLandscape[]
 }
 
-/** Lays what the parts hold for a land over its own edits. Only `loadState` makes that a change to tell of. */
-export function takeEdits(context: Context, parts: Parts, land: Land, isChange: boolean): void {
-  const { pyramid, kind } = land
-  const entries = takeFrom(parts.landscapes, (saved) => saved.kind === kind)
-  const foreign = entries.findLastIndex((saved) => !shiftOf(saved, pyramid))
+export function writeSheet(list: SavedLandscape[], { kind, frame, edits, inherited }: Sheet): void {
+  const under = createEdits(0)
+  for (const saved of inherited) layOver(under, saved, frame)
+  const runs = listRuns(edits, under)
+  list.push(...structuredClone(inherited))
+  if (runs.length > 0) list.push({ kind, spacing: frame.spacing, origin: [frame.originU, frame.originV], runs })
+}
+
+/** Lays what a list holds for a sheet over its own edits, and tells `changed` of each range of samples. */
+export function takeSheet(
+  context: Context,
+  list: SavedLandscape[],
+  sheet: Sheet,
+  changed: (range: number[]) => void,
+): void {
+  const { frame, kind, edits } = sheet
+  const entries = takeFrom(list, (saved) => saved.kind === kind)
+  const foreign = entries.findLastIndex((saved) => !shiftOf(saved, frame))
   if (foreign >= 0) {
-    const own: Parts = { ...parts, landscapes: [] }
-    writeEdits(own, land)
-    land.inherited = withoutRepeats([...own.landscapes, ...entries.slice(0, foreign + 1)])
+    const own: SavedLandscape[] = []
+    writeSheet(own, sheet)
+    sheet.inherited = withoutRepeats([...own, ...entries.slice(0, foreign + 1)])
   }
-  const ranges = entries.map((saved) => layOver(pyramid.edits, saved, pyramid))
-  for (const range of ranges) if (range && range[0] <= range[2]) announceEdit(context, land, range, isChange)
+  const ranges = entries.map((saved) => layOver(edits, saved, frame))
+  for (const range of ranges) if (range && range[0] <= range[2]) changed(range)
   const unfit = entries[ranges.indexOf(undefined)]
-  // Once the land has edits of its own over them, this has been reported before.
+  // Once it has edits of its own over them, this has been reported before.
   const saved = unfit ?? (foreign === entries.length - 1 ? entries[foreign] : undefined)
   if (!saved) return
   const problem = `saved edits of ${show(kind)} lie ${saved.spacing} apart from (${saved.origin.join(', ')}), which is not on its grid`
@@ -76,14 +86,6 @@ export function takeEdits(context: Context, parts: Parts, land: Land, isChange: 
   reportUnfit(context, `${problem}. They ${result}. The save keeps them as they were, for that spacing and corner`)
 }
 
-/** Takes up a change of the edits in a range of level 0: least column and row, then greatest. */
-export function announceEdit(context: Context, land: Land, range: readonly number[], isChange = true): void {
-  const { pyramid } = land
-  remeasure(pyramid, range)
-  land.dirty = true
-  const area = range.map(
-    (sample, i) => (i & 1 ? pyramid.originV : pyramid.originU) + (sample + (i < 2 ? -1 : 1)) * pyramid.spacing,
-  )
-  if (isChange) noteChanged(context, 'heights', land.eid, area)
-  for (const listener of land.onGround) listener(area, true)
-}
+/** The ground between the samples on either side of a range. */
+export const areaOfRange = ({ originU, originV, spacing }: Frame, range: readonly number[]): number[] =>
+  range.map((sample, i) => (i & 1 ? originV : originU) + (sample + (i < 2 ? -1 : 1)) * spacing)

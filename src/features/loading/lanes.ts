@@ -1,4 +1,4 @@
-// The queue for all that loads but objects: a landscape's tiles, a scatter's cells, and the reads under an edit. Each
+// The queue for all that loads but objects: the tiles of landscapes and ground textures, a scatter's cells, and the reads under an edit. Each
 // owner has a lane, and asks for tasks. Slots, aborts, retries, stalls and failures are then those of `loads.ts`.
 
 import { deadlineOf } from '../../core/budget.js'
@@ -39,7 +39,7 @@ export interface LaneHooks<T extends Task> {
 export interface Lane<T extends Task = Task> extends Source {
   readonly loads: Loads
   /** Its field in `streamStats`, if it has one. */
-  readonly sort: 'tiles' | 'plantCells' | 'reads'
+  readonly sort: 'tiles' | 'plantCells' | 'texels' | 'reads'
   readonly hooks: LaneHooks<T>
   /** The most urgent last, if `ranked`. Some have been given up since. */
   queue: T[]

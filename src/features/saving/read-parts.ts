@@ -1,12 +1,18 @@
 // Checking the parts of a save that are not the objects'.
+import { isKey } from '../../core/objects.js'
 import {
+  isLaterPart,
+  noParts,
   type Parts,
   type SavedLandscape,
+  type SavedPlants,
   type SavedScatter,
+  type SavedStamp,
   type SavedTileMap,
   versionFor,
 } from '../../core/saved-parts.js'
 import { UNBOUNDED } from '../../kernels/spatial/axes.js'
+import { checkStamp } from '../../kernels/terrain/stamp-checks.js'
 import { readChanges, type SavedTileLayer } from '../../kernels/tiles/saved-changes.js'
 
 const isList = (value: unknown, fits: (item: unknown, index: number) => boolean): boolean =>
@@ -55,12 +61,37 @@ function isTileMap(entry: unknown): boolean {
   return true
 }
 
+function isStamp(entry: unknown): boolean {
+  const { landscape, key, ...rule } = (entry ?? {}) as SavedStamp
+  checkStamp(rule)
+  return typeof landscape === 'string' && (key === undefined || isKey(key))
+}
+
+function isPlants(entry: unknown): boolean {
+  const { name, added } = (entry ?? {}) as SavedPlants
+  const isPlant = (plant: unknown): boolean =>
+    isList(plant, (value, i) => isDifference(value) && value !== null && (i !== 3 || (value as number) > 0)) &&
+    (plant as unknown[]).length === 5
+  return typeof name === 'string' && isList(added, isPlant)
+}
+
+const CHECKS: [keyof Parts, (entry: unknown) => boolean, string][] = [
+  ['landscapes', isLandscape, 'the edits of each'],
+  ['scatters', isScatter, 'what was removed from each'],
+  ['tileMaps', isTileMap, 'the changed tiles of each'],
+  ['stamps', isStamp, 'stamps'],
+  ['paint', isLandscape, 'the paint of each channel'],
+  ['plants', isPlants, 'what was added to each scatter'],
+]
+
 /** Checks the parts of a save that is JSON. It throws the bare cause. */
-export function readParts({ landscapes, scatters, tileMaps = [] }: Partial<Parts>, version: number): Parts {
-  if (!isList(landscapes, isLandscape)) throw new Error('landscapes is not a list of the edits of each')
-  if (!isList(scatters, isScatter)) throw new Error('scatters is not a list of what was removed from each')
-  if (!isList(tileMaps, isTileMap)) throw new Error('tileMaps is not a list of the changed tiles of each')
-  const parts = { landscapes, scatters, tileMaps } as Parts
+export function readParts(given: Partial<Parts>, version: number): Parts {
+  const parts = noParts()
+  for (const [name, fits, what] of CHECKS) {
+    const list = given[name] === undefined && isLaterPart(name) ? [] : given[name]
+    if (!isList(list, fits)) throw new Error(`${name} is not a list of ${what}`)
+    parts[name] = list as never
+  }
   if (versionFor(parts) > version) throw new Error(`it holds what version ${version} cannot`)
   return parts
 }

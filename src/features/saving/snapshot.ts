@@ -2,14 +2,16 @@ import { report } from '../../core/context.js'
 import { use } from '../../core/features.js'
 import { isKey, type Key, type ObjectInput, type StreamObject } from '../../core/objects.js'
 import {
-  addParts,
   keeping,
   noParts,
   type Parts,
   packParts,
   type SavedLandscape,
+  type SavedPlants,
   type SavedScatter,
+  type SavedStamp,
   type SavedTileMap,
+  takeParts,
   versionFor,
 } from '../../core/saved-parts.js'
 import { detailOf, show } from '../../util/checks.js'
@@ -41,6 +43,10 @@ export interface SavedState {
   scatters?: SavedScatter[]
   /** From version 3 on. */
   tileMaps?: SavedTileMap[]
+  stamps?: SavedStamp[]
+  /** Each channel of a ground texture, by its name, a slash and r, g, b or a. */
+  paint?: SavedLandscape[]
+  plants?: SavedPlants[]
 }
 
 const VERSION = 3
@@ -135,7 +141,6 @@ export function restoreSnapshot(streaming: Streaming, save: unknown, freshData: 
   const { destroyed, saved } = streaming.differences
   const header = checkHeader(save)
   if (streaming.entities.hasSpawned) refuseSave('this world has spawned objects; load it into a newly attached one')
-  const kept = use(streaming.context, keeping)
   let lists: SavedState
   let parts: Parts
   try {
@@ -145,8 +150,7 @@ export function restoreSnapshot(streaming: Streaming, save: unknown, freshData: 
   } catch (error) {
     refuseSave(`it is damaged (${detailOf(error)})`)
   }
-  addParts(kept.parts, parts)
-  for (const keeper of kept.keepers) keeper.take(kept.parts)
+  takeParts(context, parts)
   use(context, freshening).on = freshData
   // Where a save says nothing of layers, the game's own switches stand.
   use(context, switching).touched ||= lists.layersOff !== undefined

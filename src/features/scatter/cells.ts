@@ -2,11 +2,13 @@
 
 import { EVERYWHERE, noteChanged } from '../../core/changes.js'
 import { clusterComponent } from '../../core/components.js'
+import { type Context, report } from '../../core/context.js'
 import { discard } from '../../core/entities.js'
 import { use } from '../../core/features.js'
 import { addOwnEntity } from '../../core/tracking.js'
 import { InstanceSet } from '../../kernels/clusters/instance-set.js'
 import { boundsOfStore } from '../../kernels/clusters/instance-store.js'
+import { placeIn } from '../../kernels/clusters/leaning.js'
 import { type Planted, type PlantingJob, placeOfNumber, plant, scatterJobOf } from '../../kernels/clusters/scatter.js'
 import { fromGround } from '../../kernels/spatial/axes.js'
 import {
@@ -17,11 +19,13 @@ import {
   TILE_CELLS,
   TILE_SAMPLES,
 } from '../../kernels/terrain/pyramid/pyramid.js'
+import { emit } from '../../util/listeners.js'
 import { readCluster } from '../clusters/clusters.js'
 import { baseOf } from '../landscape/finest.js'
 import type { Land } from '../landscape/land.js'
 import { cancel } from '../loading/lanes.js'
 import { whenReady } from '../loading/loads.js'
+import { forgetAdded, handOver } from './added.js'
 import { addFelled, around, numberingOf } from './felled.js'
 import { editQuietly, numberOf, seat } from './seating.js'
 import { type Cell, keyOfCell, type Planting, type Plantings, type Plants, widenArea } from './state.js'
@@ -39,6 +43,7 @@ function jobFor({ land, species, reach }: Planting, { column, row }: Cell, base:
   return {
     scatter: scatterJobOf(grid, species.rule, [originU + width * spacing, originV + depth * spacing]),
     set: species.set,
+    lean: species.lean,
   }
 }
 
@@ -97,12 +102,21 @@ function groundOfSet({ reach }: Planting, { instances }: Plants): number[] {
 }
 
 /** The game is removing, adding or moving one instance. */
-function noteEdit(planting: Planting, cell: Cell, plants: Plants, handle: number, removed: boolean): void {
+function noteEdit(
+  context: Context,
+  planting: Planting,
+  cell: Cell,
+  plants: Plants,
+  handle: number,
+  removed: boolean,
+): void {
   const number = removed ? numberOf(plants, handle) : undefined
-  plants.rearranged ||= !removed
-  if (number !== undefined) addFelled(planting, cell.column, cell.row, number)
-  if (number === undefined || plants.rearranged) widenArea(planting.changed, cell, groundOfSet(planting, plants))
-  else {
+  if (!removed) planting.rearranged.add(cell)
+  if (number !== undefined && number < 0) forgetAdded(context, planting, number)
+  else if (number !== undefined) addFelled(planting, cell.column, cell.row, number)
+  if (number === undefined || planting.rearranged.has(cell))
+    widenArea(planting.changed, cell, groundOfSet(planting, plants))
+  else if (number >= 0) {
     const { u, v } = placeOfNumber(numberingOf(planting), cell.column, cell.row, number)
     widenArea(planting.changed, cell, around(planting, [u, v, u, v]))
   }
@@ -112,30 +126,78 @@ function noteEdit(planting: Planting, cell: Cell, plants: Plants, handle: number
 export function noteEdits({ context }: Plantings, planting: Planting): void {
   for (const [cell, area] of planting.changed) {
     // Where an instance was added or went to is known only now.
-    if (cell.plants?.rearranged) widenArea(planting.changed, cell, groundOfSet(planting, cell.plants))
+    if (cell.plants && planting.rearranged.has(cell))
+      widenArea(planting.changed, cell, groundOfSet(planting, cell.plants))
     noteChanged(context, 'plants', planting.eid, planting.changed.get(cell) ?? area)
   }
   planting.changed.clear()
 }
 
-/** Gives a cell that has loaded its cluster, if anything grows there. */
-export function addPlants({ context, clusters }: Plantings, planting: Planting, cell: Cell, planted?: Planted): void {
-  if (!planted?.numbers.length) return
-  const { batch, builder, occluded } = planting.species
-  const instances = new InstanceSet(undefined, planted.data)
-  const plants: Plants = {
-    instances,
+function createPlants({ species, land, reach }: Planting, { column, row }: Cell, planted?: Planted): Plants {
+  const { originU, originV, size } = reach.limit.grid
+  const { up } = land.pyramid
+  const origin = fromGround(up, originU + column * size, originV + row * size, 0)
+  return {
+    instances: planted
+      ? new InstanceSet(undefined, planted.data)
+      : new InstanceSet({ ...species.set, transforms: [], origin, up }),
     cluster: 0,
-    numbers: planted.numbers,
+    numbers: planted?.numbers ?? new Uint16Array(0),
     regrown: new Map(),
-    overHoles: new Map(),
-    rearranged: false,
+    uprooted: new Map(),
   }
+}
+
+/** Gives a cell that has loaded its cluster, if anything grows there, or else has it wait for `accept`. */
+export function addPlants(plantings: Plantings, planting: Planting, cell: Cell, planted?: Planted): void {
+  if (!planted?.numbers.length && !planting.added.byCell.has(keyOfCell(cell.column, cell.row))) return
+  const plants = createPlants(planting, cell, planted)
+  if (planting.species.accept && plants.numbers.length > 0) planting.unsifted.set(cell, { plants, next: 0 })
+  else showPlants(plantings, planting, cell, plants)
+}
+
+/** The clock is read once for this many plants. */
+const SIFT_SLICE = 16
+
+/** Asks `accept` about the cells that wait for it, until the time is up. If it throws, nothing more grows in that cell. */
+export function siftCells(plantings: Plantings, planting: Planting, deadline: number): void {
+  const accept = planting.species.accept as NonNullable<Planting['species']['accept']>
+  for (const [cell, work] of planting.unsifted) {
+    const { instances, numbers } = work.plants
+    const { transforms, slots, stride, origin } = instances
+    try {
+      while (work.next < numbers.length) {
+        const at = slots[work.next] * stride + placeIn(stride)
+        const point = {
+          x: origin.x + transforms[at],
+          y: origin.y + transforms[at + 1],
+          z: origin.z + transforms[at + 2],
+        }
+        if (!accept(point)) instances.remove(work.next)
+        if (++work.next % SIFT_SLICE === 0 && performance.now() > deadline) return
+      }
+    } catch (error) {
+      while (work.next < numbers.length) instances.remove(work.next++)
+      report(plantings.context, error)
+    }
+    // `accept` may have removed the scatter.
+    if (planting.unsifted.delete(cell)) showPlants(plantings, planting, cell, work.plants)
+  }
+}
+
+function showPlants(plantings: Plantings, planting: Planting, cell: Cell, plants: Plants): void {
+  const { context, clusters } = plantings
+  const { batch, builder, occluded } = planting.species
+  const { instances } = plants
   removeFelled(planting, cell, plants)
+  for (const number of planting.added.byCell.get(keyOfCell(cell.column, cell.row))?.values() ?? [])
+    handOver(planting, plants, number)
   seat(planting, cell, plants, EVERYWHERE)
-  instances.listeners.push(
-    (handle, removed) => handle >= 0 && !planting.editing && noteEdit(planting, cell, plants, handle, removed),
-  )
+  instances.listeners.push((handle, removed) => {
+    if (handle >= 0 && !planting.editing) noteEdit(context, planting, cell, plants, handle, removed)
+    emit(plantings.onCell, planting, cell)
+  })
+  emit(plantings.onCell, planting, cell)
   cell.plants = plants
   plants.cluster = addOwnEntity(use(context, clusterComponent), {
     instances,
@@ -161,5 +223,9 @@ export function dropCell(plantings: Plantings, planting: Planting, cell: Cell): 
   cancel(planting.lane, cell)
   planting.cells.delete(keyOfCell(cell.column, cell.row))
   planting.unseated.delete(cell)
-  if (cell.plants) removeCluster(plantings, cell.plants)
+  planting.unsifted.delete(cell)
+  planting.rearranged.delete(cell)
+  if (!cell.plants) return
+  emit(plantings.onCell, planting, cell)
+  removeCluster(plantings, cell.plants)
 }

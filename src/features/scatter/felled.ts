@@ -57,7 +57,8 @@ export function takeFelled(context: Context, parts: Parts, planting: Planting, i
 }
 
 /** The ground that plants cover whose feet are in an area. */
-export function around({ species: { set, rule } }: Planting, area: readonly number[]): number[] {
-  const radius = Math.hypot(...[0, 1, 2].map((axis) => Math.max(-set.box[axis], set.box[axis + 3]))) * rule.scale[1]
+export function around({ species: { set, rule } }: Planting, area: readonly number[], scale = 0): number[] {
+  const radius =
+    Math.hypot(...[0, 1, 2].map((axis) => Math.max(-set.box[axis], set.box[axis + 3]))) * (scale || rule.scale[1])
   return area.map((edge, i) => edge + (i < 2 ? -radius : radius))
 }

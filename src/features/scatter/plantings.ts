@@ -7,14 +7,14 @@ import { complain, report } from '../../core/context.js'
 import { defineFeature, installByHand, peek, Stage, use } from '../../core/features.js'
 import { setOwner } from '../../core/owners.js'
 import type { Progress } from '../../core/progress.js'
-import { keeping } from '../../core/saved-parts.js'
+import { keeping, type Parts } from '../../core/saved-parts.js'
 import { watch } from '../../core/tracking.js'
 import { readLayout } from '../../kernels/clusters/instance-layout.js'
 import { readLevels } from '../../kernels/clusters/levels.js'
 import { type Planted, readScatterOptions } from '../../kernels/clusters/scatter.js'
 import { IN_SHAPE } from '../../kernels/interest/shape.js'
 import { TILE_CELLS } from '../../kernels/terrain/pyramid/pyramid.js'
-import { refuse, show } from '../../util/checks.js'
+import { checkFunction, refuse, show } from '../../util/checks.js'
 import { misuse, NearlandsError } from '../../util/error.js'
 import { addToSet, createIdSet, inSet, membersOf, removeFromSet } from '../../util/id-set.js'
 import { checkBatch, checkClusterHooks, clustering } from '../clusters/clusters.js'
@@ -25,10 +25,12 @@ import { gridOfTiles } from '../landscape/holds.js'
 import type { Land } from '../landscape/land.js'
 import { landOf, landscaping, readLand } from '../landscape/lands.js'
 import { addLane, isBusy, removeLane } from '../loading/lanes.js'
+import { writeAdded } from './added.js'
 import { addPlants, dropCell, loadCell, removeFelled } from './cells.js'
 import { takeFelled, writeFelled } from './felled.js'
 import { hasReachChanged, MOST_CELLS, MOST_PLANTS, rankCell } from './reach.js'
-import { noteGround } from './seating.js'
+import { clears, noteGround } from './seating.js'
+import { takeAdded } from './single-plants.js'
 import {
   type Cell,
   keyOfCell,
@@ -47,9 +49,11 @@ const cellLevelFor = (density: number, spacing: number): number =>
 
 /** Checks a scatter's options, for a land. */
 export function speciesOf(plantings: Plantings, land: Land, options: LandscapeScatterOptions): Species {
-  const { batch, box, builder, occluded, mask } = options
+  const { batch, box, builder, occluded, mask, accept, lean = 0 } = options
+  if (accept !== undefined) checkFunction('accept', accept)
+  if (!(typeof lean === 'number' && lean >= 0 && lean <= 1)) refuse('lean', lean, 'a number from 0 to 1')
   const rule = { ...readScatterOptions(options), mask }
-  const layout = readLayout({ ...readLevels(options), box, layout: 'point', transforms: [] })
+  const layout = readLayout({ ...readLevels(options), box, layout: lean > 0 ? 'matrix' : 'point', transforms: [] })
   const reach = (layout.lodDistances.at(-1) as number) * (layout.lodBy === 'size' ? rule.scale[1] : 1)
   if (typeof batch !== 'string') refuse('batch', batch, 'a string')
   if ([...plantings.byEntity.values()].some(({ species }) => species.batch === batch))
@@ -65,7 +69,16 @@ export function speciesOf(plantings: Plantings, land: Land, options: LandscapeSc
     const problem = `a density of ${rule.density} out to ${Math.min(reach, land.reach)} needs more than ${MOST_CELLS} cells`
     throw new NearlandsError('limit', `${problem}. Lower the density, or the last of lodDistances`)
   }
-  return { batch, rule, set: { ...readLevels(options), box: layout.box }, builder, occluded, reach }
+  return {
+    batch,
+    rule,
+    set: { ...readLevels(options), box: layout.box, layout: layout.layout },
+    builder,
+    occluded,
+    accept,
+    lean,
+    reach,
+  }
 }
 
 function createPlanting(plantings: Plantings, eid: number, land: Land): Planting {
@@ -75,7 +88,8 @@ function createPlanting(plantings: Plantings, eid: number, land: Land): Planting
   const level = cellLevelFor(species.rule.density, land.pyramid.spacing)
   const grid = gridOfTiles(land.pyramid, level)
   const most = Math.min(MOST_CELLS * 2, MOST_PLANTS / (grid.size ** 2 * species.rule.density))
-  const takes = ({ kindNames }: Volume): boolean => kindNames?.includes(species.batch) === true
+  const takes = ({ kindNames }: Volume): boolean =>
+    kindNames?.some((name) => name === species.batch || plantings.heldWith.get(name)?.includes(species.batch)) === true
   const planting: Planting = {
     eid,
     fields: entries.map(([, value]) => value),
@@ -90,6 +104,9 @@ function createPlanting(plantings: Plantings, eid: number, land: Land): Planting
     }),
     cells: new Map(),
     felled: { numbers: new Map(), unfit: [] },
+    added: { plants: new Map(), byCell: new Map(), serial: 0 },
+    rearranged: new Set(),
+    unsifted: new Map(),
     unseated: new Map(),
     urgent: false,
     editing: false,
@@ -100,11 +117,16 @@ function createPlanting(plantings: Plantings, eid: number, land: Land): Planting
   return planting
 }
 
+function writePlants(parts: Parts, planting: Planting): void {
+  writeFelled(parts, planting)
+  writeAdded(parts, planting)
+}
+
 function endPlanting(plantings: Plantings, planting: Planting): void {
   plantings.byEntity.delete(planting.eid)
   planting.land.onGround.delete(planting.onGround)
   planting.reach.coverage?.stop()
-  writeFelled(use(plantings.context, keeping).parts, planting)
+  writePlants(use(plantings.context, keeping).parts, planting)
   for (const cell of planting.cells.values()) dropCell(plantings, planting, cell)
   removeLane(planting.lane)
 }
@@ -123,7 +145,7 @@ export function readPlanting(plantings: Plantings, eid: number): Planting | unde
   const known = byEntity.get(eid)
   if (known && known.land === land && isAsMade(plantings, known)) return known
   if (known) {
-    const rearranged = [...known.cells.values()].some(({ plants }) => plants?.rearranged)
+    const rearranged = known.rearranged.size > 0
     const problem = `the options of ${show(known.species.batch)} or of its landscape have changed, so it is planted afresh`
     endPlanting(plantings, known)
     noteChanged(context, 'plants', eid, EVERYWHERE)
@@ -136,6 +158,7 @@ export function readPlanting(plantings: Plantings, eid: number): Planting | unde
     byEntity.set(eid, planting)
     setOwner(context, eid, landscape)
     takeFelled(context, use(context, keeping).parts, planting, false)
+    takeAdded(plantings, use(context, keeping).parts, planting, false)
   } catch (error) {
     const reported = inSet(faulty, eid)
     addToSet(faulty, eid)
@@ -149,7 +172,7 @@ function addReachedCells(planting: Planting, volume: Volume, progress: Progress)
     const cell = planting.cells.get(keyOfCell(column, row))
     if (level !== IN_SHAPE) return
     progress.wanted++
-    progress.spawned += +(cell?.status === 'loaded' && !planting.unseated.has(cell))
+    progress.spawned += +(cell?.status === 'loaded' && !planting.unseated.has(cell) && !planting.unsifted.has(cell))
     progress.failed += +(cell?.status === 'failed')
   })
   progress.wanted += +!served
@@ -157,12 +180,16 @@ function addReachedCells(planting: Planting, volume: Volume, progress: Progress)
 }
 
 function fillProgress(plantings: Plantings, planting: Planting, progress: Progress): void {
-  const { lane, reach, unseated } = planting
+  const { lane, reach, unseated, unsifted } = planting
   const { queued, loading, loaded, failed } = lane.counts
   progress.spawned = loaded
   progress.failed = failed + (reach.coverage?.refused.size ?? 0) + reach.views.filter(({ refused }) => refused).length
   progress.wanted =
-    loaded + progress.failed + queued + loading + +(unseated.size > 0 || hasReachChanged(plantings, planting))
+    loaded +
+    progress.failed +
+    queued +
+    loading +
+    +(unseated.size + unsifted.size > 0 || hasReachChanged(plantings, planting))
   progress.done = progress.spawned + progress.failed === progress.wanted
 }
 
@@ -171,7 +198,17 @@ export const scattering = /* @__PURE__ */ defineFeature((context): Plantings => 
   const { component: Scatter, members } = tracked
   const byEntity = new Map<number, Planting>()
   const [clusters, lands] = [use(context, clustering), use(context, landscaping)]
-  const plantings: Plantings = { context, clusters, lands, Scatter, members, byEntity, faulty: createIdSet() }
+  const plantings: Plantings = {
+    context,
+    clusters,
+    lands,
+    Scatter,
+    members,
+    byEntity,
+    faulty: createIdSet(),
+    onCell: [],
+    heldWith: new Map(),
+  }
   const all = (): Planting[] => membersOf(members).flatMap((eid) => readPlanting(plantings, eid) ?? [])
   watch(
     tracked,
@@ -184,22 +221,30 @@ export const scattering = /* @__PURE__ */ defineFeature((context): Plantings => 
       resetFields(Scatter, eid)
     },
   )
+  lands.listeners.stamped.push((eid, { rule, area }) => {
+    // One that changes the heights is heard of through the land.
+    for (const planting of rule.heights === 'keep' ? byEntity.values() : [])
+      if (planting.land.eid === eid && clears(rule, planting.species.batch)) planting.onGround(area, true)
+  })
   context.teardown.push(() => {
     for (const planting of byEntity.values()) endPlanting(plantings, planting)
   })
   use(context, keeping).keepers.push({
     write(parts) {
-      for (const planting of byEntity.values()) writeFelled(parts, planting)
+      for (const planting of byEntity.values()) writePlants(parts, planting)
     },
     take(parts) {
       for (const planting of [...byEntity.values()]) {
         takeFelled(context, parts, planting, true)
+        takeAdded(plantings, parts, planting, true)
         for (const cell of planting.cells.values()) if (cell.plants) removeFelled(planting, cell, cell.plants)
       }
     },
   })
   context.reporters.push({
-    pending: () => [...byEntity.values()].filter(({ lane, unseated }) => isBusy(lane) || unseated.size > 0).length,
+    pending: () =>
+      [...byEntity.values()].filter(({ lane, unseated, unsifted }) => isBusy(lane) || unseated.size + unsifted.size > 0)
+        .length,
     progress(eid, progress) {
       const volume = peek(context, detecting)?.volumes[eid]
       if (volume) for (const planting of all()) addReachedCells(planting, volume, progress)

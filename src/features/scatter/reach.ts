@@ -140,12 +140,13 @@ const createCell = (column: number, row: number): Cell => ({
 })
 
 /** A viewer ranks as a detector of priority 0 does. */
-export function rankCell({ context }: Plantings, { reach, species }: Planting, cell: Cell): void {
+export function rankCell({ context, heldWith }: Plantings, { reach, species }: Planting, cell: Cell): void {
   const column = boxOfCells(reach.limit.grid, cell.column, cell.row)
   const detectors = reach.coverage?.shapes.size ? peek(context, detecting) : undefined
   cell.priority = -Infinity
   cell.distance = Infinity
-  if (detectors) rankBox(detectors, species.batch, column, cell)
+  if (detectors && !rankBox(detectors, species.batch, column, cell))
+    for (const kind of heldWith.keys()) if (rankBox(detectors, kind, column, cell)) break
   for (const view of reach.views) {
     const away = view.shape[FORM] === NO_FORM ? Infinity : Math.sqrt(nearestSquared(column, 0, view.shape))
     if (away < Infinity && (cell.priority < 0 || (cell.priority === 0 && away < cell.distance)))

@@ -1,14 +1,15 @@
-// Setting plants on the ground. Whether one is over a hole follows from the edits of level 0, which are always at hand.
+// Setting plants on the ground. Whether one may stand follows from the edits and the stamps, which are always at hand.
 // Only its height follows the finest ground that is loaded, which is what is drawn.
 
-import { type GroundArea, noteChanged } from '../../core/changes.js'
+import { EVERYWHERE, type GroundArea, noteChanged } from '../../core/changes.js'
 import type { Context } from '../../core/context.js'
 import { measureInstance } from '../../kernels/clusters/instance-layout.js'
-import { isAlive, shiftInstances } from '../../kernels/clusters/instance-store.js'
-import { acrossAxis, upAxis } from '../../kernels/spatial/axes.js'
+import { type InstanceStore, isAlive, shiftInstances } from '../../kernels/clusters/instance-store.js'
+import { placeIn, readPose, writeLeaning } from '../../kernels/clusters/leaning.js'
+import { upAxis } from '../../kernels/spatial/axes.js'
 import { isHoleAt } from '../../kernels/terrain/pyramid/edits.js'
-import type { Pyramid } from '../../kernels/terrain/pyramid/pyramid.js'
 import { probePyramid } from '../../kernels/terrain/pyramid/surface.js'
+import { isUnder, piecesIn, type StampRule } from '../../kernels/terrain/stamps.js'
 import { probe } from '../../kernels/terrain/surface.js'
 import { around } from './felled.js'
 import { type Cell, keyOfCell, type Planting, type Plants, widenArea } from './state.js'
@@ -16,8 +17,9 @@ import { type Cell, keyOfCell, type Planting, type Plants, widenArea } from './s
 /** A plant that is off by less than this share of the finest spacing stays. */
 const TOLERANCE = 1e-3
 const point = new Float64Array(3)
+const leaning = new Float32Array(12)
 
-/** Undefined for an instance that the game added. */
+/** Undefined for an instance that the game added to the set itself. */
 export const numberOf = ({ numbers, regrown }: Plants, handle: number): number | undefined =>
   handle < numbers.length ? numbers[handle] : regrown.get(handle)
 
@@ -28,52 +30,84 @@ export function editQuietly(planting: Planting, edit: () => void): void {
   planting.editing = false
 }
 
-/** Leaves the plant's place in `point`. */
-function isOverHole(pyramid: Pyramid, origin: ArrayLike<number>, transforms: Float32Array, at: number): boolean {
-  const { edits, originU, originV, spacing, up } = pyramid
-  for (let axis = 0; axis < 3; axis++) point[axis] = origin[axis] + transforms[at + axis]
-  return isHoleAt(edits, (point[0] - originU) / spacing, (point[acrossAxis(up)] - originV) / spacing)
-}
-
-function regrow(planting: Planting, cell: Cell, { instances, overHoles, regrown }: Plants): void {
-  const felled = planting.felled.numbers.get(keyOfCell(cell.column, cell.row))
-  for (const [number, transform] of overHoles) {
-    if (isOverHole(planting.land.pyramid, instances.store.layout.origin, transform, 0)) continue
-    overHoles.delete(number)
-    if (!felled?.has(number)) editQuietly(planting, () => regrown.set(instances.add(transform), number))
-  }
-}
-
-/** Sets down the plants of a cell in an area. One over a hole goes, and comes back when that is filled. */
-export function seat(planting: Planting, cell: Cell, plants: Plants, area: GroundArea): void {
-  const { pyramid } = planting.land
-  const { instances, overHoles } = plants
-  if (overHoles.size > 0) regrow(planting, cell, plants)
-  const { store } = instances
-  const { transforms, order, layout } = store
-  const up = upAxis(pyramid.up)
-  const fallen: number[] = []
-  const shift = (slot: number): boolean => {
-    const number = isAlive(store, slot) ? numberOf(plants, order[slot]) : undefined
-    if (number === undefined) return false
-    if (isOverHole(pyramid, layout.origin, transforms, slot * 5)) {
-      fallen.push(order[slot])
-      overHoles.set(number, transforms.slice(slot * 5, slot * 5 + 5))
-      return false
-    }
-    if (!probePyramid(pyramid, point, false, true)) return false
-    if (Math.abs(Math.fround(probe.height) - point[up]) <= pyramid.spacing * TOLERANCE) return false
-    transforms[slot * 5 + up] = probe.height
-    return true
-  }
-  const box = Float64Array.of(area[0], -Infinity, -Infinity, area[2], Infinity, Infinity)
-  box[3 - up] = area[1]
-  box[6 - up] = area[3]
-  let moved = shiftInstances(store, box, shift)
+/** Visits the live slots of a set that may stand in an area. Those for which `shift` returns true have moved. */
+export function forEachSlotIn(
+  planting: Planting,
+  store: InstanceStore,
+  area: GroundArea,
+  shift: (slot: number) => boolean,
+): boolean {
+  const { across } = planting.reach.limit.grid
+  const { layout, transforms, order } = store
+  const box = new Float64Array(6).fill(-Infinity, 0, 3).fill(Infinity, 3)
+  // The tree knows boxes, and a model's need not hold its foot.
+  for (const [i, edge] of around(planting, area).entries()) box[(i >> 1) * 3 + (i & 1) * across] = edge
+  let moved = shiftInstances(store, box, (slot) => isAlive(store, slot) && shift(slot))
   for (let tail = store.tree.order.length, slot = tail; slot < store.slotCount; slot++) {
-    moved = shift(slot) || moved
-    measureInstance(layout, transforms, slot * 5, order[slot], store.tailBoxes, (slot - tail) * 6)
+    if (!shift(slot)) continue
+    moved = true
+    measureInstance(layout, transforms, slot * layout.stride, order[slot], store.tailBoxes, (slot - tail) * 6)
   }
+  return moved
+}
+
+export const clears = ({ clear }: StampRule, batch: string): boolean => clear === true || clear.includes(batch)
+
+/** Gives a plant the height in `probe`, and its share of the slope. Returns whether that moved it. */
+function setDown({ land: { pyramid }, species: { lean } }: Planting, transforms: Float32Array, at: number): boolean {
+  const up = upAxis(pyramid.up)
+  const height = at + (lean > 0 ? 12 : 0) + up
+  const moved = Math.abs(Math.fround(probe.height) - transforms[height]) > pyramid.spacing * TOLERANCE
+  if (moved) transforms[height] = probe.height
+  if (lean === 0) return moved
+  const [scale, turn] = readPose(transforms, at, 16, up)
+  const pose = { scale, turn, slopeU: probe.slopeU / pyramid.spacing, slopeV: probe.slopeV / pyramid.spacing }
+  writeLeaning(leaning, 0, up, lean, pose)
+  const tilted = leaning.some((value, i) => Math.abs(value - transforms[at + i]) > scale * TOLERANCE)
+  if (tilted) transforms.set(leaning, at)
+  return moved || tilted
+}
+
+/** Sets down the plants of a cell in an area. One over a hole or on a stamp goes, and comes back when that does. */
+export function seat(planting: Planting, cell: Cell, plants: Plants, wanted: GroundArea): void {
+  const { pyramid, stamps } = planting.land
+  const { edits, originU, originV, spacing } = pyramid
+  const { instances, uprooted, regrown } = plants
+  const { origin, stride } = instances.store.layout
+  const { size, across } = planting.reach.limit.grid
+  // Plants that the game has moved may stand anywhere.
+  const own = planting.rearranged.has(cell)
+    ? EVERYWHERE
+    : [-1, -1, 2, 2].map((k, i) => origin[(i & 1) * across] + k * size)
+  const area = wanted.map((edge, i) => (i < 2 ? Math.max : Math.min)(edge, own[i]))
+  if (area[0] > area[2] || area[1] > area[3]) return
+  const clearing = stamps ? piecesIn(stamps, area, (rule) => clears(rule, planting.species.batch)) : []
+  /** Leaves the plant's place in `point`. */
+  const isInArea = (transforms: Float32Array, at: number): boolean => {
+    for (let axis = 0; axis < 3; axis++) point[axis] = origin[axis] + transforms[at + placeIn(stride) + axis]
+    return point[0] >= area[0] && point[0] <= area[2] && point[across] >= area[1] && point[across] <= area[3]
+  }
+  const mayStand = (): boolean =>
+    !isHoleAt(edits, (point[0] - originU) / spacing, (point[across] - originV) / spacing) &&
+    !(clearing.length > 0 && isUnder(clearing, point[0], point[across]))
+
+  const felled = planting.felled.numbers.get(keyOfCell(cell.column, cell.row))
+  for (const [number, transform] of uprooted) {
+    if (!isInArea(transform, 0) || !mayStand()) continue
+    uprooted.delete(number)
+    if (number < 0 ? planting.added.plants.has(number) : !felled?.has(number))
+      editQuietly(planting, () => regrown.set(instances.add(transform), number))
+  }
+  const { transforms, order } = instances.store
+  const fallen: number[] = []
+  const moved = forEachSlotIn(planting, instances.store, area, (slot) => {
+    const number = numberOf(plants, order[slot])
+    if (number === undefined || !isInArea(transforms, slot * stride)) return false
+    if (mayStand()) return probePyramid(pyramid, point, false, true) && setDown(planting, transforms, slot * stride)
+    fallen.push(order[slot])
+    uprooted.set(number, transforms.slice(slot * stride, (slot + 1) * stride))
+    return false
+  })
   if (moved) instances.changed()
   editQuietly(planting, () => {
     for (const handle of fallen) instances.remove(handle)
@@ -92,21 +126,32 @@ export function seatChanged(planting: Planting, deadline: number): void {
   planting.urgent = false
 }
 
-/** Marks the plants on ground that has changed. */
-export function noteGround(context: Context, planting: Planting, area: GroundArea, edited: boolean): void {
-  const { cells } = planting
-  const { originU, originV, size } = planting.reach.limit.grid
+/** Visits the cells with plants whose squares touch an area. With `strays`, also those whose plants the game has moved. */
+export function forEachCellIn(
+  { cells, reach, rearranged }: Planting,
+  area: GroundArea,
+  strays: boolean,
+  visit: (cell: Cell, plants: Plants) => void,
+): void {
+  const { originU, originV, size } = reach.limit.grid
   const [left, near, right, far] = area.map((end, i) => Math.floor((end - (i & 1 ? originV : originU)) / size))
-  const mark = (cell: Cell | undefined): unknown => cell?.plants && widenArea(planting.unseated, cell, area)
-  if ((right - left + 1) * (far - near + 1) < cells.size) {
-    for (let row = near; row <= far; row++)
-      for (let column = left; column <= right; column++) mark(cells.get(keyOfCell(column, row)))
-  } else {
-    for (const cell of cells.values())
-      if (cell.column >= left && cell.column <= right && cell.row >= near && cell.row <= far) mark(cell)
+  const isIn = ({ column, row }: Cell): boolean => column >= left && column <= right && row >= near && row <= far
+  const few = (right - left + 1) * (far - near + 1) < cells.size
+  for (let row = near; few && row <= far; row++) {
+    for (let column = left; column <= right; column++) {
+      const cell = cells.get(keyOfCell(column, row))
+      if (cell?.plants) visit(cell, cell.plants)
+    }
   }
-  // A plant that the game has moved may stand in another cell's square.
-  for (const cell of edited ? cells.values() : []) if (cell.plants?.rearranged) mark(cell)
+  for (const cell of few ? (strays ? rearranged : []) : cells.values())
+    if (cell.plants && (isIn(cell) ? !few : strays && rearranged.has(cell))) visit(cell, cell.plants)
+}
+
+/** Marks the plants on ground that has changed. */
+export function noteGround(context: Context, planting: Planting, changed: GroundArea, edited: boolean): void {
+  // A plant on the very edge must not be lost to rounding.
+  const area = changed.map((edge, i) => edge + (i < 2 ? -TOLERANCE : TOLERANCE) * planting.reach.limit.grid.size)
+  forEachCellIn(planting, area, edited, (cell) => widenArea(planting.unseated, cell, area))
   planting.urgent ||= edited
-  if (edited) noteChanged(context, 'plants', planting.eid, around(planting, area))
+  if (edited) noteChanged(context, 'plants', planting.eid, around(planting, changed))
 }

@@ -9,7 +9,7 @@ import type { InstanceSet, Rebuilder } from '../../kernels/clusters/instance-set
 import type { LevelOptions } from '../../kernels/clusters/levels.js'
 import type { PlantingJob, ScatterOptions } from '../../kernels/clusters/scatter.js'
 import type { Shape } from '../../kernels/interest/shape.js'
-import type { Box } from '../../kernels/spatial/box.js'
+import type { Box, Vector } from '../../kernels/spatial/box.js'
 import type { IdSet } from '../../util/id-set.js'
 import type { Clusters } from '../clusters/state.js'
 import type { CellLimit, Coverage } from '../detectors/coverage.js'
@@ -24,6 +24,10 @@ export interface LandscapeScatterOptions extends ScatterOptions, LevelOptions {
   /** From `nearlands/worker`. Without one, cells are built on this thread, within the budget. */
   builder?: Rebuilder
   occluded?: OcclusionTest
+  /** Asked once for each plant, at its own place. False leaves it out. */
+  accept?: (point: Vector) => boolean
+  /** The share of the ground's slope that a plant takes, from 0 to 1. Above 0, its sets have the 'matrix' layout. Default 0. */
+  lean?: number
 }
 
 /** Those options, checked and with their defaults. */
@@ -33,6 +37,8 @@ export interface Species {
   readonly set: PlantingJob['set']
   readonly builder: Rebuilder | undefined
   readonly occluded: OcclusionTest | undefined
+  readonly accept: LandscapeScatterOptions['accept']
+  readonly lean: number
   /** How far from an eye any of it is drawn. */
   readonly reach: number
 }
@@ -41,13 +47,11 @@ export interface Species {
 export interface Plants {
   readonly instances: InstanceSet
   cluster: number
-  /** Each plant's number by its handle, and the same for those that came back when a hole was filled. Other handles are the game's own. */
+  /** Each plant's number by its handle, and the same for those that came later. Other handles are the game's own. */
   readonly numbers: Uint32Array | Uint16Array
   readonly regrown: Map<number, number>
-  /** The transforms of those that went for a hole, by their numbers. */
-  readonly overHoles: Map<number, Float32Array>
-  /** The game has added or moved one. */
-  rearranged: boolean
+  /** The transforms of those that went for a hole or a stamp, by their numbers. */
+  readonly uprooted: Map<number, Float32Array>
 }
 
 /** A square of one scatter: a tile's worth of heights, and the cluster on them. */
@@ -76,6 +80,15 @@ export interface Felled {
   unfit: SavedScatter[]
 }
 
+/** added.ts: what `addPlant` has added. Such a plant has a number below 0. */
+export interface Added {
+  /** By number: both ground coordinates, a height, a scale and a turn. */
+  readonly plants: Map<number, readonly number[]>
+  /** By cell, and then by place: the numbers. */
+  readonly byCell: Map<string, Map<string, number>>
+  serial: number
+}
+
 /** All that is worked out from one `Scatter` and its land. */
 export interface Planting {
   readonly eid: number
@@ -90,6 +103,11 @@ export interface Planting {
   /** By "column,row". */
   readonly cells: Map<string, Cell>
   readonly felled: Felled
+  readonly added: Added
+  /** The cells in whose sets the game has added or moved an instance. */
+  readonly rearranged: Set<Cell>
+  /** The cells that have loaded and wait for `accept`, with the first handle that it has not been asked about. */
+  readonly unsifted: Map<Cell, { readonly plants: Plants; next: number }>
   /** The cells whose plants have yet to be set on ground that has changed, and where. After an edit, that is `urgent`. */
   readonly unseated: Map<Cell, number[]>
   urgent: boolean
@@ -109,6 +127,10 @@ export interface Plantings {
   readonly byEntity: Map<number, Planting>
   /** Those whose fields are bad, which has been reported. */
   readonly faulty: IdSet
+  /** Hear of each cell whose plants have come, changed or gone. */
+  readonly onCell: ((planting: Planting, cell: Cell) => void)[]
+  /** By a name in a detector's `kinds`: the batches that it holds besides its own. */
+  readonly heldWith: Map<string, readonly string[]>
 }
 
 export const keyOfCell = (column: number, row: number): string => `${column},${row}`

@@ -7,6 +7,7 @@ import { acrossAxis, coordinateOf, fromGround, UP_AXES, type UpAxis, upAxis } fr
 import { checkPoint, type Point, type Vector } from '../spatial/box.js'
 import { buildInstances, type InstanceData, sourceOf } from './instance-build.js'
 import type { InstanceSetOptions } from './instance-layout.js'
+import { leanAll } from './leaning.js'
 
 /** A square of heights, laid out as a `Terrain`'s, which is one. */
 export interface ScatterGrid {
@@ -122,18 +123,17 @@ interface Candidate {
   readonly v: number
 }
 
-export function placeOfNumber(
-  { density, seed, side, origin }: Cells,
-  left: number,
-  near: number,
-  number: number,
-): Candidate {
+export function candidateAt({ density, seed }: Cells, column: number, row: number): Candidate {
+  const [pitch, hash] = [density ** -0.5, hashOf(seed, column, row)]
+  return { column, row, u: jittered(column, hash, 1) * pitch, v: jittered(row, hash, 2) * pitch }
+}
+
+export function placeOfNumber(cells: Cells, left: number, near: number, number: number): Candidate {
+  const { density, side, origin } = cells
   const pitch = density ** -0.5
   const across = candidatesAcross(side, pitch)
   const column = Math.floor((origin[0] + left * side) / pitch) + (number % across)
-  const row = Math.floor((origin[1] + near * side) / pitch) + Math.floor(number / across)
-  const hash = hashOf(seed, column, row)
-  return { column, row, u: jittered(column, hash, 1) * pitch, v: jittered(row, hash, 2) * pitch }
+  return candidateAt(cells, column, Math.floor((origin[1] + near * side) / pitch) + Math.floor(number / across))
 }
 
 /** The column and row of the cell that a candidate grows in, and its number there. */
@@ -144,8 +144,8 @@ export function cellAndNumberOf({ density, side, origin }: Cells, { column, row,
   return [left, near, ((row - first[1]) * candidatesAcross(side, pitch) + column - first[0]) >>> 0]
 }
 
-/** `numbers` names each instance by its candidate, whatever the limits leave of the others. */
-export function runScatter(job: ScatterJob): { transforms: Float32Array; numbers: Uint32Array } {
+/** `numbers` names each instance by its candidate, whatever the limits leave of the others. `slopes` gets two for each. */
+export function runScatter(job: ScatterJob, slopes?: number[]): { transforms: Float32Array; numbers: Uint32Array } {
   const { heights, origin, spacing, samples, up } = job.grid
   const { shares, scale, height, ends } = job
   const [pitch, side, upward] = [job.density ** -0.5, (samples - 1) * spacing, upAxis(up)]
@@ -185,6 +185,7 @@ export function runScatter(job: ScatterJob): { transforms: Float32Array; numbers
     transforms[count * 5 + upward] = ground
     transforms[count * 5 + 3] = scale[0] + (scale[1] - scale[0]) * shareOf(hash, 4)
     transforms[count * 5 + 4] = shareOf(hash, 5) * Math.PI * 2
+    slopes?.push(riseU / spacing, riseV / spacing)
     numbers[count++] = number
   }
   return { transforms: transforms.slice(0, count * 5), numbers: numbers.slice(0, count) }
@@ -199,6 +200,7 @@ export function scatter(grid: ScatterGrid, options: ScatterOptions): Float32Arra
 export interface PlantingJob {
   readonly scatter: ScatterJob
   readonly set: Omit<InstanceSetOptions, 'transforms'>
+  readonly lean: number
 }
 
 export interface Planted {
@@ -209,8 +211,10 @@ export interface Planted {
 
 /** One cell of a scatter over a landscape, from its heights to its tree. */
 export function plant(job: PlantingJob): Planted {
-  const { transforms, numbers } = runScatter(job.scatter)
+  const slopes = job.lean > 0 ? [] : undefined
+  const { transforms: points, numbers } = runScatter(job.scatter, slopes)
   const { origin, up } = job.scatter.grid
-  const data = buildInstances(sourceOf({ ...job.set, layout: 'point', transforms, origin, up }))
+  const transforms = slopes ? leanAll(points, slopes, upAxis(up), job.lean) : points
+  const data = buildInstances(sourceOf({ ...job.set, transforms, origin, up }))
   return { data, numbers: (numbers.at(-1) ?? 0) < 2 ** 16 ? Uint16Array.from(numbers) : numbers }
 }

@@ -166,7 +166,12 @@ export const gridding = /* @__PURE__ */ defineFeature((context): Grid[] => {
   return grids
 })
 
-export function createGrid(streaming: Streaming, kind: string, size: number): void {
+export function createGrid(
+  streaming: Streaming,
+  kind: string,
+  size: number,
+  takes = ({ kinds }: Volume): boolean => takesKind(kinds, kind),
+): Coverage {
   const { detectors, table } = streaming
   const record = table.kinds.list[kindIndex(table.kinds, kind)]
   const grids = use(streaming.context, gridding)
@@ -181,7 +186,7 @@ export function createGrid(streaming: Streaming, kind: string, size: number): vo
     limits: ALL_CELLS,
     mostOut: 2 ** 50,
   }
-  const coverage = createCoverage(detectors, cells, CELL_LIMIT, ({ kinds }) => takesKind(kinds, kind))
+  const coverage = createCoverage(detectors, cells, CELL_LIMIT, takes)
   const grid = { streaming, kind, coverage }
   record.describeCell = (index) => {
     const [column, row] = [0, across].map((axis) => Math.floor(floatOf(table, index, axis) / size))
@@ -189,4 +194,5 @@ export function createGrid(streaming: Streaming, kind: string, size: number): vo
   }
   grids.push(grid)
   requestRefresh(detectors)
+  return coverage
 }

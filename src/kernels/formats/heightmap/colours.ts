@@ -10,9 +10,14 @@ export interface Pixels {
   readonly transparent?: ArrayLike<number>
 }
 
+export interface Image extends Pixels {
+  readonly width: number
+  readonly height: number
+}
+
 type Encoding = NonNullable<Reading['encoding']>
 
-function isClear({ data, channels, transparent }: Pixels, at: number): boolean {
+export function isClear({ data, channels, transparent }: Pixels, at: number): boolean {
   if (channels % 2 === 0) return data[at + channels - 1] === 0
   if (!transparent) return false
   for (let channel = 0; channel < channels; channel++) if (data[at + channel] !== transparent[channel]) return false

@@ -3,7 +3,7 @@ import { type DecodedPng, decode } from 'fast-png'
 import { messageOf } from '../../../util/checks.js'
 import { checkGridSize, joined, startsWith, viewOf } from '../files.js'
 import { inflate } from '../inflate.js'
-import { heightsOfPixels, type Pixels } from './colours.js'
+import { heightsOfPixels, type Image, type Pixels } from './colours.js'
 import type { Grid, Reading } from './heightmap.js'
 
 const SIGNATURE = '\x89PNG\r\n\x1a\n'
@@ -42,10 +42,10 @@ function chunksOf(bytes: Uint8Array): Chunk[] {
   return chunks
 }
 
-function checkData(header: Uint8Array, chunks: Chunk[], reading: Reading): void {
+function checkData(header: Uint8Array, chunks: Chunk[], maxSamples: number): void {
   const [width, height] = [viewOf(header).getUint32(0), viewOf(header).getUint32(4)]
   const [bits, colourType, , , interlaced] = header.subarray(8)
-  checkGridSize(width, height, reading.maxSamples)
+  checkGridSize(width, height, maxSamples)
   if (interlaced && bits < 8)
     throw new Error(`it is an interlaced PNG of ${bits} bits, which is not supported. Save it without interlacing`)
   let declared = 0
@@ -86,7 +86,7 @@ function pixelsOf(png: DecodedPng, indexed: boolean, transparency: Uint8Array | 
   return { data: colours, channels: 4, bits: 8 }
 }
 
-export function readPng(bytes: Uint8Array, reading: Reading): Grid {
+export function decodePng(bytes: Uint8Array, maxSamples: number): Image {
   if (!startsWith(bytes, SIGNATURE)) {
     if (!startsWith(bytes, '\x89PNG')) throw new Error('it is not a PNG')
     throw new Error('it is cut short, or its line ends were changed as if it were text')
@@ -95,7 +95,7 @@ export function readPng(bytes: Uint8Array, reading: Reading): Grid {
   const headers = chunks.filter(({ type }) => type === 'IHDR')
   if (headers.length !== 1 || chunks[0] !== headers[0] || headers[0].data.length !== 13)
     throw new Error('its header is damaged')
-  checkData(headers[0].data, chunks, reading)
+  checkData(headers[0].data, chunks, maxSamples)
   let png: DecodedPng
   try {
     const needed = chunks.filter(({ type }) => NEEDED.includes(type)).map(({ whole }) => whole)
@@ -104,5 +104,10 @@ export function readPng(bytes: Uint8Array, reading: Reading): Grid {
     throw new Error(`it is damaged (${messageOf(error)})`)
   }
   const pixels = pixelsOf(png, headers[0].data[9] === 3, chunks.find(({ type }) => type === 'tRNS')?.data)
-  return { width: png.width, height: png.height, heights: heightsOfPixels(pixels, reading) }
+  return { ...pixels, width: png.width, height: png.height }
+}
+
+export function readPng(bytes: Uint8Array, reading: Reading): Grid {
+  const { width, height, ...pixels } = decodePng(bytes, reading.maxSamples)
+  return { width, height, heights: heightsOfPixels(pixels, reading) }
 }

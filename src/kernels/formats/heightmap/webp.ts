@@ -1,6 +1,6 @@
-// Lossless WebP, by libwebp. A canvas would not do: it may change the colours, and Node has none.
+// WebP, by libwebp. A canvas would not do: it may change the colours, and Node has none.
 import { checkGridSize, startsWith, viewOf } from '../files.js'
-import type { Pixels } from './colours.js'
+import type { Image } from './colours.js'
 
 type Decode = (bytes: ArrayBuffer) => Promise<{ data: Uint8ClampedArray; width: number; height: number }>
 
@@ -19,21 +19,21 @@ async function loadDecoder(): Promise<Decode> {
   return decode
 }
 
-export async function decodeWebp(
-  bytes: Uint8Array,
-  maxSamples: number,
-): Promise<Pixels & { width: number; height: number }> {
+/** From the header of its picture: fourteen bits each, and less one if it is lossless (RFC 9649, 3.4; RFC 6386, 9.1). */
+function sizeOf(bytes: Uint8Array, mayBeLossy: boolean): [number, number] {
   const view = viewOf(bytes)
-  let at = 12
-  while (at + 13 <= bytes.length && !startsWith(bytes, 'VP8L', at)) {
-    if (startsWith(bytes, 'VP8 ', at))
-      throw new Error('it is a lossy WebP, whose colours are no longer heights. Save it losslessly')
-    at += 8 + Math.ceil(view.getUint32(at + 4, true) / 2) * 2
+  for (let at = 12; at + 13 <= bytes.length; at += 8 + Math.ceil(view.getUint32(at + 4, true) / 2) * 2) {
+    const size = view.getUint32(at + 9, true)
+    if (startsWith(bytes, 'VP8L', at)) return [(size & 0x3fff) + 1, ((size >> 14) & 0x3fff) + 1]
+    if (!startsWith(bytes, 'VP8 ', at)) continue
+    if (!mayBeLossy) throw new Error('it is a lossy WebP, whose colours are no longer heights. Save it losslessly')
+    if (at + 18 <= bytes.length) return [view.getUint16(at + 14, true) & 0x3fff, view.getUint16(at + 16, true) & 0x3fff]
   }
-  if (at + 13 > bytes.length) throw new Error('it is a WebP image that is cut short, or animated')
-  // Fourteen bits each, less one, after the signature byte (RFC 9649, 3.4).
-  const size = view.getUint32(at + 9, true)
-  checkGridSize((size & 0x3fff) + 1, ((size >> 14) & 0x3fff) + 1, maxSamples)
+  throw new Error('it is a WebP image that is cut short, or animated')
+}
+
+export async function decodeWebp(bytes: Uint8Array, maxSamples: number, mayBeLossy = false): Promise<Image> {
+  checkGridSize(...sizeOf(bytes, mayBeLossy), maxSamples)
   decoder ??= loadDecoder()
   const decode = await decoder.catch((error) => {
     decoder = undefined

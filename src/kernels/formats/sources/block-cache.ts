@@ -1,6 +1,7 @@
-// Decoded blocks of heights, each fetched once while it is needed.
+// Decoded blocks of heights or of pixels, each fetched once while it is needed.
 
-type Block = Float32Array | undefined
+/** A pixel is its r, g, b and a, from the lowest byte up. */
+export type Block = Float32Array | Uint32Array | undefined
 
 interface Entry {
   readonly block: Promise<Block>

@@ -1,5 +1,6 @@
 // Answers a landscape's request from an image that comes in blocks, and from its coarser copies.
 import type { GridRequest } from '../../terrain/pyramid/source.js'
+import type { Block } from './block-cache.js'
 
 export interface Raster {
   readonly width: number
@@ -9,7 +10,7 @@ export interface Raster {
   /** Its last column lies beside its first, as round the Earth. */
   readonly wraps?: boolean
   /** Row by row, with NaN for voids. Undefined where there is none. */
-  blockAt(column: number, row: number, signal: AbortSignal): Promise<Float32Array | undefined>
+  blockAt(column: number, row: number, signal: AbortSignal): Promise<Block>
 }
 
 const AT_ONCE = 6
@@ -27,20 +28,27 @@ function neighboursOf(shares: readonly number[], length: number, blockLength: nu
   return { pixels, weights: places.map((place) => place % 1), byBlock: [...byBlock] }
 }
 
-/** Bilinear among the pixels that are no voids. Undefined if none of the blocks is there. */
-async function sampleRaster(
+/** The four pixels around each sample, NaN where one is missing, and their weights. */
+interface Gathered {
+  readonly count: number
+  pixelAt(sample: number, corner: number): number
+  weightAt(sample: number, corner: number): number
+}
+
+/** Undefined if none of the blocks is there. */
+async function gather(
   raster: Raster,
   across: readonly number[],
   down: readonly number[],
   signal: AbortSignal,
-): Promise<Float32Array | undefined> {
+): Promise<Gathered | undefined> {
   const { blockWidth, blockHeight } = raster
   const [xs, ys] = [
     neighboursOf(across, raster.width, blockWidth, raster.wraps),
     neighboursOf(down, raster.height, blockHeight),
   ]
   const side = xs.pixels.length
-  const pixels = new Float32Array(side * ys.pixels.length).fill(NaN)
+  const pixels = new Float64Array(side * ys.pixels.length).fill(NaN)
   const due = ys.byBlock.flatMap((rows) => xs.byBlock.map((columns) => [columns, rows]))
   let found = false
   const work = async (): Promise<void> => {
@@ -50,21 +58,31 @@ async function sampleRaster(
       found ||= block !== undefined
       for (const j of block ? js : [])
         for (const i of is)
-          pixels[j * side + i] = (block as Float32Array)[
+          pixels[j * side + i] = (block as NonNullable<Block>)[
             (ys.pixels[j] % blockHeight) * blockWidth + (xs.pixels[i] % blockWidth)
           ]
     }
   }
   await Promise.all(Array.from({ length: Math.min(AT_ONCE, due.length) }, work))
   if (!found) return undefined
-  return new Float32Array(across.length * down.length).map((_, at) => {
-    const [i, j] = [at % across.length, Math.floor(at / across.length)]
+  const columns = across.length
+  return {
+    count: columns * down.length,
+    pixelAt: (at, k) => pixels[(Math.floor(at / columns) * 2 + (k >> 1)) * side + (at % columns) * 2 + (k & 1)],
+    weightAt(at, k) {
+      const [x, y] = [xs.weights[at % columns], ys.weights[Math.floor(at / columns)]]
+      return (k & 1 ? x : 1 - x) * (k >> 1 ? y : 1 - y)
+    },
+  }
+}
+
+/** Bilinear among the pixels that are no voids. */
+function mixHeights({ count, pixelAt, weightAt }: Gathered): Float32Array {
+  return new Float32Array(count).map((_, at) => {
     let [sum, total] = [0, 0]
     for (let k = 0; k < 4; k++) {
-      const height = pixels[(j * 2 + (k >> 1)) * side + i * 2 + (k & 1)]
-      const weight = Number.isNaN(height)
-        ? 0
-        : (k & 1 ? xs.weights[i] : 1 - xs.weights[i]) * (k >> 1 ? ys.weights[j] : 1 - ys.weights[j])
+      const height = pixelAt(at, k)
+      const weight = Number.isNaN(height) ? 0 : weightAt(at, k)
       sum += weight && weight * height
       total += weight
     }
@@ -72,8 +90,27 @@ async function sampleRaster(
   })
 }
 
+/** The same for four channels. A pixel counts by its alpha, so the black under a clear one does not seep out. */
+export function mixColours({ count, pixelAt, weightAt }: Gathered): Float32Array {
+  const out = new Float32Array(count * 4)
+  for (let at = 0; at < count; at++) {
+    let [total, alpha] = [0, 0]
+    for (let k = 0; k < 4; k++) {
+      const pixel = pixelAt(at, k)
+      if (Number.isNaN(pixel)) continue
+      const weight = weightAt(at, k) * (pixel >>> 24)
+      for (let channel = 0; channel < 3; channel++) out[at * 4 + channel] += ((pixel >>> (channel * 8)) & 255) * weight
+      total += weightAt(at, k)
+      alpha += weight
+    }
+    for (let channel = 0; channel < 3; channel++) out[at * 4 + channel] /= alpha || (total && 1)
+    out[at * 4 + 3] = alpha / total
+  }
+  return out
+}
+
 /**
- * Samples the first of `rasters`, which run from fine to coarse. A void takes the next one's height, and at last 0.
+ * Samples the first of `rasters`, which run from fine to coarse. A void takes the next one's value, and at last 0.
  * `shareOf` turns metres east, and metres north, into shares of the image.
  */
 export async function sampleRasters(
@@ -81,14 +118,19 @@ export async function sampleRasters(
   { origin, spacing, samples, up }: GridRequest,
   shareOf: readonly [(east: number) => number, (north: number) => number],
   signal: AbortSignal,
+  mix = mixHeights,
 ): Promise<Float32Array | undefined> {
   const across = Array.from({ length: samples }, (_, i) => shareOf[0](origin.x + i * spacing))
   // Seen from above, north is +y with z up, and -z with y up.
   const down = across.map((_, j) => shareOf[1](up === 'z' ? origin.y + j * spacing : -origin.z - j * spacing))
-  let heights = await sampleRaster(rasters[0], across, down, signal)
-  for (let next = 1; next < rasters.length && heights?.includes(NaN); next++) {
-    const coarser = await sampleRaster(rasters[next], across, down, signal)
-    if (coarser) heights = heights.map((height, i) => (Number.isNaN(height) ? coarser[i] : height))
+  const sample = async (raster: Raster): Promise<Float32Array | undefined> => {
+    const gathered = await gather(raster, across, down, signal)
+    return gathered && mix(gathered)
   }
-  return heights?.map((height) => height || 0)
+  let values = await sample(rasters[0])
+  for (let next = 1; next < rasters.length && values?.includes(NaN); next++) {
+    const coarser = await sample(rasters[next])
+    if (coarser) values = values.map((value, i) => (Number.isNaN(value) ? coarser[i] : value))
+  }
+  return values?.map((value) => value || 0)
 }

@@ -37,14 +37,21 @@ export interface Tile {
   readonly base: Float32Array
   /** The source had nothing this fine, so `base` is its parent's surface. It is there for edits and for its neighbours. */
   readonly inferred: boolean
-  /** With the edits. It is `base` itself where there are none. */
+  /** With the stamps and the edits. It is `base` itself where there are none. */
   heights: Float32Array
+  /** By quadrant: how far the stamps stray from those. */
+  stampErrors: Float32Array | undefined
   /** 1 for each sample that is a hole, if there is any. No triangle at such a sample exists. */
   holes: Uint8Array | undefined
   /** The least height in each square of 4 × 4 cells, row by row. */
   readonly floors: Float32Array
   /** Names this state of its heights, among all tiles. */
   version: number
+}
+
+export interface Stamped {
+  readonly heights: Float32Array
+  readonly errors: Float32Array
 }
 
 export interface Frame {
@@ -62,6 +69,8 @@ export interface Frame {
 
 export interface Pyramid extends Frame {
   readonly edits: Edits
+  /** Set once the land has a stamp, so that a game with none bundles none of their code. */
+  stamp: ((tile: Pick<Tile, 'level' | 'column' | 'row' | 'base'>) => Stamped | undefined) | undefined
   /** By slot. */
   readonly tiles: (Tile | undefined)[]
   readonly freeSlots: number[]
@@ -96,6 +105,7 @@ const BY_NODE = { t: 1, children: 1, around: 9, boxes: 6, errors: 1, measured: 1
 export const createPyramid = (frame: Frame): Pyramid => ({
   ...frame,
   edits: createEdits(frame.top),
+  stamp: undefined,
   tiles: [undefined],
   freeSlots: [],
   byLevel: Array.from({ length: frame.top + 1 }, createIdSet),
@@ -169,6 +179,7 @@ export function linkTile(
     base,
     inferred,
     heights: base,
+    stampErrors: undefined,
     holes: undefined,
     floors: new Float32Array(64),
     version: 0,

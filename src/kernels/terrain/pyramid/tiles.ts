@@ -36,7 +36,9 @@ const ROUNDING = 1e-5
 
 let lastVersion = 0
 
-function applyEdits({ edits }: Pyramid, tile: Tile): void {
+function applyEdits({ edits, stamp }: Pyramid, tile: Tile): void {
+  const stamped = stamp?.(tile)
+  const ground = stamped?.heights ?? tile.base
   const differences = readDifferences(
     edits,
     tile.level,
@@ -44,7 +46,8 @@ function applyEdits({ edits }: Pyramid, tile: Tile): void {
     tile.row * TILE_CELLS - 1,
     TILE_SAMPLES,
   )
-  tile.heights = differences ? tile.base.map((height, at) => height + (differences[at] || 0)) : tile.base
+  tile.heights = differences ? ground.map((height, at) => height + (differences[at] || 0)) : ground
+  tile.stampErrors = stamped?.errors
   tile.holes = differences?.includes(NaN) ? Uint8Array.from(differences, (value) => +Number.isNaN(value)) : undefined
   tile.version = ++lastVersion
 }
@@ -93,6 +96,7 @@ function measureNode(pyramid: Pyramid, tile: Tile, node: number): number {
   const child = pyramid.tiles[pyramid.children[node]]
   let error = pyramid.measured[node] >= 0 ? pyramid.measured[node] : step * ERROR_OVER_OWN_STEP
   if (!tile.inferred && !child?.inferred) error = Math.max(error, cell * LEAST_ERROR)
+  if (tile.stampErrors) error = Math.max(error, tile.stampErrors[node & 3])
   flags[node] &= ~HOLED
   // Its last row and column lie in the next blocks.
   for (let k = 0; k < 4; k++) {
@@ -113,7 +117,7 @@ function widenAbove({ boxes, parents, up }: Pyramid, from: number): void {
   }
 }
 
-/** Works a tile out from its source's heights and the edits. Its parent is up to date. */
+/** Works a tile out from its source's heights, the stamps and the edits. Its parent is up to date. */
 function measureTile(pyramid: Pyramid, tile: Tile): void {
   const parent = pyramid.parents[tile.slot]
   let step = 0
@@ -200,19 +204,29 @@ export function addTile(
   return [tile, mismatch]
 }
 
-/** Takes up the edits in a range of level 0: least column and row, then greatest. All levels change at once, so none cracks. */
-export function remeasure(pyramid: Pyramid, range: readonly number[]): void {
-  for (let level = pyramid.top; level >= 0; level--) {
-    const cells = TILE_CELLS * 2 ** level
-    // The filters of this level and the next reach a few samples further, and a node reads the blocks after its own.
-    const slack = cells * 0.75
-    for (const slot of membersOf(pyramid.byLevel[level])) {
-      const tile = pyramid.tiles[slot] as Tile
-      const [u, v] = [tile.column * cells, tile.row * cells]
-      if (u > range[2] + slack || v > range[3] + slack || u + cells < range[0] - slack || v + cells < range[1] - slack)
-        continue
-      measureTile(pyramid, tile)
-    }
+/** The filters of a level and the next reach a few samples past an edit, and a node reads the blocks after its own. */
+export const EDIT_SLACK = 24
+/** A stamp changes a tile through its own samples, and through its parent's around them. */
+export const STAMP_SLACK = 4
+
+/**
+ * Takes up a change in some ranges of level 0, each the least column and row and then the greatest, in the tiles within
+ * `slack` of their own cells. All levels change at once, so none cracks.
+ */
+export function remeasure(pyramid: Pyramid, ranges: readonly (readonly number[])[], slack: number): void {
+  const visit = (slot: number, above: typeof ranges): void => {
+    const tile = pyramid.tiles[slot] as Tile
+    const cell = 2 ** tile.level
+    const [left, near] = [(tile.column * TILE_CELLS - slack) * cell, (tile.row * TILE_CELLS - slack) * cell]
+    const side = (TILE_CELLS + slack * 2) * cell
+    const touching = above.filter(
+      (to) => to[0] <= left + side && to[1] <= near + side && to[2] >= left && to[3] >= near,
+    )
+    if (touching.length === 0) return
+    measureTile(pyramid, tile)
+    for (let node = slot * 4; node < slot * 4 + 4; node++)
+      if (pyramid.children[node]) visit(pyramid.children[node], touching)
   }
+  for (const slot of membersOf(pyramid.byLevel[pyramid.top])) visit(slot, ranges)
   pyramid.version++
 }

@@ -1,0 +1,87 @@
+// One square of colliders: its ground and its plants, for whatever physics engine the adapter brings.
+
+import type { GroundArea } from '../../core/changes.js'
+import { acrossAxis } from '../../kernels/spatial/axes.js'
+import { differenceAt } from '../../kernels/terrain/pyramid/edits.js'
+import { type Pyramid, sampleAt, TILE_CELLS, tileAt } from '../../kernels/terrain/pyramid/pyramid.js'
+import { probePyramid } from '../../kernels/terrain/pyramid/surface.js'
+import { probe } from '../../kernels/terrain/surface.js'
+import { countSamples, rangeOf, type SampleRange } from '../landscape/finest.js'
+import { type Heightfield, layOutHeightfield } from '../landscape/heightfield.js'
+import { type Plant, plantsIn } from '../scatter/single-plants.js'
+import type { Planting } from '../scatter/state.js'
+
+/** What an adapter does with its engine's colliders. */
+export interface Physics<Collider> {
+  /** Returns the collider that now stands for this ground, which may be the old one, or undefined if it is all hole. */
+  setGround(old: Collider | undefined, ground: Heightfield): Collider | undefined
+  addPlant(plant: Plant, batch: string): Collider | undefined
+  remove(collider: Collider): void
+}
+
+export interface ColliderCell<Collider> {
+  readonly area: GroundArea
+  ground: Collider | undefined
+  /** What the ground's collider was made from. */
+  heights: Float32Array | undefined
+  /** By a plant's id, and its place. */
+  readonly plants: Map<string, Collider | undefined>
+}
+
+const point = new Float64Array(3)
+
+/** The finest heights that are loaded, with NaN for a hole and where there are none. */
+function heightsIn(pyramid: Pyramid, range: SampleRange): Float32Array {
+  const { originU, originV, spacing, width, depth, edits, up } = pyramid
+  const columns = range[2] - range[0] + 1
+  const tile = tileAt(pyramid, 0, Math.floor(range[0] / TILE_CELLS), Math.floor(range[1] / TILE_CELLS))
+  return new Float32Array(countSamples(range)).map((_, at) => {
+    const [u, v] = [range[0] + (at % columns), range[1] + Math.floor(at / columns)]
+    const [i, j] = tile ? [u - tile.column * TILE_CELLS, v - tile.row * TILE_CELLS] : [Infinity, Infinity]
+    if (Number.isNaN(differenceAt(edits, u, v))) return NaN
+    if (tile && Math.max(i, j) <= TILE_CELLS) return tile.heights[sampleAt(i, j)]
+    point[0] = originU + Math.min(u, width) * spacing
+    point[acrossAxis(up)] = originV + Math.min(v, depth) * spacing
+    return probePyramid(pyramid, point, false, true) ? probe.height : NaN
+  })
+}
+
+export function followGround<Collider>(
+  physics: Physics<Collider>,
+  cell: ColliderCell<Collider>,
+  pyramid: Pyramid | undefined,
+): void {
+  const { area, ground } = cell
+  const range = pyramid && rangeOf(pyramid, Float64Array.of(area[0], area[1], area[1], area[2], area[3], area[3]), true)
+  if (!pyramid || !range || range[2] <= range[0] || range[3] <= range[1]) {
+    cell.ground = cell.heights = undefined
+    if (ground) physics.remove(ground)
+    return
+  }
+  const heights = heightsIn(pyramid, range)
+  if (cell.heights?.length === heights.length && cell.heights.every((old, at) => Object.is(old, heights[at]))) return
+  const holes = [...heights.keys()].filter((at) => Number.isNaN(heights[at]))
+  cell.heights = heights
+  cell.ground = physics.setGround(ground, layOutHeightfield(pyramid, range, heights, holes))
+}
+
+export function followPlants<Collider>(
+  physics: Physics<Collider>,
+  { area, plants }: ColliderCell<Collider>,
+  plantings: readonly Planting[],
+): void {
+  const gone = new Set(plants.keys())
+  for (const planting of plantings) {
+    for (const plant of plantsIn(planting, area)) {
+      const name = `${plant.id} ${plant.x} ${plant.y} ${plant.z} ${plant.scale}`
+      // One on the far edge is the next square's.
+      const own = plant.x < area[2] && (planting.land.pyramid.up === 'z' ? plant.y : plant.z) < area[3]
+      if (own && !gone.delete(name)) plants.set(name, physics.addPlant(plant, planting.species.batch))
+    }
+  }
+  for (const name of gone) {
+    const collider = plants.get(name)
+    plants.delete(name)
+    if (collider) physics.remove(collider)
+  }
+}

@@ -1,0 +1,153 @@
+// Colliders are the cells of a grid, which come after the landscape. This file keeps those that are spawned up to date.
+
+import { addComponent, addEntity, observe, onRemove } from 'bitecs'
+import { EVERYWHERE, type GroundArea } from '../../core/changes.js'
+import { discard } from '../../core/entities.js'
+import { defineFeature, use } from '../../core/features.js'
+import type { Kind } from '../../core/objects.js'
+import { membersOf } from '../../util/id-set.js'
+import type { Coverage } from '../detectors/coverage.js'
+import { detecting } from '../detectors/feature.js'
+import { requestRefresh, type Volume } from '../detectors/state.js'
+import type { Land } from '../landscape/land.js'
+import { landscaping } from '../landscape/lands.js'
+import type { GridCell } from '../objects/parts/grids.js'
+import { scattering } from '../scatter/plantings.js'
+import type { Plantings } from '../scatter/state.js'
+import { type ColliderCell, followGround, followPlants, type Physics } from './cells.js'
+
+/** The colliders of one call of an adapter. */
+export interface Attachment {
+  readonly eid: number
+  readonly kind: string
+  readonly landscape: number
+  readonly batches: readonly string[]
+  readonly physics: Physics<unknown>
+  /** By the entity of the grid's cell. */
+  readonly cells: Map<number, ColliderCell<unknown>>
+  readonly dirtyGround: Set<ColliderCell<unknown>>
+  readonly dirtyPlants: Set<ColliderCell<unknown>>
+  /** The land that it listens to. */
+  land: Land | undefined
+  readonly onGround: (area: GroundArea) => void
+}
+
+export interface Colliders {
+  readonly plantings: Plantings
+  readonly tag: object
+  readonly list: Attachment[]
+  /** By kind. A grid cannot be removed, so it waits for the next attachment of its kind. */
+  readonly grids: Map<string, Coverage>
+}
+
+function mark({ cells }: Attachment, dirty: Set<ColliderCell<unknown>>, area: GroundArea): void {
+  for (const cell of cells.values()) {
+    const own = cell.area
+    if (own[0] <= area[2] && own[1] <= area[3] && own[2] >= area[0] && own[3] >= area[1]) dirty.add(cell)
+  }
+}
+
+function follow({ plantings }: Colliders, attachment: Attachment): void {
+  const { physics, batches, dirtyGround, dirtyPlants, onGround } = attachment
+  const land = plantings.lands.byEntity[attachment.landscape]
+  if (land !== attachment.land) {
+    attachment.land?.onGround.delete(onGround)
+    attachment.land = land
+    land?.onGround.add(onGround)
+    onGround(EVERYWHERE)
+  }
+  if (dirtyGround.size + dirtyPlants.size === 0) return
+  const own = [...plantings.byEntity.values()].filter((one) => one.land === land && batches.includes(one.species.batch))
+  for (const cell of dirtyGround) if (dirtyGround.delete(cell)) followGround(physics, cell, land?.pyramid)
+  for (const cell of dirtyPlants) if (dirtyPlants.delete(cell)) followPlants(physics, cell, own)
+}
+
+function dropCell({ cells, physics, dirtyGround, dirtyPlants }: Attachment, eid: number): void {
+  const cell = cells.get(eid)
+  if (!cell) return
+  cells.delete(eid)
+  dirtyGround.delete(cell)
+  dirtyPlants.delete(cell)
+  followGround(physics, cell, undefined)
+  followPlants(physics, cell, [])
+}
+
+/** Has the grid and the scatters look at every detector again, since what those take has changed. */
+export function lookAgain({ plantings, grids }: Colliders, kind: string): void {
+  const detectors = use(plantings.context, detecting)
+  const coverages = [grids.get(kind), ...Array.from(plantings.byEntity.values(), ({ reach }) => reach.coverage)]
+  for (const coverage of coverages)
+    for (const eid of membersOf(detectors.members)) coverage?.changed.add(detectors.volumes[eid] as Volume)
+  requestRefresh(detectors)
+}
+
+export function attach(colliders: Colliders, fields: Pick<Attachment, 'kind' | 'landscape' | 'batches' | 'physics'>) {
+  const { context, heldWith } = colliders.plantings
+  const attachment: Attachment = {
+    ...fields,
+    eid: addEntity(context.world),
+    cells: new Map(),
+    dirtyGround: new Set(),
+    dirtyPlants: new Set(),
+    land: undefined,
+    onGround: (area) => mark(attachment, attachment.dirtyGround, area),
+  }
+  addComponent(context.world, attachment.eid, colliders.tag)
+  colliders.list.push(attachment)
+  heldWith.set(fields.kind, fields.batches)
+  return attachment
+}
+
+/** A cell has its colliders as soon as it has spawned, so what comes after it never falls. */
+export const kindOfCells = (colliders: Colliders, attachment: Attachment, land: Land): Kind<unknown, GridCell> => ({
+  after: [land.kind],
+  spawn(eid, { data: { column, row } }) {
+    const { size } = (colliders.grids.get(attachment.kind) as Coverage).grid
+    const area = [column, row, column + 1, row + 1].map((edge) => edge * size)
+    const cell = { area, ground: undefined, heights: undefined, plants: new Map() }
+    if (!colliders.list.includes(attachment)) return
+    attachment.cells.set(eid, cell)
+    attachment.dirtyGround.add(cell)
+    attachment.dirtyPlants.add(cell)
+    follow(colliders, attachment)
+  },
+  despawn: (eid) => dropCell(attachment, eid),
+})
+
+export const colliding = /* @__PURE__ */ defineFeature((context): Colliders => {
+  const [lands, plantings] = [use(context, landscaping), use(context, scattering)]
+  const colliders: Colliders = { plantings, tag: {}, list: [], grids: new Map() }
+  const { list } = colliders
+  const end = (attachment: Attachment): void => {
+    list.splice(list.indexOf(attachment), 1)
+    for (const eid of [...attachment.cells.keys()]) dropCell(attachment, eid)
+    attachment.land?.onGround.delete(attachment.onGround)
+    plantings.heldWith.delete(attachment.kind)
+  }
+  const stop = observe(context.world, onRemove(colliders.tag), (eid: number) => {
+    for (const attachment of list.filter((other) => other.eid === eid)) {
+      end(attachment)
+      lookAgain(colliders, attachment.kind)
+    }
+  })
+  lands.listeners.followColliders.push(() => {
+    for (let i = 0; i < list.length; i++) follow(colliders, list[i])
+  })
+  lands.listeners.removed.push((eid) => {
+    for (const attachment of list.filter(({ landscape }) => landscape === eid)) discard(context, attachment.eid)
+  })
+  plantings.onCell.push(({ species, reach, rearranged }, cell) => {
+    const { originU, originV, size } = reach.limit.grid
+    const [u, v] = [originU + cell.column * size, originV + cell.row * size]
+    for (const attachment of list.filter(({ batches }) => batches.includes(species.batch)))
+      mark(attachment, attachment.dirtyPlants, rearranged.has(cell) ? EVERYWHERE : [u, v, u + size, v + size])
+  })
+  context.teardown.push(() => {
+    stop()
+    for (const attachment of [...list]) {
+      end(attachment)
+      discard(context, attachment.eid)
+    }
+  })
+  return colliders
+})

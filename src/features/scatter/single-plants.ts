@@ -1,0 +1,95 @@
+// Plants one at a time: listing, adding and removing them.
+
+import { type GroundArea, noteChanged } from '../../core/changes.js'
+import { type Parts, takeFrom } from '../../core/saved-parts.js'
+import { placeIn, readPose } from '../../kernels/clusters/leaning.js'
+import { candidateAt, cellAndNumberOf, placeOfNumber } from '../../kernels/clusters/scatter.js'
+import { addedAt, forgetAdded, handOver, keyOfCellAt, keyOfPlace, notePlant, recordAdded } from './added.js'
+import { addPlants, removeFelled } from './cells.js'
+import { addFelled, around, numberingOf } from './felled.js'
+import { forEachCellIn, forEachSlotIn, numberOf, seat } from './seating.js'
+import { keyOfCell, type Planting, type Plantings } from './state.js'
+
+/** A plant of a scatter. `x`, `y` and `z` are its foot. */
+export interface Plant {
+  scatter: number
+  /** A key that is the same on every visit. */
+  id: string
+  x: number
+  y: number
+  z: number
+  scale: number
+  /** About the up axis, in radians. */
+  turn: number
+}
+
+/** An added plant is known by its place, and one that grew by its column and row in the scatter's lattice. */
+export const idOfAdded = ({ species }: Planting, plant: readonly number[]): string =>
+  `${species.batch}@${keyOfPlace(plant)}`
+
+/** The loaded plants whose feet are in an area. */
+export function plantsIn(planting: Planting, area: GroundArea): Plant[] {
+  const { across } = planting.reach.limit.grid
+  const numbering = numberingOf(planting)
+  const found: Plant[] = []
+  forEachCellIn(planting, area, true, ({ column, row }, plants) => {
+    const { store, stride, transforms, order } = plants.instances
+    forEachSlotIn(planting, store, area, (slot) => {
+      const number = numberOf(plants, order[slot])
+      const at = slot * stride + placeIn(stride)
+      const foot = [0, 1, 2].map((axis) => store.layout.origin[axis] + transforms[at + axis])
+      const inside = foot[0] >= area[0] && foot[0] <= area[2] && foot[across] >= area[1] && foot[across] <= area[3]
+      if (number === undefined || !inside) return false
+      const added = planting.added.plants.get(number)
+      const grown = placeOfNumber(numbering, column, row, number)
+      const id = added ? idOfAdded(planting, added) : `${planting.species.batch}:${grown.column},${grown.row}`
+      const [scale, turn] = readPose(transforms, slot * stride, stride, 3 - across)
+      found.push({ scatter: planting.eid, id, x: foot[0], y: foot[1], z: foot[2], scale, turn })
+      return false
+    })
+  })
+  return found
+}
+
+/** Returns whether one had been added at that place. */
+export function removeAdded({ context }: Plantings, planting: Planting, place: readonly number[]): boolean {
+  const number = addedAt(planting, place)
+  if (number === undefined) return false
+  const plants = planting.cells.get(keyOfCellAt(planting, place))?.plants
+  const [handle] = [...(plants?.regrown ?? [])].findLast(([, other]) => other === number) ?? []
+  plants?.uprooted.delete(number)
+  // The set's listener forgets one that is standing.
+  if (handle === undefined || !plants?.instances.remove(handle)) forgetAdded(context, planting, number)
+  return true
+}
+
+/** `plant` is both ground coordinates, a height, a scale and a turn. It takes the place of one that was added there. */
+export function putAdded(plantings: Plantings, planting: Planting, plant: readonly number[], isChange = true): void {
+  removeAdded(plantings, planting, plant)
+  const number = recordAdded(planting, plant)
+  const cell = planting.cells.get(keyOfCellAt(planting, plant))
+  const margin = planting.land.pyramid.spacing
+  if (isChange) notePlant(plantings.context, planting, plant)
+  if (cell?.plants) {
+    handOver(planting, cell.plants, number)
+    seat(planting, cell, cell.plants, [plant[0] - margin, plant[1] - margin, plant[0] + margin, plant[1] + margin])
+  } else if (cell?.status === 'loaded' && !planting.unsifted.has(cell)) addPlants(plantings, planting, cell)
+}
+
+/** Returns whether it had not been removed before. Its cell need not be loaded. */
+export function fell({ context }: Plantings, planting: Planting, latticeColumn: number, latticeRow: number): boolean {
+  const numbering = numberingOf(planting)
+  const place = candidateAt(numbering, latticeColumn, latticeRow)
+  const [column, row, number] = cellAndNumberOf(numbering, place)
+  const cell = planting.cells.get(keyOfCell(column, row))
+  if (planting.felled.numbers.get(keyOfCell(column, row))?.has(number)) return false
+  addFelled(planting, column, row, number)
+  if (cell?.plants) removeFelled(planting, cell, cell.plants)
+  noteChanged(context, 'plants', planting.eid, around(planting, [place.u, place.v, place.u, place.v]))
+  return true
+}
+
+export function takeAdded(plantings: Plantings, parts: Parts, planting: Planting, isChange: boolean): void {
+  for (const { added } of takeFrom(parts.plants, ({ name }) => name === planting.species.batch))
+    for (const plant of added) putAdded(plantings, planting, plant, isChange)
+}
