@@ -16,6 +16,7 @@ const SUITES = [
   'landscape',
   'dormant',
   'walking',
+  'net',
   'formats',
   'frame',
 ]

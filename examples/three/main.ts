@@ -1,99 +1,58 @@
-// A flight over mountains with 50 km in view. A click digs, and a dropped heightmap becomes the land.
+// A walk or a flight through mountains with 50 km in view.
 import { createWorld, removeEntity } from 'bitecs'
-import {
-  addLandscape,
-  addScatter,
-  attachNearlands,
-  editLandscape,
-  type LandscapeOptions,
-  raycastTerrain,
-  streamStats,
-  updateNearlands,
-} from 'nearlands'
-import { heightmapSource, readHeightmap } from 'nearlands/formats'
-import { addCamera, attachThree, showBatch, showLandscape, syncCameras, syncObjects } from 'nearlands/three'
+import { addLandscape, attachNearlands, type LandscapeOptions, streamStats, updateNearlands } from 'nearlands'
+import { addCamera, attachThree, syncCameras, syncObjects } from 'nearlands/three'
 import { createBuilder } from 'nearlands/worker'
-import { MathUtils, MeshLambertMaterial, Raycaster, Scene, Vector2, WebGLRenderer } from 'three'
-import { camera, fly } from './flight.js'
-import { colouring, TREE_LINE, woodsAt } from './ground.js'
+import { Scene, Vector3, WebGLRenderer } from 'three'
+import { camera, fly, follow, groundUnder } from './camera.js'
+import { readDropped } from './dropped.js'
+import { createFigure, Position } from './figure.js'
+import { showGround } from './ground.js'
+import { addPlants, showPlants } from './plants.js'
+import { addRoad, START } from './road.js'
 import { addSky, moveSky, sun } from './sky.js'
-import { PINE, pines } from './trees.js'
+import { addTools } from './tools.js'
 import type { Jobs } from './worker.js'
 
-const CRATER = 30
 const renderer = new WebGLRenderer({ antialias: true })
 const scene = new Scene()
 const status = document.querySelector('output') as HTMLOutputElement
 const message = document.querySelector('#message') as HTMLElement
-const say = (error: unknown): void => message.replaceChildren(error instanceof Error ? error.message : `${error}`)
 renderer.shadowMap.enabled = true
 document.body.prepend(renderer.domElement)
 addSky(scene)
 
-let time = 0
-const position = { x: [], y: [], z: [] }
-const world = attachNearlands(createWorld(), { position, up: 'y', now: () => time, budget: { loads: 48 } })
+let [time, saidAt, flying] = [0, 0, false]
+function say(what: unknown): void {
+  message.textContent = what instanceof Error ? what.message : `${what}`
+  saidAt = time
+}
+
+const world = attachNearlands(createWorld(), { position: Position, up: 'y', now: () => time, budget: { loads: 48 } })
 const builder = createBuilder<Jobs>(() => new Worker(new URL('./worker.js', import.meta.url), { type: 'module' }))
 scene.add(attachThree(world, renderer))
 addCamera(world, camera)
 addCamera(world, sun)
-showBatch(world, 'pine', pines)
+showPlants(world, renderer)
+const figure = createFigure(world, START)
 
-function addLand(source: LandscapeOptions): number {
-  const added = addLandscape(world, { reach: 50_000, ...source })
-  showLandscape(world, added, new MeshLambertMaterial(), colouring)
-  addScatter(world, added, {
-    batch: 'pine',
-    ...PINE,
-    density: 0.007,
-    slope: [0, 38],
-    height: [8, TREE_LINE],
-    scale: [0.7, 1.5],
-    mask: woodsAt,
-    builder,
-  })
-  return added
+function addGround(source: LandscapeOptions): { land: number; soil: number } {
+  const land = addLandscape(world, { reach: 50_000, ...source })
+  addPlants(world, land, builder)
+  figure.standOn(land)
+  return { land, soil: showGround(world, land) }
 }
-let land = addLand({ heights: (grid, signal) => builder.run('heights', grid, { signal }), spacing: 2 })
-
-let pressed = new Vector2()
-addEventListener('pointerdown', ({ x, y }) => {
-  pressed = new Vector2(x, y)
-})
-addEventListener('click', ({ x, y }) => {
-  const picker = new Raycaster()
-  picker.setFromCamera(new Vector2((x / innerWidth) * 2 - 1, 1 - (y / innerHeight) * 2), camera)
-  const hit =
-    pressed.distanceTo(new Vector2(x, y)) < 5 && raycastTerrain(world, picker.ray.origin, picker.ray.direction)
-  if (!hit) return
-  const box = [hit.x - CRATER, 0, hit.z - CRATER, hit.x + CRATER, 0, hit.z + CRATER]
-  editLandscape(
-    world,
-    land,
-    box,
-    (height, point) =>
-      height - 22 * (1 - MathUtils.smoothstep(Math.hypot(point.x - hit.x, point.z - hit.z), 0, CRATER)),
-  ).catch(say)
-})
+const ground = addGround({ heights: (grid, signal) => builder.run('heights', grid, { signal }) })
+addRoad(world, ground.land)
+addTools(world, ground, say)
 
 async function open(file: File): Promise<void> {
-  const map = await readHeightmap(await file.arrayBuffer(), { name: file.name })
-  let [lowest, highest] = [Infinity, -Infinity]
-  for (const height of map.heights)
-    if (!Number.isNaN(height)) [lowest, highest] = [Math.min(lowest, height), Math.max(highest, height)]
-  // A plain picture has no units, so it gets cells of 20 m and the height of these mountains.
-  const scale = map.cellSize
-    ? {}
-    : {
-        spacing: 20,
-        heightScale: 1500 / (highest - lowest || 1),
-        origin: { x: 0, y: (-1500 * lowest) / (highest - lowest || 1), z: 0 },
-      }
-  const source = heightmapSource(map, { ...scale, up: 'y' })
-  removeEntity(world, land)
-  land = addLand({ ...source, kind: `${file.name} at ${time}` })
-  camera.position.set(map.width * source.spacing * 0.5, 0, map.height * source.spacing * 0.85)
-  say([file.name, ...map.warnings].join('. '))
+  const { source, middle } = await readDropped(file)
+  removeEntity(world, ground.land)
+  Object.assign(ground, addGround({ ...source, kind: `${file.name} at ${time}` }))
+  figure.putAt(middle)
+  flying = false
+  say(`${file.name} is the land now.`)
 }
 addEventListener('dragover', (event) => event.preventDefault())
 addEventListener('drop', (event) => {
@@ -101,19 +60,41 @@ addEventListener('drop', (event) => {
   if (event.dataTransfer?.files[0]) open(event.dataTransfer.files[0]).catch(say)
 })
 
+const keys = new Set<string>()
+addEventListener('keyup', ({ code }) => keys.delete(code))
+addEventListener('blur', () => keys.clear())
+addEventListener('keydown', ({ code, repeat }) => {
+  keys.add(code)
+  if (code !== 'Space' || repeat) return
+  flying = !flying
+  if (!flying) figure.putAt(camera.position)
+})
+const pressed = (...codes: string[]): number => +codes.some((code) => keys.has(code))
+
 function resize(): void {
   renderer.setSize(innerWidth, innerHeight)
   camera.aspect = innerWidth / innerHeight
-  camera.updateProjectionMatrix()
 }
 addEventListener('resize', resize)
 resize()
 
+const way = new Vector3()
 renderer.setAnimationLoop((now) => {
-  moveSky(camera, fly(world, Math.min((now - time) / 1000, 0.1)))
+  const seconds = Math.min((now - time) / 1000, 0.1)
   time = now
+  way.set(
+    pressed('KeyD', 'ArrowRight') - pressed('KeyA', 'ArrowLeft'),
+    0,
+    pressed('KeyS', 'ArrowDown') - pressed('KeyW', 'ArrowUp'),
+  )
+  way.applyAxisAngle(camera.up, camera.rotation.y).setLength(flying ? 0 : 7)
+  figure.walk(way.x, way.z, seconds)
+  if (flying) fly(world, seconds)
+  else follow(world, figure.place())
+  moveSky(camera, groundUnder(world, camera.position.x, camera.position.z))
   syncObjects(updateNearlands(syncCameras(world)))
   renderer.render(scene, camera)
   const { calls, triangles } = renderer.info.render
   status.value = `${streamStats(world).pending > 0 ? 'loading · ' : ''}${calls} draw calls in two passes · ${triangles.toLocaleString('en')} triangles`
+  if (time > saidAt + 8000) message.textContent = ''
 })

@@ -16,20 +16,13 @@ import {
 } from 'three'
 
 const HAZE = new Color('#bfd2e6')
-const TO_SUN = new Vector3(-0.8, 0.42, -0.15).normalize()
-const SHADOW_REACH = 800
+const TO_SUN = new Vector3(0.75, 0.55, 0.2).normalize()
 
 export const sun = new DirectionalLight('#ffe6c2', 3.6)
 sun.castShadow = true
 sun.shadow.mapSize.set(2048, 2048)
-sun.shadow.normalBias = 1
-Object.assign(sun.shadow.camera, {
-  left: -SHADOW_REACH,
-  right: SHADOW_REACH,
-  top: SHADOW_REACH,
-  bottom: -SHADOW_REACH,
-  far: 4000,
-})
+sun.shadow.camera.far = 4000
+sun.shadow.bias = -0.00005
 
 const dome = new Mesh(
   new SphereGeometry(60_000),
@@ -55,19 +48,23 @@ const lakes = new Mesh(
 
 export function addSky(scene: Scene): void {
   scene.fog = new FogExp2(HAZE, 1 / 25_000)
-  scene.add(dome, lakes, sun, sun.target, new HemisphereLight('#9dbfff', '#4a4a30', 1.15))
+  scene.add(dome, lakes, sun, sun.target, new HemisphereLight('#9dbfff', '#4a4a30', 1.6))
 }
 
 export function moveSky(camera: Camera, ground: number): void {
+  // Shadows are sharp on foot, and reach far from the air.
+  const reach = Math.min(110 * 2 ** Math.ceil(Math.log2(1 + (camera.position.y - ground) / 25) - 0.5), 880)
+  Object.assign(sun.shadow.camera, { left: -reach, right: reach, top: reach, bottom: -reach })
+  sun.shadow.normalBias = reach / 800
   dome.position.copy(camera.position)
   lakes.position.copy(camera.position).setY(0)
   const centre = camera
     .getWorldDirection(sun.target.position)
-    .multiplyScalar(SHADOW_REACH * 0.6)
+    .multiplyScalar(reach * 0.6)
     .add(camera.position)
     .setY(ground)
   // In whole texels as the sun sees them, or the shadows would crawl.
-  const [texel, turn] = [(SHADOW_REACH * 2) / sun.shadow.mapSize.x, sun.shadow.camera.quaternion]
+  const [texel, turn] = [(reach * 2) / sun.shadow.mapSize.x, sun.shadow.camera.quaternion]
   centre.applyQuaternion(turn.clone().invert()).divideScalar(texel).round().multiplyScalar(texel).applyQuaternion(turn)
   sun.position.copy(centre).addScaledVector(TO_SUN, 2500)
 }

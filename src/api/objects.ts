@@ -6,6 +6,7 @@ import { lanesOf, retryLane } from '../features/loading/lanes.js'
 import { addBatch } from '../features/objects/add.js'
 import { expel } from '../features/objects/despawn.js'
 import { indexOfKey } from '../features/objects/drop.js'
+import { useStandIns } from '../features/objects/parts/stand-ins.js'
 import { requeueAll } from '../features/objects/ranking.js'
 import { FAILED } from '../features/objects/requests.js'
 import type { Streaming } from '../features/objects/state.js'
@@ -24,7 +25,9 @@ export function retryFailed(world: World): number {
 
 /** Adds dormant objects. A bad batch throws and adds nothing. */
 export function addObjects(world: World, objects: readonly ObjectInput[]): void {
-  addBatch(streamingOf(world), objects)
+  const streaming = streamingOf(world)
+  addBatch(streaming, objects)
+  useStandIns(streaming)
 }
 
 function forget(streaming: Streaming, key: Key, forGood: boolean): boolean {
@@ -33,7 +36,7 @@ function forget(streaming: Streaming, key: Key, forGood: boolean): boolean {
   saved.delete(key)
   if (forGood) destroyed.add(key)
   else destroyed.delete(key)
-  if (!forGood) emit(streaming.listeners.keyFreed, key)
+  emit(forGood ? streaming.listeners.keyDestroyed : streaming.listeners.keyFreed, key)
   if (index) withHooks(streaming.context, () => expel(streaming, index), undefined)
   return index !== 0
 }

@@ -24,7 +24,7 @@ export interface ObjectInput<Data = unknown> {
   persistent?: boolean
   /** `setLayer` turns it off and on, with all others of this layer. */
   layer?: string
-  /** The key of a region with `whole`. This object shows in its place until all of that one's contents have spawned. */
+  /** The key of another object. This one shows in its place until that has spawned; for a region with `whole`, until all in it has. */
   standsFor?: Key
 }
 

@@ -1,6 +1,7 @@
 // The parts of a save that are not the objects'. What no feature has taken lies here as JSON, so that a save passes whole
 // through a game that has not added, or no longer adds, what it belongs to.
 
+import type { Change, GroundArea } from './changes.js'
 import { type Context, complain } from './context.js'
 import { defineFeature, type Feature, use } from './features.js'
 
@@ -67,12 +68,36 @@ export interface Parts {
   plants: SavedPlants[]
 }
 
+/** Names a piece among its holder's: a tile layer or a channel, a column and a row. */
+export type PieceKey = readonly [string, number, number]
+
+/** The differences of one small area. One without an area concerns every place, and never changes. */
+export interface Piece {
+  readonly at: PieceKey
+  readonly area?: GroundArea
+  write(parts: Parts): void
+}
+
+/** The differences of one landscape, ground texture, scatter or tile map, or one landscape's stamps, piece by piece. */
+export interface Holder {
+  /** With `name`, it finds the same holder in another world. With `eid`, it is what `observeChanges` tells of. */
+  readonly type: Change['type'] | 'stamps'
+  readonly name: string
+  readonly eid: number
+  /** It is another value after a change that `observeChanges` does not tell of. */
+  readonly state: unknown
+  pieces(): Piece[]
+  /** Leaves in one piece what the parts hold, and nothing else. */
+  replace(at: PieceKey, parts: Parts): void
+}
+
 /** A feature that holds differences. */
 export interface Keeper {
   /** Adds its own to the parts, as new JSON. */
   write(parts: Parts): void
   /** Takes out of the parts what is its own, and lays that over what it holds. */
   take(parts: Parts): void
+  holders(): Holder[]
 }
 
 export const noParts = (): Parts => ({ landscapes: [], scatters: [], tileMaps: [], stamps: [], paint: [], plants: [] })

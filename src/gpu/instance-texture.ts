@@ -21,6 +21,7 @@ export interface InstanceTexture {
   readonly blocks: Map<ClusterState, Block>
   /** By the logarithm of their size: the starts of blocks that are free. */
   readonly free: number[][]
+  readonly mostRows: number
   top: number
   pass: number
 }
@@ -29,13 +30,14 @@ export interface InstanceTexture {
 export const BLOCK_GRAIN = 16
 export const INSTANCES_WIDTH = 2048
 /** A block that this many updates have not drawn makes room before the texture grows. Past so many rows, any does. */
-const IDLE_PASSES = 600
+export const IDLE_PASSES = 600
 const CROWDED_ROWS = 4096
 
-export const createInstanceTexture = (): InstanceTexture => ({
+export const createInstanceTexture = (mostRows: number): InstanceTexture => ({
   texture: createTextureData(INSTANCES_WIDTH, 16),
   blocks: new Map(),
   free: [],
+  mostRows,
   top: 0,
   pass: 0,
 })
@@ -54,17 +56,19 @@ export function releaseGone(held: InstanceTexture, batch: Batch | undefined): vo
     if (!batch || cluster.batch !== batch) release(held, held.blocks.get(cluster) as Block, cluster)
 }
 
+/** Returns -1 if the texture can hold no more. */
 function allocate(held: InstanceTexture, size: number): number {
   const { texture, blocks, free } = held
   const rank = Math.log2(size)
   free[rank] ??= []
   if (free[rank].length === 0 && held.top + size > texture.width * texture.height) {
-    const idle = texture.height > CROWDED_ROWS ? 0 : IDLE_PASSES
+    const idle = texture.height > CROWDED_ROWS || texture.height === held.mostRows ? 0 : IDLE_PASSES
     for (const [cluster, block] of blocks) if (held.pass - block.usedIn > idle) release(held, block, cluster)
   }
   if (free[rank].length > 0) return free[rank].pop() as number
+  if (held.top + size > held.mostRows * texture.width) return -1
   held.top += size
-  reserveTexels(texture, held.top)
+  reserveTexels(texture, held.top, held.mostRows)
   return held.top - size
 }
 
@@ -98,8 +102,8 @@ function writeBlock(
     )
 }
 
-/** Makes sure that the texture holds a cluster's slots at this step. It may move the cluster's block. */
-export function keepCluster(held: InstanceTexture, cluster: ClusterState, step: number): void {
+/** Makes sure that the texture holds a cluster's slots at this step. It may move the cluster's block. False if it is full. */
+export function keepCluster(held: InstanceTexture, cluster: ClusterState, step: number): boolean {
   const instances = cluster.instances as InstanceSet
   let block = held.blocks.get(cluster)
   const needed =
@@ -115,11 +119,19 @@ export function keepCluster(held: InstanceTexture, cluster: ClusterState, step: 
       version: 0,
       usedIn: 0,
     }
+    if (block.start < 0) return false
     held.blocks.set(cluster, block)
   }
   block.usedIn = held.pass
-  if (block.instances === instances && block.version === instances.version) return
+  if (block.instances === instances && block.version === instances.version) return true
   block.instances = instances
   block.version = instances.version
   writeBlock(held.texture, block, instances.store)
+  return true
+}
+
+/** Free blocks of one size are of no use for another, so a texture that is full starts afresh. */
+export function emptyInstanceTexture(held: InstanceTexture): void {
+  held.blocks.clear()
+  held.free.length = held.top = 0
 }

@@ -2,7 +2,7 @@
 // the two normals. The other has a header, and two texels for each node in view: its place, then its weights.
 
 import type { World } from 'bitecs'
-import { contextOf } from '../core/context.js'
+import { complain, contextOf } from '../core/context.js'
 import { use } from '../core/features.js'
 import { landOf, landscaping } from '../features/landscape/lands.js'
 import {
@@ -32,15 +32,18 @@ import { anchorOf, listDrawn, readWeights, weights } from '../kernels/terrain/py
 import { withRoom } from '../util/arrays.js'
 import { IdList } from '../util/id-list.js'
 import {
+  type BuffersOptions,
   createDrawRecords,
   createTextureData,
   type DrawRecords,
   markChanged,
+  mostRowsOf,
   reserveTexels,
   type TextureData,
   texel,
   writeTexel,
 } from './texture-data.js'
+import { type TileRows, takeRow } from './tile-rows.js'
 
 const SIDE = TILE_CELLS + 1
 const FIRST_ROWS = 256
@@ -63,11 +66,10 @@ function readNormal(heights: Float32Array, sample: number, spacing: number, out:
 const packNormal = (): number =>
   Math.round((normal[0] + 1) * NORMAL_STEPS) * 4096 + Math.round((normal[1] + 1) * NORMAL_STEPS)
 
-function writeTile(texture: TextureData, pyramid: Pyramid, { slot, level, heights, holes }: Tile): void {
+function writeTile(texture: TextureData, row: number, pyramid: Pyramid, { slot, level, heights, holes }: Tile): void {
   const parent = pyramid.parents[slot]
   const coarse = parent ? tileOf(pyramid, parent).heights : heights
   const spacing = pyramid.spacing * 2 ** level
-  reserveTexels(texture, (slot + 1) * texture.width)
   for (let at = 0; parent && at < NODE_SIDE * NODE_SIDE; at++)
     readNormal(
       coarse,
@@ -77,7 +79,7 @@ function writeTile(texture: TextureData, pyramid: Pyramid, { slot, level, height
       at * 2,
     )
   const { data } = texture
-  for (let j = 0, at = slot * texture.width * 4; j < SIDE; j++) {
+  for (let j = 0, at = row * texture.width * 4; j < SIDE; j++) {
     for (let i = 0; i < SIDE; i++, at += 4) {
       const sample = sampleAt(i, j)
       readNormal(heights, sample, spacing, normal, 0)
@@ -92,7 +94,7 @@ function writeTile(texture: TextureData, pyramid: Pyramid, { slot, level, height
       data[at + 3] = packNormal()
     }
   }
-  markChanged(texture, slot * texture.width, texture.width)
+  markChanged(texture, row * texture.width, texture.width)
 }
 
 function gridFor(up: UpAxis): LandscapeBuffers['grid'] {
@@ -128,18 +130,24 @@ export class LandscapeBuffers {
   readonly grid: { readonly vertices: Float32Array; readonly indices: Uint16Array }
   /** For `nearlandsHeights`. A tile goes in when it is first in view. */
   readonly heights: TextureData = createTextureData(SIDE * SIDE, FIRST_ROWS)
+  /** Whether a hole or an extent has been in view. Until then, `NEARLANDS_NO_DISCARD` changes nothing in the picture. */
+  clips = false
+  private readonly rows: TileRows
+  private reported = false
   private readonly world: World
   private readonly land: number
   private pyramid: Pyramid | undefined
-  /** By slot: the versions of the tile and of its parent that the row holds. */
+  /** By row: the versions of the tile and of its parent that it holds. */
   private written: Float64Array = new Float64Array(0)
-  private frames = new WeakMap<ViewerState, Frame>()
+  private readonly frames = new Map<ViewerState, Frame>()
   private readonly nothing = createDrawRecords()
 
-  constructor(world: World, land: number) {
+  constructor(world: World, land: number, options: BuffersOptions = {}) {
+    this.rows = { texture: this.heights, most: mostRowsOf(options), bySlot: new Int32Array(0), free: [] }
     this.world = world
     this.land = land
     this.grid = gridFor(landOf(contextOf(world), land).pyramid.up)
+    this.clips = landOf(contextOf(world), land).pyramid.width < Infinity
   }
 
   /** Run it after `updateNearlands`. It does nothing for a viewer whose picture is the same. */
@@ -149,8 +157,9 @@ export class LandscapeBuffers {
     if (pyramid !== this.pyramid) {
       this.pyramid = pyramid
       this.written.fill(0)
-      this.frames = new WeakMap()
+      this.frames.clear()
     }
+    if (this.frames.size > viewers.list.length) this.frames.clear()
     for (let v = 0; pyramid && v < viewers.list.length; v++) this.updateFrame(pyramid, viewers, viewers.list[v])
   }
 
@@ -160,14 +169,24 @@ export class LandscapeBuffers {
     return (chosen && this.frames.get(chosen)) ?? this.nothing
   }
 
-  private keepTile(pyramid: Pyramid, tile: Tile): void {
-    const at = tile.slot * 2
+  /** Returns its row, or 0 if the texture is full. */
+  private keepTile(pyramid: Pyramid, tile: Tile): number {
+    const { rows } = this
+    const known = tile.slot < rows.bySlot.length ? rows.bySlot[tile.slot] : 0
+    const row = known || takeRow(rows, tile.slot, this.frames.values())
     const above = pyramid.tiles[pyramid.parents[tile.slot] >> 2]?.version ?? 0
-    this.written = withRoom(this.written, at + 2)
-    if (this.written[at] === tile.version && this.written[at + 1] === above) return
-    this.written[at] = tile.version
-    this.written[at + 1] = above
-    writeTile(this.heights, pyramid, tile)
+    if (!row && !this.reported) {
+      this.reported = true
+      const problem = `more tiles of a landscape are in view than a texture of ${rows.most} rows holds, so some are not drawn`
+      complain(contextOf(this.world), 'limit', `${problem}. Raise pixelError`)
+    }
+    this.written = withRoom(this.written, row * 2 + 2)
+    if (!row || (this.written[row * 2] === tile.version && this.written[row * 2 + 1] === above)) return row
+    this.written[row * 2] = tile.version
+    this.written[row * 2 + 1] = above
+    this.clips ||= tile.holes !== undefined || pyramid.width < Infinity
+    writeTile(this.heights, row, pyramid, tile)
+    return row
   }
 
   private updateFrame(pyramid: Pyramid, viewers: Viewers, viewer: ViewerState): void {
@@ -178,7 +197,8 @@ export class LandscapeBuffers {
     if (frame.serial === viewer.serial && frame.version === pyramid.version) return
     frame.serial = viewer.serial
     frame.version = pyramid.version
-    frame.count = listDrawn(pyramid, frustum, nodes).count
+    frame.count = 0
+    listDrawn(pyramid, frustum, nodes)
     anchorOf(pyramid, viewpointOf(viewers, detailViewerOf(viewers, viewer)).eye, anchor)
     const across = pyramid.originV + anchor[1] * pyramid.spacing
     origin.x = pyramid.originU + anchor[0] * pyramid.spacing
@@ -193,11 +213,13 @@ export class LandscapeBuffers {
     for (let i = 0; i < nodes.count; i++) {
       const node = nodes.ids[i] | 0
       const tile = tileOf(pyramid, node)
-      this.keepTile(pyramid, tile)
+      const row = this.keepTile(pyramid, tile)
+      if (!row) break
+      frame.count++
       texel[2] = 1 << tile.level
       texel[0] = columnOf(tile, node) * NODE_CELLS * texel[2] - anchor[0]
       texel[1] = rowOf(tile, node) * NODE_CELLS * texel[2] - anchor[1]
-      texel[3] = node
+      texel[3] = row * 4 + (node & 3)
       writeTexel(records, 1 + i * 2)
       readWeights(pyramid, node)
       for (let k = 0; k < 4; k++) texel[k] = weights[k]

@@ -3,6 +3,9 @@ import { TABLE_HEADER } from './ground-texture-buffers.js'
 import { INSTANCES_WIDTH } from './instance-texture.js'
 import { RECORDS_WIDTH } from './texture-data.js'
 
+/** Qualifies every declaration. A `precision` statement would change the game's own that follow. */
+const highp = (glsl: string): string => glsl.replace(/\b(float|u?int|[iu]?vec[234]|mat3) (?=\w)/g, 'highp $&')
+
 const FETCH = `
 #ifndef NEARLANDS_INSTANCE
 #define NEARLANDS_INSTANCE gl_InstanceID
@@ -20,7 +23,7 @@ vec4 nearlandsRecord(highp sampler2D from, int index) {
  * normal and the weight of the morph, and `nearlandsClipGround()` in the fragment shader, which cuts out holes and what lies beyond the extent.
  */
 export const LANDSCAPE_GLSL: { readonly vertex: string; readonly fragment: string } = {
-  vertex: `${FETCH}
+  vertex: /* @__PURE__ */ highp(`${FETCH}
 uniform highp sampler2D nearlandsHeights;
 uniform highp sampler2D nearlandsNodes;
 out vec3 nearlandsCut;
@@ -55,26 +58,29 @@ NearlandsGround nearlandsGround(vec3 vertex) {
   if (land.y == 1.0) return NearlandsGround(position.xzy, normal.xzy, weight);
   return NearlandsGround(position, normal, weight);
 }
-`,
-  fragment: `
+`),
+  fragment: /* @__PURE__ */ highp(`
 in vec3 nearlandsCut;
 void nearlandsClipGround() {
+#ifndef NEARLANDS_NO_DISCARD
   if (max(nearlandsCut.x, max(nearlandsCut.y, nearlandsCut.z)) > 1e-4) discard;
+#endif
 }
-`,
+`),
 }
 
 /**
  * Call `nearlandsInstance()` in the vertex shader: a model's point lies at `basis * point + position`, relative to the
- * records' origin, and `custom` has the first four custom floats. `nearlandsClipInstance()` in the fragment shader
+ * records' origin, and `custom` has the first four custom floats. `place` is where it stands in the world, and
+ * `random` a number from 0 to 1 that stays with it. `nearlandsClipInstance()` in the fragment shader
  * cross-fades the levels, by giving each pixel to one of them.
  */
 export const BATCH_GLSL: { readonly vertex: string; readonly fragment: string } = {
-  vertex: `${FETCH}
+  vertex: /* @__PURE__ */ highp(`${FETCH}
 uniform highp sampler2D nearlandsInstances;
 uniform highp sampler2D nearlandsRuns;
-flat out vec2 nearlandsShare;
-struct NearlandsInstance { mat3 basis; vec3 position; vec4 custom; };
+out vec2 nearlandsShare;
+struct NearlandsInstance { mat3 basis; vec3 position; vec4 custom; vec3 place; float random; vec3 local; };
 
 vec4 nearlandsTexel(int index) {
   return texelFetch(nearlandsInstances, ivec2(index & ${INSTANCES_WIDTH - 1}, index >> ${Math.log2(INSTANCES_WIDTH)}), 0);
@@ -92,7 +98,8 @@ NearlandsInstance nearlandsInstance() {
   ivec4 run = ivec4(nearlandsRecord(nearlandsRuns, first));
   int slot = run.z + (NEARLANDS_INSTANCE - run.x) * facts.x;
   vec4 block = nearlandsTexel(run.y * 16);
-  vec3 origin = (block.xyz - texelFetch(nearlandsRuns, ivec2(0), 0).xyz) + nearlandsTexel(run.y * 16 + 1).xyz;
+  vec4 anchor = texelFetch(nearlandsRuns, ivec2(0), 0);
+  vec3 origin = (block.xyz - anchor.xyz) + nearlandsTexel(run.y * 16 + 1).xyz;
   int texels = facts.z == 0 ? 4 : 2;
   int at = run.y * 16 + 2 + (slot >> int(log2(block.w) + 0.5)) * (texels + ((int(level.w) + 3) >> 2));
   vec4 a = nearlandsTexel(at);
@@ -100,12 +107,23 @@ NearlandsInstance nearlandsInstance() {
   NearlandsInstance instance;
   if (facts.z == 0) {
     instance.basis = mat3(a.xyz, b.xyz, nearlandsTexel(at + 2).xyz);
-    instance.position = origin + nearlandsTexel(at + 3).xyz;
+    a = nearlandsTexel(at + 3);
   } else {
     float c = cos(b.x), s = sin(b.x);
     instance.basis = (facts.z == 1 ? mat3(c, 0, -s, 0, 1, 0, s, 0, c) : mat3(c, s, 0, -s, c, 0, 0, 0, 1)) * a.w;
-    instance.position = origin + a.xyz;
   }
+  instance.position = origin + a.xyz;
+  instance.place = instance.position + anchor.xyz;
+  instance.local = vec3(0.0);
+  // Of its place along the ground alone, since its slot and its height may change.
+  uvec4 bits = floatBitsToUint(anchor.w == 1.0 ? vec4(a.xz, block.xz) : vec4(a.xy, block.xy));
+  uint hash = 0u;
+  for (int i = 0; i < 4; i++) {
+    hash = (hash ^ bits[i]) * 0x21f0aaadu;
+    hash = (hash ^ (hash >> 15)) * 0x735a2d97u;
+    hash ^= hash >> 15;
+  }
+  instance.random = float(hash >> 8) / 16777216.0;
   instance.custom = level.w > 0.0 ? nearlandsTexel(at + texels) : vec4(0.0);
   nearlandsShare = vec2(0.0, 1.0);
   if (level.z == 0.0) return instance;
@@ -122,48 +140,51 @@ NearlandsInstance nearlandsInstance() {
   }
   return instance;
 }
-`,
-  fragment: `
-flat in vec2 nearlandsShare;
+`),
+  fragment: /* @__PURE__ */ highp(`
+in vec2 nearlandsShare;
 void nearlandsClipInstance() {
-  float noise = fract(dot(floor(gl_FragCoord.xy), vec2(0.7548777, 0.5698403)));
+#ifndef NEARLANDS_NO_DISCARD
+  // A share of 1 may be interpolated to a little less.
+  float noise = fract(dot(floor(gl_FragCoord.xy), vec2(0.7548777, 0.5698403))) * 0.9999;
   if (noise < nearlandsShare.x || noise >= nearlandsShare.y) discard;
+#endif
 }
-`,
+`),
 }
 
 /**
  * For the fragment shader: `nearlandsTexture(texels, table, place)` gives a ground texture's four channels from 0 to 1,
  * at two ground coordinates relative to its buffers' origin. It blends the levels that suit the pixel and have loaded.
  */
-export const GROUND_TEXTURE_GLSL = `
+export const GROUND_TEXTURE_GLSL: string = /* @__PURE__ */ highp(`
 #ifndef NEARLANDS_TEXTURE
 #define NEARLANDS_TEXTURE
-highp vec4 nearlandsTexture(highp sampler2DArray texels, highp sampler2D table, highp vec2 place) {
-  highp vec4 head = texelFetch(table, ivec2(0), 0);
-  highp float size = float(textureSize(texels, 0).x), tiles = size / 64.0;
-  highp float finest = texelFetch(table, ivec2(1, 0), 0).z;
-  highp vec2 pixel = vec2(length(dFdx(place)), length(dFdy(place)));
-  highp vec2 offset = abs(place - head.xy);
-  highp float away = max(offset.x, offset.y) * finest / max(head.w, 1.0);
+vec4 nearlandsTexture(highp sampler2DArray texels, highp sampler2D table, vec2 place) {
+  vec4 head = texelFetch(table, ivec2(0), 0);
+  float size = float(textureSize(texels, 0).x), tiles = size / 64.0;
+  float finest = texelFetch(table, ivec2(1, 0), 0).z;
+  vec2 pixel = vec2(length(dFdx(place)), length(dFdy(place)));
+  vec2 offset = abs(place - head.xy);
+  float away = max(offset.x, offset.y) * finest / max(head.w, 1.0);
   // Between a pixel's two sides, since ground is mostly seen at a slant.
-  highp float detail = clamp(log2(max(sqrt(pixel.x * pixel.y) * finest, 1e-9)), 0.0, max(head.z - 1.0, 0.0));
-  highp vec4 sum = vec4(0.0);
-  highp float left = 1.0;
+  float detail = clamp(log2(max(sqrt(pixel.x * pixel.y) * finest, 1e-9)), 0.0, max(head.z - 1.0, 0.0));
+  vec4 sum = vec4(0.0);
+  float left = 1.0;
   for (int level = int(min(max(detail, log2(max(away, 1e-9))), head.z - 1.0)); level < int(head.z); level++) {
     if (level < 0 || left < 0.002) break;
-    highp vec4 window = texelFetch(table, ivec2(1, level), 0);
-    highp vec2 at = clamp((place - window.xy) * window.z, 0.0, size - 1.0);
-    highp vec2 tile = floor(at / 64.0), share = at / 64.0 - tile;
-    highp vec4 corners = texelFetch(table, ivec2(${TABLE_HEADER} + int(tile.y * tiles + tile.x), level), 0);
-    highp float weight = mix(mix(corners.x, corners.y, share.x), mix(corners.z, corners.w, share.x), share.y);
+    vec4 window = texelFetch(table, ivec2(1, level), 0);
+    vec2 at = clamp((place - window.xy) * window.z, 0.0, size - 1.0);
+    vec2 tile = floor(at / 64.0), share = at / 64.0 - tile;
+    vec4 corners = texelFetch(table, ivec2(${TABLE_HEADER} + int(tile.y * tiles + tile.x), level), 0);
+    float weight = mix(mix(corners.x, corners.y, share.x), mix(corners.z, corners.w, share.x), share.y);
     if (level + 1 < int(head.z))
       weight *= clamp((1.0 - away / exp2(float(level))) * 4.0, 0.0, 1.0) * min(float(level + 1) - detail, 1.0);
-    highp vec2 first = vec2(mod(window.w, tiles), floor(window.w / tiles)) * 64.0;
+    vec2 first = vec2(mod(window.w, tiles), floor(window.w / tiles)) * 64.0;
     sum += textureLod(texels, vec3((first + at + 0.5) / size, float(level)), 0.0) * weight * left;
     left *= 1.0 - weight;
   }
   return sum / max(1.0 - left, 1e-4);
 }
 #endif
-`
+`)

@@ -1,5 +1,6 @@
 import type { Vector } from '../kernels/spatial/box.js'
 import { resized } from '../util/arrays.js'
+import { checkLimit, checkOptions } from '../util/checks.js'
 import { IdList, reserve } from '../util/id-list.js'
 
 /** The texels of an RGBA32F texture, row by row. Read it with `texelFetch`: no filter and no mipmaps. */
@@ -19,9 +20,9 @@ export const createTextureData = (width: number, height: number): TextureData =>
   changes: new IdList(),
 })
 
-export function reserveTexels(texture: TextureData, count: number): void {
+export function reserveTexels(texture: TextureData, count: number, mostRows = Infinity): void {
   if (count <= texture.width * texture.height) return
-  texture.height = Math.ceil(Math.max(count / texture.width, texture.height * 1.5))
+  texture.height = Math.min(Math.ceil(Math.max(count / texture.width, texture.height * 1.5)), mostRows)
   texture.data = resized(texture.data, texture.width * texture.height * 4)
 }
 
@@ -75,3 +76,16 @@ export const createDrawRecords = (): DrawRecords => ({
   count: 0,
   origin: { x: 0.5, y: 0.5, z: 0.5 },
 })
+
+export interface BuffersOptions {
+  /** The GPU's `MAX_TEXTURE_SIZE`. What does not fit in it is left out, and reported. Default no limit. */
+  maxTextureSize?: number
+}
+
+/** WebGL2 promises this much. */
+const LEAST_TEXTURE_SIZE = 2048
+
+export function mostRowsOf(options: BuffersOptions): number {
+  checkOptions('the buffers', options, ['maxTextureSize'])
+  return checkLimit('maxTextureSize', options.maxTextureSize ?? Infinity, LEAST_TEXTURE_SIZE)
+}

@@ -3,7 +3,7 @@
  * - `limit`: something is past a stated limit.
  * - `file`: a file is damaged, foreign or not supported.
  * - `missing`: the server has no such file.
- * - `network`: a request failed in a way that another try may mend.
+ * - `network`: a request failed in a way that another try may mend, or a server's message cannot be taken.
  * - `stalled`: a load did not settle in time.
  * - `save`: a save cannot be loaded.
  * - `worker`: the worker died, or was terminated.

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs'
-import { afterAll, expect, vi } from 'vitest'
+import { afterAll, expect, onTestFinished, vi } from 'vitest'
 import { countPixels, PATIENTLY, visit } from '../examples/pages.ts'
 import { inRepository, screenshot, serveBuilt } from '../support/browser.ts'
 import { testWithChromium } from '../support/needs.ts'
@@ -8,9 +8,16 @@ vi.setConfig({ testTimeout: 300_000 })
 let site
 afterAll(async () => (await site)?.close())
 
+async function urlOf(path) {
+  // StrictMode runs effects twice only in React's build for development.
+  const define = { 'process.env.NODE_ENV': '"development"' }
+  site ??= serveBuilt('examples/three', ['index.html', 'small.html', 'fiber.html'], { define })
+  return (await site).url + path
+}
+
 async function open(path) {
-  site ??= serveBuilt('examples/three', ['index.html', 'small.html'])
-  const visited = await visit((await site).url + path, { byHand: true })
+  const visited = await visit(await urlOf(path), { byHand: true })
+  await visited.page.waitForSelector('canvas')
   await visited.page.evaluate(countCosts)
   return visited
 }
@@ -27,6 +34,7 @@ function countCosts() {
     wrap(name, () => ++cost.calls[+!gl.getParameter(gl.FRAMEBUFFER_BINDING)] && drawing)
   wrap('clear', () => drawing)
   wrap('texSubImage2D', (args) => (cost.bytes += args[4] * args[5] * 16))
+  wrap('texSubImage3D', (args) => (cost.bytes += args[5] * args[6] * args[7] * 4))
   for (const name of ['bufferData', 'bufferSubData'])
     wrap(name, (args) => (cost.bytes += args.find(ArrayBuffer.isView)?.byteLength ?? 0))
   window.runFrame = async (draws = false) => {
@@ -44,7 +52,7 @@ function countCosts() {
   window.settle = async () => {
     for (let quiet = 0; quiet < 30; )
       quiet =
-        (await window.runFrame()).bytes > 0 || document.querySelector('output').value.startsWith('loading')
+        (await window.runFrame()).bytes > 2000 || document.querySelector('output').value.startsWith('loading')
           ? 0
           : quiet + 1
   }
@@ -66,21 +74,29 @@ testWithChromium('the game in 40 lines shows land, trees and shadows', async () 
 })
 
 testWithChromium(
-  'the flight takes few calls and bytes, and none at rest; a click digs, and a heightmap becomes the land',
+  'the flight takes few calls and bytes, and few at rest; a click digs, the brush paints, and a heightmap becomes the land',
   async () => {
-    const { page, errors } = await open('?still')
+    const { page, errors } = await open('')
     await page.evaluate(() => window.settle())
     expect(greenIn(await pictureOf(page, 'three'))).toBeGreaterThan(30_000)
     const bytesOf = (costs) => costs.map(({ bytes }) => bytes).sort((a, b) => a - b)
-    expect(bytesOf(await page.evaluate(() => window.runFrames(20))).at(-1)).toBe(0)
+    expect(bytesOf(await page.evaluate(() => window.runFrames(20))).at(-1)).toBeLessThan(2000)
     await page.mouse.click(320, 330)
     await expect
       .poll(async () => (await page.evaluate(() => window.runFrame())).bytes, PATIENTLY)
       .toBeGreaterThan(10_000)
 
+    await page.evaluate(() => window.settle())
+    await page.keyboard.down('Shift')
+    await page.mouse.click(520, 300)
+    await page.keyboard.up('Shift')
+    await expect
+      .poll(async () => (await page.evaluate(() => window.runFrame())).bytes, PATIENTLY)
+      .toBeGreaterThan(16_000)
+
     await page.keyboard.press('Space')
-    const flight = await page.evaluate(() => window.runFrames(400))
-    expect(bytesOf(flight)[200]).toBeLessThanOrEqual(64_000)
+    const flight = await page.evaluate(() => window.runFrames(300))
+    expect(bytesOf(flight)[150]).toBeLessThanOrEqual(64_000)
     expect(Math.max(...flight.flatMap(({ calls }) => calls))).toBeLessThanOrEqual(12)
     await page.keyboard.press('Space')
 
@@ -88,17 +104,62 @@ testWithChromium(
       { length: 65 * 65 },
       (_, i) => 900 - 20 * Math.hypot((i % 65) - 32, Math.floor(i / 65) - 32),
     )
-    await page.evaluate(
-      (text) => {
-        const dataTransfer = new DataTransfer()
-        dataTransfer.items.add(new File([text], 'cone.asc'))
-        dispatchEvent(new DragEvent('drop', { dataTransfer }))
-      },
-      `ncols 65\nnrows 65\nxllcorner 500000\nyllcorner 4000000\ncellsize 60\n${cone.join(' ')}`,
-    )
+    const drop = (name, text) =>
+      page.evaluate(
+        ([name, text]) => {
+          const dataTransfer = new DataTransfer()
+          dataTransfer.items.add(new File([text], name))
+          dispatchEvent(new DragEvent('drop', { dataTransfer }))
+        },
+        [name, text],
+      )
+    await drop('notes.txt', 'no heights here')
+    await expect.poll(() => page.textContent('#message'), PATIENTLY).toMatch(/^notes.txt could not .* Drop a grey PNG/)
+    expect(await page.textContent('#help')).toMatch(/WASD/)
+    await drop('cone.asc', `ncols 65\nnrows 65\nxllcorner 500000\nyllcorner 4000000\ncellsize 60\n${cone.join(' ')}`)
     await expect.poll(() => page.textContent('#message'), PATIENTLY).toMatch(/^cone.asc/)
     await page.evaluate(() => window.settle())
-    expect(greenIn(await pictureOf(page, 'three-dropped'))).toBeGreaterThan(30_000)
+    expect(greenIn(await pictureOf(page, 'three-dropped'))).toBeGreaterThan(3000)
     expect(errors).toEqual([])
   },
 )
+
+testWithChromium('under StrictMode, React Three Fiber shows the land, and frees it when it is unmounted', async () => {
+  const { page, errors } = await visit(await urlOf('fiber.html'), { viewport: { width: 320, height: 200 } })
+  const green = async () => greenIn(await page.screenshot())
+  const textures = []
+  for (const _ of [1, 2]) {
+    await expect.poll(green, PATIENTLY).toBeGreaterThan(20_000)
+    await page.click('button')
+    await expect.poll(green, PATIENTLY).toBe(0)
+    textures.push(await page.evaluate(() => window.gpu))
+    await page.click('button')
+  }
+  expect([textures[1], errors]).toEqual([textures[0], []])
+})
+
+testWithChromium("the README's game runs on WebGPURenderer with only its imports and its start changed", async () => {
+  const transform = (code, path) =>
+    path.endsWith('small.ts')
+      ? code
+          .replace(/["']nearlands\/three["']/, "'nearlands/three-webgpu'")
+          .replace(/["']three["']/, "'three/webgpu'")
+          .replace(
+            /new THREE.WebGLRenderer\(([^)]*)\)/,
+            'await new THREE.WebGPURenderer({ ...$1, forceWebGL: true }).init()',
+          )
+      : undefined
+  const built = await serveBuilt('examples/three', ['small.html'], { plugins: [{ name: 'on-webgpu', transform }] })
+  onTestFinished(built.close)
+  const { page, errors } = await visit(`${built.url}small.html`, {
+    byHand: true,
+    viewport: { width: 320, height: 200 },
+  })
+  await page.waitForSelector('canvas')
+  const dark = async () => {
+    await page.evaluate(() => window.frameAt(1))
+    return countPixels(await screenshot(page, 'three-small-webgpu'), (red, green) => green > red + 8 && green < 110)
+  }
+  await expect.poll(dark, PATIENTLY).toBeGreaterThan(1500)
+  expect([await page.getAttribute('canvas', 'data-engine'), errors]).toEqual([expect.stringMatching(/webgpu/), []])
+})

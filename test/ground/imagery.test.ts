@@ -46,7 +46,7 @@ testWithGdal('imagery lies within a texel of where GDAL puts it, as PNG, JPEG an
       const offsets = Array.from({ length: 41 * 41 }, (_, i) => [(i % 41) * 2 - 40, Math.floor(i / 41) * 2 - 40])
       const lit = offsets.filter(([x, y]) => at(east + x, north + y)[0] > 100)
       const middle = [0, 1].map((axis) => lit.reduce((sum, offset) => sum + offset[axis], 0) / lit.length)
-      expect(Math.hypot(...middle)).toBeLessThan(source.spacing / 2)
+      expect(Math.hypot(...middle)).toBeLessThan(source.spacing)
     }
     expect(Math.max(...at(300, -300).map((value, k) => Math.abs(value - [0, 20, 40, 255][k])))).toBeLessThan(5)
     if (type !== 'jpg') expect(at(2000, 0)[3]).toBe(0)

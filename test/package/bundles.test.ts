@@ -7,7 +7,7 @@ import { sourcesIn } from './sources.ts'
 
 const TERRAIN = /(kernels\/terrain|features\/(landscape|patches))\/|api\/(patches|ground|landscape)|lod-morph/
 const CLUSTERS = /(kernels|features)\/(clusters|scatter)\/|api\/(clusters|scatter)|cluster-cull/
-const OTHER_ENTRIES = /src\/(kernels\/(formats|tiles)|worker|adapters\/\w+\/|testing|gpu)/
+const OTHER_ENTRIES = /src\/(kernels\/(formats|tiles)|worker|adapters\/\w+\/|testing|gpu|net)/
 
 const sources = sourcesIn('src', 'components', 'systems')
 const topLevelNames = (code) =>
@@ -44,5 +44,15 @@ test('the whole main entry brings both, but no reader, and nothing of any other 
   expect(namesFrom(TERRAIN, bundle)).toContain('Terrain')
   expect(namesFrom(CLUSTERS, bundle)).toContain('InstanceSet')
   // `tilesAt` and `forEachTile` need the geometry of cells, but no reader.
-  expect(namesFrom(/src\/(kernels\/formats|worker|adapters\/\w+\/|testing|gpu)/, bundle)).toEqual([])
+  expect(namesFrom(/src\/(kernels\/formats|worker|adapters\/\w+\/|testing|gpu|net)/, bundle)).toEqual([])
+})
+
+test('a landscape with plants brings no stamps, ground textures, colliders or network', async () => {
+  const bundle = await bundleOf(
+    ['attachNearlands', 'updateNearlands', 'addLandscape', 'addScatter', 'saveState'],
+    false,
+  )
+  expect(topLevelNames(bundle)).toContain('siftCells')
+  const unused = /features\/(stamps|ground-textures|colliders)|terrain\/texels|pyramid\/stamping|api\/plants|src\/net/
+  expect(namesFrom(unused, bundle)).toEqual([])
 })

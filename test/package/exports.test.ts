@@ -8,6 +8,11 @@ const PIXI = {
   values: 'addCamera addDebugOverlay attachPixi bindDisplay drawTileMap syncDisplays',
   types: 'BindOptions CameraOptions DisplayLayer ImageLoader PixiOptions Projection TileMapOptions',
 }
+const THREE = {
+  values: `addCamera addDebugOverlay attachThree bindObject showBatch showLandscape showPatches syncCameras syncObjects
+    impostorOf`,
+  types: 'BatchOptions GroundLayer GroundMaterials GroundOptions Shown Wind',
+}
 const ENTRIES = {
   '.': {
     values: `attachNearlands detachNearlands tuneNearlands updateNearlands componentsOf
@@ -46,12 +51,13 @@ const ENTRIES = {
   './pixi-layers': PIXI,
   './gpu': {
     values: 'BATCH_GLSL BatchBuffers LANDSCAPE_GLSL LandscapeBuffers GROUND_TEXTURE_GLSL GroundTextureBuffers',
-    types: 'DrawRecords LayeredTextureData TextureData',
+    types: 'BuffersOptions DrawRecords LayeredTextureData TextureData',
   },
-  './three': {
-    values:
-      'addCamera addDebugOverlay attachThree bindObject showBatch showLandscape showPatches syncCameras syncObjects',
-    types: 'GroundOptions Shown',
+  './three': THREE,
+  './three-webgpu': { ...THREE, values: `${THREE.values} nearlands` },
+  './net': {
+    values: 'addClient attachClient attachServer Networked NetworkedEverywhere receiveUpdate sendUpdates',
+    types: 'AddClientOptions ClientOptions NetworkedObject ServerOptions',
   },
   './rapier': { values: 'attachRapier', types: 'RapierOptions' },
   './worker': { values: 'createBuilder serveJobs', types: 'AnyWorker Builder BuilderOptions JobOptions Jobs' },

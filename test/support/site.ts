@@ -37,7 +37,7 @@ export async function serveFolder(folder: string) {
 }
 
 /** Builds pages with the project's Vite settings, and serves them. `pages` are paths under `root`. */
-export async function serveBuilt(root: string, pages: string[]) {
+export async function serveBuilt(root: string, pages: string[], config: UserConfig = {}) {
   const outDir = mkdtempSync(join(tmpdir(), 'nearlands-site-'))
   const input = pages.map((page) => join(inRepository(root), page))
   const onlyThesePages = {
@@ -48,7 +48,8 @@ export async function serveBuilt(root: string, pages: string[]) {
     configFile: inRepository('vite.config.ts'),
     root: inRepository(root),
     logLevel: 'error',
-    plugins: [onlyThesePages],
+    ...config,
+    plugins: [onlyThesePages, config.plugins],
     build: { outDir },
   })
   const { url, close } = await serveFolder(outDir)
@@ -65,4 +66,6 @@ const browsers = ['chromium', 'chromium-browser', 'google-chrome']
 const onPath = (process.env.PATH ?? '').split(delimiter).flatMap((folder) => browsers.map((name) => join(folder, name)))
 export const chromiumPath = [process.env.CHROMIUM, ...onPath].find((path) => path && existsSync(path))
 
-export const launch = () => chromium.launch({ executablePath: chromiumPath, args: ['--enable-unsafe-swiftshader'] })
+const IN_SOFTWARE = ['--enable-unsafe-swiftshader', '--enable-unsafe-webgpu', '--use-webgpu-adapter=swiftshader']
+
+export const launch = () => chromium.launch({ executablePath: chromiumPath, args: IN_SOFTWARE })

@@ -234,3 +234,31 @@ test('ground that is moved away is no longer held by what stood on it', async ()
   await settle()
   expect(N.explainObject(world, 'raft').state).toBe('dormant')
 })
+
+test('a stand-in for a plain object shows exactly while that is not spawned', async () => {
+  const { world, settle, step, errors } = createTestWorld({ cache: { ms: 0 } })
+  N.defineKind(world, '*', { spawn })
+  N.addObjects(world, [
+    { key: 'far', kind: 'far', ...at, standsFor: 'house' },
+    { key: 'house', kind: 'house', ...at },
+  ])
+  const shown = () =>
+    ['far', 'house'].filter((key) => N.entityOf(world, key) && !hasComponent(world, N.entityOf(world, key), N.Hidden))
+  const near = () => N.addDetector(world, { at, radius: 5, kinds: ['house'] })
+  N.addDetector(world, { at, radius: 50, kinds: ['far'] })
+  const detectors = []
+  for (const [change, right] of [
+    [() => {}, 'far'],
+    [() => detectors.push(near()), 'house'],
+    [() => removeEntity(world, detectors.pop()), 'far'],
+    [near, 'house'],
+    [() => removeEntity(world, N.entityOf(world, 'house')), 'far'],
+  ]) {
+    change()
+    await step()
+    expect(shown()).toHaveLength(1)
+    await settle()
+    expect(shown()).toEqual([right])
+  }
+  expect(errors).toEqual([])
+})

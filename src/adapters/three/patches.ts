@@ -1,7 +1,7 @@
 import type { World } from 'bitecs'
 import { Box3, BufferAttribute, BufferGeometry, type Camera, type Material, Mesh, Sphere } from 'three'
 import { componentsOf, optionsOf, patchesSeenBy, patchMesh, type Terrain, type TerrainMesh } from '../../api/index.js'
-import { type GroundOptions, patched, withGround } from './materials.js'
+import { checkOptions } from '../../util/checks.js'
 import { addShown, type Shown, viewerOf, viewOf } from './view.js'
 
 interface Drawn {
@@ -35,13 +35,10 @@ function upload({ object: { geometry }, normals }: Drawn, { samples, spacing, up
   }
 }
 
-/** Draws the `Terrain` patches that the cameras see, in one call each. */
-export function showPatches(world: World, material: Material, options: GroundOptions = {}): Shown {
+export function showPatchesWith(world: World, material: Material, colouring: object): Shown {
   const view = viewOf(world)
-  const own = patched(
-    material,
-    withGround({ vertex: ['', ''], fragment: ['', ''], uniforms: {} }, optionsOf(world).up, options),
-  )
+  checkOptions('showPatches', colouring, ['color', 'uniforms'])
+  const own = view.backend.patch(material, optionsOf(world).up, colouring)
   const drawn = new Map<TerrainMesh, Drawn>()
   let frame = 0
   const add = (patch: number, terrain: Terrain, mesh: TerrainMesh): Drawn => {

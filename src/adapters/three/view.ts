@@ -5,42 +5,33 @@ import {
   type Camera,
   type DirectionalLight,
   Group,
-  Matrix4,
   type Object3D,
-  REVISION,
+  type PointLight,
   type SpotLight,
-  Vector2,
-  type WebGLRenderer,
+  type Vector2,
 } from 'three'
-import {
-  addViewer,
-  entitiesSeenBy,
-  IdList,
-  primaryViewer,
-  type Vector,
-  type ViewerOptions,
-  Viewpoint,
-} from '../../api/index.js'
+import { entitiesSeenBy, IdList, primaryViewer, type Vector, type Viewpoint } from '../../api/index.js'
 import { checkFinite, checkOptions, refuse } from '../../util/checks.js'
 import { misuse } from '../../util/error.js'
 import { checkLive, createTies, endAll, isCurrent, isShown, renew, type Ties, tie } from '../bound.js'
-import { checkVersion } from '../versions.js'
+import type { Backend } from './backend.js'
 
 /** `dispose` takes it out of the scene, and frees its buffers and textures. What you passed in stays yours. */
 export interface Shown extends Group {
   dispose(): void
 }
 
-interface Eye {
+export interface Eye {
   readonly camera: Camera
-  readonly light: DirectionalLight | SpotLight | undefined
+  readonly light: DirectionalLight | SpotLight | PointLight | undefined
   readonly viewer: number
   readonly viewpoint: Viewpoint
 }
 
 export interface View {
   readonly world: World
-  readonly renderer: WebGLRenderer
+  readonly renderer: { getSize(out: Vector2): Vector2; getPixelRatio(): number }
+  readonly backend: Backend
   readonly group: Shown
   readonly eyes: Ties<Eye>
   readonly eyeList: Eye[]
@@ -48,26 +39,18 @@ export interface View {
   readonly shown: { readonly group: Shown; readonly update: () => void }[]
 }
 
-/** The first revision that uploads parts of a texture. */
-const LEAST_REVISION = 177
 const views = new WeakMap<World, View>()
-const viewProjection = new Matrix4()
-/** From a depth of -1 to 1 to one of 1 to 0. */
-const REVERSAL = new Matrix4().makeScale(1, 1, -0.5).setPosition(0, 0, 0.5)
-const size = new Vector2()
 
 export const viewOf = (world: World): View =>
   views.get(world) ?? misuse('this world has no three.js view. Call attachThree first')
 
-/** Returns the world's view. Add it to the scene, and leave it at the origin. */
-export function attachThree(world: World, renderer: WebGLRenderer): Shown {
-  checkVersion('three', `0.${REVISION}`, 0, LEAST_REVISION)
-  if (!renderer?.properties) refuse('renderer', renderer, 'a WebGLRenderer')
+export function createView(world: World, renderer: View['renderer'], backend: Backend): Shown {
   if (views.has(world)) misuse('this world has a three.js view already. Dispose of that first')
   const eyeList: Eye[] = []
   const view: View = {
     world,
     renderer,
+    backend,
     group: Object.assign(new Group(), {
       dispose() {
         for (const { group } of [...view.shown]) group.dispose()
@@ -103,47 +86,10 @@ export function addShown(view: View, update: () => void, free: () => void): Show
   return group
 }
 
-/** Returns a viewer that follows a camera, or a light's shadow camera. Add the game's own camera first. */
-export function addCamera(
-  world: World,
-  source: Camera | DirectionalLight | SpotLight,
-  options?: ViewerOptions,
-): number {
-  const { eyes, eyeList, renderer } = viewOf(world)
-  const light = source && 'shadow' in source && !('isPointLight' in source) ? source : undefined
-  const camera = light?.shadow.camera ?? (source as Camera)
-  if (!camera?.isCamera) refuse('the camera', source?.type ?? source, 'a camera, a DirectionalLight or a SpotLight')
-  const viewpoint = new Viewpoint({ depth: renderer.capabilities.reversedDepthBuffer ? 'reversed' : '-1..1' })
-  const eye = { camera, light, viewpoint, viewer: addViewer(world, viewpoint, options) }
-  tie(renew(eyes), eye.viewer, eye, () => true)
-  eyeList.push(eye)
-  return eye.viewer
-}
-
 /** A camera that was not added draws what the primary viewer sees. */
 export function viewerOf({ eyeList }: View, camera: Camera): number | undefined {
   for (let i = 0; i < eyeList.length; i++) if (eyeList[i].camera === camera) return eyeList[i].viewer
   return undefined
-}
-
-/** A system. Run it before `updateNearlands`, once the cameras and the lights are in place. */
-export function syncCameras<W extends World>(world: W): W {
-  const { eyes, eyeList, renderer } = viewOf(world)
-  renew(eyes)
-  for (let i = 0; i < eyeList.length; i++) {
-    const { camera, light, viewpoint } = eyeList[i]
-    if (light) {
-      light.updateWorldMatrix(true, false)
-      light.target.updateWorldMatrix(true, false)
-      light.shadow.camera.updateProjectionMatrix()
-      light.shadow.updateMatrices(light)
-    } else camera.updateWorldMatrix(true, false)
-    viewProjection.multiplyMatrices(camera.projectionMatrix, camera.matrixWorldInverse)
-    // The renderer reverses a camera's depth only when it first draws with it.
-    if (renderer.capabilities.reversedDepthBuffer && !camera.reversedDepth) viewProjection.premultiply(REVERSAL)
-    viewpoint.set(viewProjection.elements, light ? light.shadow.mapSize.y : renderer.getSize(size).y)
-  }
-  return world
 }
 
 /** Ties an object to an entity, and returns it. `syncObjects` writes its position and `visible`; it leaves the scene with the entity. */

@@ -128,6 +128,13 @@ function readFilter(detectors: Detectors, volume: Volume): void {
   noteChange(detectors, volume)
 }
 
+/** Has a detector keep its members, as if it had `onEnter`. */
+export function keepMembers(detectors: Detectors, volume: Volume): void {
+  if (volume.listens) return
+  volume.listens = detectors.listens = volume.retuned = true
+  noteChange(detectors, volume)
+}
+
 const columnsOf = (component: Detector): Float64Array[] => FIELDS.map((name) => component[name as 'x'])
 
 /** Fills `current`. Returns what of it differs from before. */

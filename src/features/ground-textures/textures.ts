@@ -7,7 +7,7 @@ import type { Context } from '../../core/context.js'
 import { discard, refuseEntity } from '../../core/entities.js'
 import { defineFeature, peek, use } from '../../core/features.js'
 import type { Progress } from '../../core/progress.js'
-import { keeping, type Parts } from '../../core/saved-parts.js'
+import { type Holder, keeping, type Parts } from '../../core/saved-parts.js'
 import { watch } from '../../core/tracking.js'
 import { NO_CELLS } from '../../kernels/interest/cells.js'
 import { IN_SHAPE } from '../../kernels/interest/shape.js'
@@ -20,7 +20,7 @@ import { forEachCellOf } from '../detectors/coverage.js'
 import { detecting } from '../detectors/feature.js'
 import { keyOfTile, type Land } from '../landscape/land.js'
 import { landscaping, readLand } from '../landscape/lands.js'
-import { areaOfRange, takeSheet, writeSheet } from '../landscape/saved-edits.js'
+import { areaOfRange, piecesOfSheet, replaceBlock, takeSheet, writeSheet } from '../landscape/saved-edits.js'
 import { viewsHaveChanged } from '../landscape/views.js'
 import { addLane, cancel, isBusy, removeLane, serveLane } from '../loading/lanes.js'
 import { type Clipmap, type Texture, type Textures, type TextureTile, WINDOW_SLACK } from './state.js'
@@ -46,6 +46,18 @@ function takePaint({ context }: Textures, parts: Parts, clipmap: Clipmap, isChan
 function writePaint(parts: Parts, clipmap: Clipmap | undefined): void {
   for (const sheet of clipmap?.channels ?? []) writeSheet(parts.paint, sheet)
 }
+
+const holderOfPaint = (context: Context, clipmap: Clipmap): Holder => ({
+  type: 'texture',
+  name: clipmap.texture.name,
+  eid: clipmap.texture.eid,
+  state: clipmap,
+  pieces: () => clipmap.channels.flatMap((sheet) => piecesOfSheet(sheet, 'paint')),
+  replace(at, parts) {
+    for (const sheet of clipmap.channels.filter(({ kind }) => kind === at[0]))
+      repaint(clipmap, areaOfRange(clipmap.frame, replaceBlock(context, sheet, at, parts.paint)), true)
+  },
+})
 
 function endClipmap({ context }: Textures, texture: Texture): void {
   const { clipmap, name } = texture
@@ -163,6 +175,7 @@ export const texturing = /* @__PURE__ */ defineFeature((context): Textures => {
     take(parts) {
       for (const clipmap of clipmaps()) takePaint(textures, parts, clipmap, true)
     },
+    holders: () => clipmaps().map((clipmap) => holderOfPaint(context, clipmap)),
   })
   context.reporters.push({
     pending: () => clipmaps().filter(({ lane }) => isBusy(lane)).length,

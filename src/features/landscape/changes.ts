@@ -2,10 +2,10 @@
 
 import { noteChanged } from '../../core/changes.js'
 import type { Context } from '../../core/context.js'
-import type { Parts } from '../../core/saved-parts.js'
+import type { Holder, Parts } from '../../core/saved-parts.js'
 import { EDIT_SLACK, remeasure, STAMP_SLACK } from '../../kernels/terrain/pyramid/tiles.js'
 import type { Land } from './land.js'
-import { areaOfRange, takeSheet } from './saved-edits.js'
+import { areaOfRange, piecesOfSheet, replaceBlock, takeSheet } from './saved-edits.js'
 
 /** After a change of the edits in a range of level 0: least column and row, then greatest. */
 export function announceEdit(context: Context, land: Land, range: readonly number[], isChange = true): void {
@@ -29,3 +29,12 @@ export function takeUpStamps(land: Land): void {
   land.dirty = true
   for (const range of ranges) for (const listener of land.onGround) listener(areaOfRange(land.pyramid, range), true)
 }
+
+export const holderOfLand = (context: Context, land: Land): Holder => ({
+  type: 'heights',
+  name: land.kind,
+  eid: land.eid,
+  state: land,
+  pieces: () => piecesOfSheet(land.sheet, 'landscapes'),
+  replace: (at, parts) => announceEdit(context, land, replaceBlock(context, land.sheet, at, parts.landscapes)),
+})

@@ -24,7 +24,7 @@ import { detecting } from '../detectors/feature.js'
 import { isBusy } from '../loading/lanes.js'
 import { loading } from '../loading/loads.js'
 import { viewing } from '../visibility/viewers.js'
-import { takeEdits, takeUpStamps } from './changes.js'
+import { holderOfLand, takeEdits, takeUpStamps } from './changes.js'
 import { addHeldProgress, holdForFootprint, missingUnder } from './holds.js'
 import type { Land, Lands } from './land.js'
 import { writeSheet } from './saved-edits.js'
@@ -213,6 +213,7 @@ export const landscaping = defineFeature((context): Lands => {
     take(parts) {
       for (const land of [...list]) takeEdits(context, parts, land, true)
     },
+    holders: () => list.map((land) => holderOfLand(context, land)),
   })
   context.reporters.push({
     pending: () => list.filter((land) => !isAtRest(land)).length,

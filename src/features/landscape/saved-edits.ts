@@ -4,8 +4,15 @@
 // them, and holds only what differs from them. So no change of spacing or extent loses anything, however often.
 
 import type { Context } from '../../core/context.js'
-import { reportUnfit, type SavedLandscape, takeFrom, withoutRepeats } from '../../core/saved-parts.js'
-import { createEdits, type Edits, listRuns, type Runs, writeRuns } from '../../kernels/terrain/pyramid/edits.js'
+import {
+  type Piece,
+  type PieceKey,
+  reportUnfit,
+  type SavedLandscape,
+  takeFrom,
+  withoutRepeats,
+} from '../../core/saved-parts.js'
+import { BLOCK, createEdits, type Edits, listRuns, type Runs, writeRuns } from '../../kernels/terrain/pyramid/edits.js'
 import { type Frame, MOST_SAMPLES_OUT } from '../../kernels/terrain/pyramid/pyramid.js'
 import { resampleRuns } from '../../kernels/terrain/pyramid/resample.js'
 import { show } from '../../util/checks.js'
@@ -89,3 +96,45 @@ export function takeSheet(
 /** The ground between the samples on either side of a range. */
 export const areaOfRange = ({ originU, originV, spacing }: Frame, range: readonly number[]): number[] =>
   range.map((sample, i) => (i & 1 ? originV : originU) + (sample + (i < 2 ? -1 : 1)) * spacing)
+
+const rangeOfBlock = (column: number, row: number): number[] =>
+  [column, row, column + 1, row + 1].map((edge, i) => edge * BLOCK - +(i > 1))
+
+/** A sheet's blocks of level 0, which are written to one list of the parts. */
+export function piecesOfSheet(sheet: Sheet, list: 'landscapes' | 'paint'): Piece[] {
+  return Array.from(sheet.edits[0], ([key, block]): Piece => {
+    const [column, row] = key.split(',').map(Number)
+    return {
+      at: [sheet.kind, column, row],
+      area: areaOfRange(sheet.frame, rangeOfBlock(column, row)),
+      write: (parts) => writeSheet(parts[list], { ...sheet, edits: [new Map([[key, block]])], inherited: [] }),
+    }
+  })
+}
+
+/** Returns the block's range of samples. */
+export function replaceBlock(
+  context: Context,
+  sheet: Sheet,
+  [, column, row]: PieceKey,
+  list: SavedLandscape[],
+): number[] {
+  const range = rangeOfBlock(column, row)
+  const runs = Array.from({ length: BLOCK }, (_, j) => [
+    range[0],
+    range[1] + j,
+    ...new Array<number | null>(BLOCK).fill(0),
+  ])
+  for (const saved of list) {
+    const fits = shiftOf(saved, sheet.frame)?.every((samples) => samples === 0)
+    if (!fits)
+      reportUnfit(context, `the server's ${show(sheet.kind)} has another spacing or extent. Add the same on both sides`)
+    for (const [u, v, ...differences] of fits ? saved.runs : [])
+      for (const [i, difference] of differences.entries()) {
+        const [x, y] = [(u as number) + i - range[0], (v as number) - range[1]]
+        if (Math.min(x, y) >= 0 && Math.max(x, y) < BLOCK) runs[y][x + 2] = difference
+      }
+  }
+  writeRuns(sheet.edits, runs)
+  return range
+}

@@ -26,6 +26,7 @@ const createListeners = (): Listeners => ({
   dropping: [],
   openCell: [],
   openCells: [],
+  keyDestroyed: [],
   keyFreed: [],
   entityAdded: [],
   placed: [],

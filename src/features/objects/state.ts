@@ -117,7 +117,8 @@ export interface Listeners {
   /** Make an object of the grid's cell with a key; and of those under a footprint, which they add to a list. */
   readonly openCell: Hear<Key>
   readonly openCells: Hear<Footprint, IdList>
-  /** A key that was destroyed may exist again. */
+  /** A key was destroyed; and one that was may exist again. */
+  readonly keyDestroyed: Hear<Key>
   readonly keyFreed: Hear<Key>
 
   // Of a request that has an entity.

@@ -23,6 +23,7 @@ import { expel, listWithEntities, runSave } from '../objects/despawn.js'
 import { indexOfKey } from '../objects/drop.js'
 import { switching, switchLayer } from '../objects/parts/layers.js'
 import { followMover } from '../objects/parts/movers.js'
+import { useStandIns } from '../objects/parts/stand-ins.js'
 import type { Streaming } from '../objects/state.js'
 import { describeObject, hasFlag, MOVED, PERSISTENT, RESTORED } from '../objects/table.js'
 import { freshening } from './fresh-data.js'
@@ -170,6 +171,7 @@ export function restoreSnapshot(streaming: Streaming, save: unknown, freshData: 
   }
   for (const key of lists.destroyed) {
     destroyed.add(key)
+    emit(streaming.listeners.keyDestroyed, key)
     saved.delete(key)
     clear(key)
   }
@@ -180,6 +182,7 @@ export function restoreSnapshot(streaming: Streaming, save: unknown, freshData: 
   const flags = lists.objects.map(
     ({ key, persistent }) => (persistent ? PERSISTENT : MOVED) | (clear(key as Key) ? 0 : RESTORED),
   )
-  for (const { key } of lists.objects) destroyed.delete(key as Key)
+  for (const { key } of lists.objects) if (destroyed.delete(key as Key)) emit(streaming.listeners.keyFreed, key as Key)
   placeObjects(streaming, lists.objects, (i) => flags[i])
+  useStandIns(streaming)
 }

@@ -23,7 +23,7 @@ import { emit } from '../../util/listeners.js'
 import { readCluster } from '../clusters/clusters.js'
 import { baseOf } from '../landscape/finest.js'
 import type { Land } from '../landscape/land.js'
-import { cancel } from '../loading/lanes.js'
+import { cancel, enqueue } from '../loading/lanes.js'
 import { whenReady } from '../loading/loads.js'
 import { forgetAdded, handOver } from './added.js'
 import { addFelled, around, numberingOf } from './felled.js'
@@ -219,13 +219,25 @@ function removeCluster(
   if (clusters.states[cluster]?.instances === instances) discard(context, cluster)
 }
 
-export function dropCell(plantings: Plantings, planting: Planting, cell: Cell): void {
+function clearCell(plantings: Plantings, planting: Planting, cell: Cell): void {
+  const { plants } = cell
   cancel(planting.lane, cell)
-  planting.cells.delete(keyOfCell(cell.column, cell.row))
-  planting.unseated.delete(cell)
-  planting.unsifted.delete(cell)
-  planting.rearranged.delete(cell)
-  if (!cell.plants) return
+  cell.plants = undefined
+  for (const cells of [planting.unseated, planting.unsifted, planting.rearranged]) cells.delete(cell)
+  if (!plants) return
   emit(plantings.onCell, planting, cell)
-  removeCluster(plantings, cell.plants)
+  removeCluster(plantings, plants)
+}
+
+export function dropCell(plantings: Plantings, planting: Planting, cell: Cell): void {
+  planting.cells.delete(keyOfCell(cell.column, cell.row))
+  clearCell(plantings, planting, cell)
+}
+
+/** Loads a cell again, for the sake of plants that are no longer felled. */
+export function replant(plantings: Plantings, planting: Planting, key: string): void {
+  const cell = planting.cells.get(key)
+  if (cell?.status !== 'loaded') return
+  clearCell(plantings, planting, cell)
+  enqueue(planting.lane, cell)
 }

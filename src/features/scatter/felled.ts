@@ -27,8 +27,9 @@ export function writeFelled({ scatters }: Parts, planting: Planting): void {
   if (removed.length > 0) scatters.push({ name: species.batch, removed, numbering: numberingOf(planting) })
 }
 
-/** Adds what the parts hold for a scatter to its own. Only `loadState` makes that a change to tell of. */
-export function takeFelled(context: Context, parts: Parts, planting: Planting, isChange: boolean): void {
+/** Adds what the parts hold for a scatter to its own. Returns the keys of the cells that they are in. */
+export function takeFelled(context: Context, parts: Parts, planting: Planting, isChange: boolean): Set<string> {
+  const keys = new Set<string>()
   const { batch } = planting.species
   const own = numberingOf(planting)
   const area = [Infinity, Infinity, -Infinity, -Infinity]
@@ -46,14 +47,16 @@ export function takeFelled(context: Context, parts: Parts, planting: Planting, i
         const place = placeOfNumber(numbering, column, row, number)
         const cell = sameCells ? ([column, row, number] as const) : cellAndNumberOf(own, place)
         addFelled(planting, cell[0], cell[1], cell[2])
+        keys.add(keyOfCell(cell[0], cell[1]))
         for (let i = 0; i < 4; i++) area[i] = (i < 2 ? Math.min : Math.max)(area[i], i & 1 ? place.v : place.u)
       }
     }
   }
   if (isChange && area[0] <= area[2]) noteChanged(context, 'plants', planting.eid, around(planting, area))
-  if (!unfit) return
+  if (!unfit) return keys
   const problem = `plants of ${show(batch)} were removed at a density of ${unfit.density} and the seed ${unfit.seed}, where others grow now`
   reportUnfit(context, `${problem}. The save keeps them removed, for that density and seed`)
+  return keys
 }
 
 /** The ground that plants cover whose feet are in an area. */

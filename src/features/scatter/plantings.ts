@@ -7,7 +7,7 @@ import { complain, report } from '../../core/context.js'
 import { defineFeature, installByHand, peek, Stage, use } from '../../core/features.js'
 import { setOwner } from '../../core/owners.js'
 import type { Progress } from '../../core/progress.js'
-import { keeping, type Parts } from '../../core/saved-parts.js'
+import { keeping } from '../../core/saved-parts.js'
 import { watch } from '../../core/tracking.js'
 import { readLayout } from '../../kernels/clusters/instance-layout.js'
 import { readLevels } from '../../kernels/clusters/levels.js'
@@ -25,12 +25,10 @@ import { gridOfTiles } from '../landscape/holds.js'
 import type { Land } from '../landscape/land.js'
 import { landOf, landscaping, readLand } from '../landscape/lands.js'
 import { addLane, isBusy, removeLane } from '../loading/lanes.js'
-import { writeAdded } from './added.js'
-import { addPlants, dropCell, loadCell, removeFelled } from './cells.js'
-import { takeFelled, writeFelled } from './felled.js'
+import { addPlants, dropCell, loadCell } from './cells.js'
+import { holderOfPlants, takePlants, writePlants } from './holder.js'
 import { hasReachChanged, MOST_CELLS, MOST_PLANTS, rankCell } from './reach.js'
 import { clears, noteGround } from './seating.js'
-import { takeAdded } from './single-plants.js'
 import {
   type Cell,
   keyOfCell,
@@ -117,11 +115,6 @@ function createPlanting(plantings: Plantings, eid: number, land: Land): Planting
   return planting
 }
 
-function writePlants(parts: Parts, planting: Planting): void {
-  writeFelled(parts, planting)
-  writeAdded(parts, planting)
-}
-
 function endPlanting(plantings: Plantings, planting: Planting): void {
   plantings.byEntity.delete(planting.eid)
   planting.land.onGround.delete(planting.onGround)
@@ -157,8 +150,7 @@ export function readPlanting(plantings: Plantings, eid: number): Planting | unde
     removeFromSet(faulty, eid)
     byEntity.set(eid, planting)
     setOwner(context, eid, landscape)
-    takeFelled(context, use(context, keeping).parts, planting, false)
-    takeAdded(plantings, use(context, keeping).parts, planting, false)
+    takePlants(plantings, use(context, keeping).parts, planting, false)
   } catch (error) {
     const reported = inSet(faulty, eid)
     addToSet(faulty, eid)
@@ -234,12 +226,9 @@ export const scattering = /* @__PURE__ */ defineFeature((context): Plantings => 
       for (const planting of byEntity.values()) writePlants(parts, planting)
     },
     take(parts) {
-      for (const planting of [...byEntity.values()]) {
-        takeFelled(context, parts, planting, true)
-        takeAdded(plantings, parts, planting, true)
-        for (const cell of planting.cells.values()) if (cell.plants) removeFelled(planting, cell, cell.plants)
-      }
+      for (const planting of [...byEntity.values()]) takePlants(plantings, parts, planting, true)
     },
+    holders: () => Array.from(byEntity.values(), (planting) => holderOfPlants(plantings, planting)),
   })
   context.reporters.push({
     pending: () =>

@@ -6,7 +6,7 @@ import { stampComponent } from '../../core/components.js'
 import { discard } from '../../core/entities.js'
 import { defineFeature, use } from '../../core/features.js'
 import type { Key } from '../../core/objects.js'
-import { keeping, type Parts, type SavedStamp, takeFrom } from '../../core/saved-parts.js'
+import { type Holder, keeping, type Parts, type SavedStamp, takeFrom } from '../../core/saved-parts.js'
 import { addOwnEntity, watch } from '../../core/tracking.js'
 import { stampTile } from '../../kernels/terrain/pyramid/stamping.js'
 import {
@@ -29,8 +29,12 @@ export type StampFields = Omit<SavedStamp, 'landscape'>
 interface Stamped {
   readonly tree: StampTree
   /** By entity, and the entities by key. */
-  readonly stamps: Map<number, { readonly rule: StampRule; readonly fields: StampFields }>
+  readonly stamps: Map<number, { readonly rule: StampRule; readonly fields: StampFields; readonly version: number }>
   readonly byKey: Map<Key, number>
+  /** Rises when a persistent one comes or goes. */
+  version: number
+  /** By a piece's key: the rule that came with it. */
+  readonly received: Map<string, { readonly eid: number; readonly rule: StampRule }>
   /** The landscape's kind, as of its last land. */
   kind: string
 }
@@ -48,6 +52,8 @@ function stampedOf({ byLandscape }: Stamps, land: Land): Stamped {
     tree: createStampTree(),
     stamps: new Map(),
     byKey: new Map(),
+    version: 0,
+    received: new Map(),
     kind: '',
   }
   byLandscape.set(land.eid, stamped)
@@ -86,7 +92,8 @@ export function placeStamp(
   const order = place ?? kept ?? ++stamps.serial + (persistent ? PERSISTENT_FROM : 0)
   const rule = { ...fields, points: Float64Array.from(fields.points), order }
   const eid = addOwnEntity(use(context, stampComponent), { landscape: land.eid, key, persistent: +persistent })
-  stamped.stamps.set(eid, { rule, fields })
+  stamped.version += +persistent
+  stamped.stamps.set(eid, { rule, fields, version: stamped.version })
   if (key !== undefined) stamped.byKey.set(key, eid)
   announce(stamps, land, insertStamp(stamped.tree, rule))
   return eid
@@ -97,6 +104,7 @@ function liftStamp(stamps: Stamps, landscape: number, eid: number): void {
   const stamp = stamped?.stamps.get(eid)
   if (!stamped || !stamp) return
   stamped.stamps.delete(eid)
+  stamped.version += +isPersistent(stamp.rule)
   stamped.byKey.delete(stamp.fields.key as Key)
   const [pieces, land] = [removeStamp(stamped.tree, stamp.rule), stamps.lands.byEntity[landscape]]
   if (land) announce(stamps, land, pieces)
@@ -119,6 +127,31 @@ function takeStamps(stamps: Stamps, parts: Parts, land: Land): void {
   for (const [eid, { fields }] of persistentOf(stampedOf(stamps, land)))
     if (texts.has(JSON.stringify(fields))) discard(stamps.lands.context, eid)
   for (const fields of all) placeStamp(stamps, land, fields, true, ++stamps.serial + PERSISTENT_FROM)
+}
+
+/** A piece is one stamp, named by its place among the others and by when it came. */
+function holderOfStamps(stamps: Stamps, land: Land): Holder {
+  const stamped = stampedOf(stamps, land)
+  return {
+    type: 'stamps',
+    name: land.kind,
+    eid: land.eid,
+    state: stamped.version,
+    pieces: () =>
+      persistentOf(stamped).map(([, { rule, fields, version }]) => ({
+        at: ['', rule.order - PERSISTENT_FROM, version],
+        write: (parts) => void parts.stamps.push({ landscape: land.kind, ...fields }),
+      })),
+    replace(at, parts) {
+      const old = stamped.received.get(`${at}`)
+      stamped.received.delete(`${at}`)
+      if (old && stamped.stamps.get(old.eid)?.rule === old.rule) discard(stamps.lands.context, old.eid)
+      for (const { landscape, ...fields } of parts.stamps.slice(0, 1)) {
+        const eid = placeStamp(stamps, land, fields, true, PERSISTENT_FROM + Math.abs(at[1]))
+        stamped.received.set(`${at}`, { eid, rule: stamped.stamps.get(eid)?.rule as StampRule })
+      }
+    },
+  }
 }
 
 export const stamping = /* @__PURE__ */ defineFeature((context): Stamps => {
@@ -152,6 +185,7 @@ export const stamping = /* @__PURE__ */ defineFeature((context): Stamps => {
     take(parts) {
       for (const land of [...lands.list]) takeStamps(stamps, parts, land)
     },
+    holders: () => lands.list.map((land) => holderOfStamps(stamps, land)),
   })
   for (const land of [...lands.list]) takeStamps(stamps, kept.parts, land)
   return stamps

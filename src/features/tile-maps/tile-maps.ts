@@ -1,4 +1,5 @@
 // A world's tile maps, from `addTileMap` to `removeEntity`.
+
 import { removeEntity } from 'bitecs'
 import { dropChanges, tellChanges } from '../../core/changes.js'
 import { tileMapComponent } from '../../core/components.js'
@@ -15,6 +16,7 @@ import { streamingFeature } from '../objects/feature.js'
 import { hasFlag, MOVED, RESTORED, setFlag } from '../objects/table.js'
 import { takeBlockers } from './blockers.js'
 import { takeTiles, writeTiles } from './changes.js'
+import { holderOfTiles } from './holder.js'
 import { defineIdleKinds } from './idle-kinds.js'
 import { coverGenerated, dropKeys, followDetectors, unlistPlane } from './listing.js'
 import { addReading, dropDormant, regionFor } from './readings.js'
@@ -62,6 +64,7 @@ export const tileMapping = /* @__PURE__ */ defineFeature((context): TileMaps => 
     take(parts) {
       for (const live of list) takeTiles(parts, live, true)
     },
+    holders: () => list.map(holderOfTiles),
   })
   context.teardown.push(() => {
     for (const { eid } of [...list]) remove(eid)

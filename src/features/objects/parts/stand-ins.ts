@@ -1,16 +1,18 @@
-// The tag Hidden, by which either a whole region's contents show or its stand-ins do.
+// The tag Hidden, by which either an object or a whole region's contents show, or their stand-ins do.
 
 import { complain } from '../../../core/context.js'
 import { defineFeature, use } from '../../../core/features.js'
 import { setHidden } from '../../../core/hiding.js'
 import type { Key, StreamObject } from '../../../core/objects.js'
+import { findKey } from '../keys.js'
 import { ENDED, FAILED, isMarked, OWES_DESPAWN, REMOVED } from '../requests.js'
-import { intOf, isOff, PARENT, requestOf } from '../table.js'
+import type { Streaming } from '../state.js'
+import { intOf, isOff, kindOf, PARENT, requestOf } from '../table.js'
 import { contentsOf, opening, type Region, type Regions, regionWithKey } from './regions.js'
 
 export interface StandIns {
   readonly regions: Regions
-  /** By the key of their region. */
+  /** By the key of what they stand for. */
   readonly byKey: Map<Key, Set<number>>
   /** Of the whole regions that have a stand-in: whether all of the contents have spawned, and where the last look ended. */
   readonly states: WeakMap<Region, { complete: boolean; cursor: number }>
@@ -51,9 +53,24 @@ export function isFilling(regions: Regions, region: Region): boolean {
   })
 }
 
-/** Whether the region that an object stands for shows in its place. */
-export const isReplaced = ({ regions, states }: StandIns, { standsFor }: StreamObject): boolean =>
-  standsFor !== undefined && states.get(regionWithKey(regions, standsFor) as Region)?.complete === true
+/** Whether what an object stands for shows in its place: all of a whole region, or any other object that has spawned. */
+export function isReplaced({ regions, states }: StandIns, { standsFor }: StreamObject): boolean {
+  if (standsFor === undefined) return false
+  const { table, keys, requests } = regions.streaming
+  const index = findKey(keys, standsFor)
+  const request = requestOf(table, index)
+  if (index && kindOf(table, index).definition?.contents)
+    return states.get(regions.opened[request] as Region)?.complete === true
+  return (
+    requests.eids[request] !== 0 && isMarked(requests, request, OWES_DESPAWN) && !isMarked(requests, request, ENDED)
+  )
+}
+
+/** Has the stand-ins of an object that is no region look again. */
+function touchObject({ regions, byKey, dirtyRequests }: StandIns, request: number): void {
+  const { table, requests } = regions.streaming
+  for (const index of byKey.get(requests.objects[request]?.key as Key) ?? []) dirtyRequests.add(requestOf(table, index))
+}
 
 function retag(standIns: StandIns, request: number): void {
   const { regions, states, hidden } = standIns
@@ -126,11 +143,14 @@ export const standingIn = /* @__PURE__ */ defineFeature((context): StandIns => {
   listeners.appeared.push((index) => setListed(standIns, index, true))
   listeners.dropping.push((index) => setListed(standIns, index, false))
   listeners.despawning.push((request) => hidden.delete(request))
+  listeners.despawning.push((request) => touchObject(standIns, request))
+  listeners.entityRemoved.push((request) => touchObject(standIns, request))
   listeners.strayed.push((index) => hidden.size > 0 && standIns.dirtyRequests.add(requestOf(table, index)))
   listeners.spawned.push((request) => {
     if (byKey.size === 0) return
     const region = regions.opened[request]
     touchRegion(standIns, regions.around[request])
+    touchObject(standIns, request)
     retag(standIns, request)
     if (!region || region.whole || !byKey.has(region.object.key as Key)) return
     const problem = 'this region has a stand-in, which would always show. Give its kind whole: true'
@@ -140,3 +160,7 @@ export const standingIn = /* @__PURE__ */ defineFeature((context): StandIns => {
   context.afterHooks.push(() => context.detach || swap(standIns))
   return standIns
 })
+
+/** After objects were added. */
+export const useStandIns = ({ table, context }: Streaming): unknown =>
+  table.standsFor.size > 0 && use(context, standingIn)

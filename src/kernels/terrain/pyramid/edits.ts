@@ -1,7 +1,7 @@
 // What the game has dug and raised: sparse differences at level 0, and filtered copies of them for the coarser levels.
 
 /** Samples along a block's side. A block lies under the node with its level, column and row. */
-const BLOCK = 16
+export const BLOCK = 16
 
 interface Block {
   /** Row by row. NaN is a hole. */

@@ -1,0 +1,18 @@
+// What the server and the page both add.
+import { createWorld } from 'bitecs'
+import { addTileMap, attachNearlands } from 'nearlands'
+import type { TileMap, TileRegions } from 'nearlands/formats'
+
+export const Position = { x: [] as number[], y: [] as number[] }
+export const Player = { id: [] as number[] }
+export const world = attachNearlands(createWorld(), { position: Position })
+export const KEYS = ['ArrowLeft', 'ArrowRight', 'ArrowUp', 'ArrowDown', 'Space']
+
+const wave = (x: number, y: number): number => Math.sin(x / 3 + Math.sin(y / 5) * 2) * Math.sin(y / 4 + Math.sin(x / 7))
+const generate = {
+  grass: () => 123,
+  meadow: (x: number, y: number) => (wave(y, x) > 0.3 ? 'meadow' : 0),
+  water: (x: number, y: number) => (wave(x, y) > 0.7 ? 'water' : 0),
+}
+export const addMeadow = (file: TileMap | TileRegions): number =>
+  addTileMap(world, file, { generate, walls: ['water'] })

@@ -1,0 +1,11 @@
+// The adapter for three.js's WebGPURenderer, on either of its back ends.
+export { type BatchOptions, showBatch } from './adapters/three/batch.js'
+export { addCamera, syncCameras } from './adapters/three/cameras.js'
+export type { GroundMaterials } from './adapters/three/landscape.js'
+export type { GroundLayer } from './adapters/three/layers.js'
+export { addDebugOverlay } from './adapters/three/overlay.js'
+export { attachThree, impostorOf, showLandscape, showPatches } from './adapters/three/tsl/calls.js'
+export type { GroundOptions } from './adapters/three/tsl/ground.js'
+export { nearlands } from './adapters/three/tsl/instance.js'
+export { bindObject, type Shown, syncObjects } from './adapters/three/view.js'
+export type { Wind } from './adapters/three/wind.js'
