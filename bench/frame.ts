@@ -11,7 +11,7 @@ const WARM_UP = 600
 const SHOWN = 6
 
 export async function run(): Promise<Row[]> {
-  const game = createHeadlessGame({ seed: 4 }, createSettings().radius, undefined, 1)
+  const game = createHeadlessGame({ seed: 4 }, createSettings().radius, undefined, 2)
   await settleGame(game)
   game.intent.north = 1
   let plants = Infinity
@@ -44,6 +44,13 @@ export async function run(): Promise<Row[]> {
     ofFrame("The sample's frame, mean", sum(totals) / FRAMES),
     ofFrame("The sample's frame, median", median(totals)),
     ofFrame("The sample's frame, 99th percentile", totals[Math.floor(FRAMES * 0.99)]),
+    {
+      work: 'The same over the median',
+      ours: '',
+      value: totals[Math.floor(FRAMES * 0.99)] / median(totals),
+      unit: '×',
+      atMost: 2,
+    },
     ...systems.slice(0, SHOWN).map(({ name, ms }) => ofFrame(`Its ${name}, mean`, ms)),
   ]
 }

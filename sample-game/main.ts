@@ -6,7 +6,7 @@ import { clamp } from './maths.js'
 import { createRenderer, type Renderer } from './render/renderer.js'
 import { stepGame } from './systems/index.js'
 import { listenToControls } from './ui/controls.js'
-import { announce, drawCurtain, element, messageOf } from './ui/dom.js'
+import { announce, CANCELLED, drawCurtain, element, messageOf, WOULD_WORK } from './ui/dom.js'
 import { listenToMenu } from './ui/menu.js'
 import { beginPlay, type Play, type PlayOptions } from './ui/play.js'
 import { keepMapFile, keptMapFile } from './ui/storage.js'
@@ -52,7 +52,8 @@ async function run(renderer: Renderer): Promise<void> {
         element('home').hidden = !options.file
         await keepMapFile(options.file)
       } catch (error) {
-        announce(`That land cannot be played: ${messageOf(error)}`)
+        const problem = error === CANCELLED ? 'Nothing was opened.' : `That land cannot be played: ${messageOf(error)}`
+        announce(options.file ? `${problem} ${WOULD_WORK}` : problem)
       }
     })
     return changing
@@ -61,6 +62,7 @@ async function run(renderer: Renderer): Promise<void> {
   listenToMenu(changeLand, () => play?.file)
   listenToControls({
     game: () => play?.game,
+    isPainted: renderer.stage.isPainted,
     clicked: (picked) => inspector?.explain(picked) ?? false,
     async toggleInspector() {
       const { openInspector } = await import('./inspector/inspector.js')

@@ -10,7 +10,7 @@ import { createCull, cullFor, forgetSpan, raiseDrawVersion } from '../src/featur
 import type { ClusterState, Clusters } from '../src/features/clusters/state.js'
 import { detecting, readVolumes } from '../src/features/detectors/feature.js'
 import { serveLane, serveLoads } from '../src/features/loading/lanes.js'
-import { noteEdits, siftCells } from '../src/features/scatter/cells.js'
+import { noteEdits, prepareCells } from '../src/features/scatter/cells.js'
 import { readPlanting, scattering } from '../src/features/scatter/plantings.js'
 import { followReach } from '../src/features/scatter/reach.js'
 import { seatChanged } from '../src/features/scatter/seating.js'
@@ -63,8 +63,8 @@ function plantAll(plantings: Plantings): void {
     if (planting.changed.size > 0) noteEdits(plantings, planting)
     followReach(plantings, planting)
     if (planting.unseated.size > 0) seatChanged(planting, deadlineOf(context, 1))
-    if (planting.unsifted.size === 0) serveLane(planting.lane) // each cell that loads becomes a Cluster entity
-    if (planting.unsifted.size > 0) siftCells(plantings, planting, deadlineOf(context, 1))
+    if (planting.arrived.size === 0) serveLane(planting.lane)
+    if (planting.arrived.size > 0) prepareCells(plantings, planting, deadlineOf(context, 1)) // as Cluster entities
   }
   tellChanges(context, 'plants')
 }

@@ -28,7 +28,12 @@ function say(what: unknown): void {
   saidAt = time
 }
 
-const world = attachNearlands(createWorld(), { position: Position, up: 'y', now: () => time, budget: { loads: 48 } })
+const world = attachNearlands(createWorld(), {
+  position: Position,
+  up: 'y',
+  now: () => time,
+  budget: { loads: 48, ms: 5 },
+})
 const builder = createBuilder<Jobs>(() => new Worker(new URL('./worker.js', import.meta.url), { type: 'module' }))
 scene.add(attachThree(world, renderer))
 addCamera(world, camera)

@@ -1,7 +1,7 @@
 // Paints every sprite onto one canvas, and the grain that the ground is mottled with.
 
 import { createNoise4D } from 'simplex-noise'
-import { randomFrom } from '../maths.js'
+import { mix, randomFrom } from '../maths.js'
 import { createBrush, type Painter } from './brush.js'
 import { creatures } from './creatures.js'
 import { hamlet } from './hamlet.js'
@@ -19,6 +19,8 @@ export interface Atlas {
   canvas: HTMLCanvasElement
   /** By sprite: left, top, right, bottom, from 0 to 1. */
   areas: number[][]
+  /** Whether a sprite has paint at a place, in shares of its width and of its height from the lower left. */
+  isPainted(sprite: number, across: number, up: number): boolean
 }
 
 export function paintAtlas(): Atlas {
@@ -36,7 +38,12 @@ export function paintAtlas(): Atlas {
     left += Math.ceil(width * scale) + GAP
     return area
   })
-  return { canvas, areas }
+  const isPainted = (sprite: number, across: number, up: number): boolean => {
+    const [left, top, right, bottom] = areas[sprite]
+    // The shaders draw from an alpha of 0.35 on.
+    return context.getImageData(mix(left, right, across) * WIDTH, mix(bottom, top, up) * HEIGHT, 1, 1).data[3] > 89
+  }
+  return { canvas, areas, isPainted }
 }
 
 export const GRAIN_SIZE = 128

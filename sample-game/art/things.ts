@@ -137,7 +137,9 @@ export const things = {
   beam(brush) {
     const light = fading(brush.context.createLinearGradient(0, 0, 0, 7.5), gold)
     brush.context.globalAlpha = 0.4
-    for (const half of [0.45, 0.3, 0.15]) brush.shape(light, -half * 0.4, 0, half * 0.4, 0, half, 7.5, -half, 7.5)
+    // It narrows to a point in the fire, so that it has no lower edge.
+    for (const half of [0.45, 0.3, 0.15])
+      brush.shape(light, 0, 0, half * 0.45, 0.7, half, 7.5, -half, 7.5, -half * 0.45, 0.7)
     brush.context.globalAlpha = 1
   },
   log(brush) {

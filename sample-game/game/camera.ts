@@ -4,6 +4,8 @@ import type { Vector } from 'nearlands'
 export const NEAREST_ZOOM = 7
 export const FIRST_ZOOM = 40
 export const FURTHEST_ZOOM = 2600
+/** Above the hero's feet. */
+export const FOCUS_HEIGHT = 1.7
 const FIELD_OF_VIEW = 0.8
 
 export interface Camera {

@@ -27,8 +27,6 @@ export const Chest = { open: [] as boolean[] }
 export const Glowcap = {}
 /** A house, or the picture of a whole hamlet. Its sprite by day and by night. */
 export const House = { day: numbers(), night: numbers() }
-/** Where the spade has been, and how often. */
-export const Pit = { strokes: numbers() }
 /** A tree that was touched by the axe, or its stump. `struckAt` is in game seconds. */
 export const Tree = { hits: numbers(), struckAt: numbers() }
 /** It keeps its heading and speed until `restless`, and follows the hero until `loyal`, both in game seconds. */

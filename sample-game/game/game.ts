@@ -11,13 +11,14 @@ import { addLook, moveTo, Position } from './components.js'
 import { addHamlets } from './hamlets.js'
 import { defineLand } from './land-kinds.js'
 import type { Save } from './save.js'
+import { addSoil } from './soil.js'
 import type { Game, GameState, Settings } from './state.js'
 import { defineThings, NEAR_KINDS } from './thing-kinds.js'
 
 export const createSettings = (): Settings => ({
   radius: 1200,
   cache: 64,
-  density: 1,
+  tier: 2,
   pixelError: 2,
   flakyNetwork: false,
   frozen: false,
@@ -40,7 +41,7 @@ export function createGame({ builder, seed, survey, settings, save }: GameOption
     seed,
     survey,
     settings,
-    tunedCache: -1,
+    tuned: { cache: -1, ms: 0 },
     progress: save?.progress ?? {
       wood: 0,
       lit: survey.beacons.map(() => false),
@@ -55,9 +56,11 @@ export function createGame({ builder, seed, survey, settings, save }: GameOption
     camera: createCamera(start, save?.zoom ?? FIRST_ZOOM),
     viewpoint: new Viewpoint(),
     viewer: 0,
+    underfoot: { viewpoint: new Viewpoint(), viewer: 0 },
     hero: 0,
     detectors: { land: 0, things: 0 },
     landscape: 0,
+    soil: 0,
     scatters: [],
     tier: undefined,
     paint: undefined,
@@ -82,6 +85,7 @@ export function createGame({ builder, seed, survey, settings, save }: GameOption
   })
   if (save) loadState(game, save.world)
   defineLand(game)
+  addSoil(game, save)
   defineThings(game)
   addHamlets(game)
   addObjects(
@@ -104,6 +108,7 @@ export function createGame({ builder, seed, survey, settings, save }: GameOption
   addSpatialBounds(game, hero, { size: 4 })
   game.hero = hero
   game.viewer = addViewer(game, game.viewpoint)
+  game.underfoot.viewer = addViewer(game, game.underfoot.viewpoint)
   game.detectors = {
     land: addDetector(game, { follow: hero, radius: settings.radius, margin: 150, kinds: ['region'] }),
     // Two numbers make a box along the ground, of any height.

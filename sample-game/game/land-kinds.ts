@@ -8,6 +8,7 @@ import { REGION_SIZE, SPACING } from '../land/land.js'
 import { Plant } from '../land/plants.js'
 import type { Region } from '../land/region.js'
 import { Cell, distanceTo, Position, Tree } from './components.js'
+import { clearPaths } from './soil.js'
 import type { Game } from './state.js'
 
 /** The instance that a tree was. */
@@ -31,7 +32,7 @@ export function uproot(game: Game, tree: number): void {
 }
 
 /** One of the regions' trees. The next visit overwrites it. */
-const tree = { x: 0.5, y: 0.5, z: 0.5, region: 0, handle: 0, sprite: 0, scale: 0.5 }
+const tree = { x: 0.5, y: 0.5, z: 0.5, region: 0, handle: 0, sprite: 0, scale: 0.5, tint: 0.5 }
 const handles = new IdList()
 
 /** Visits the trees that are still instances, among them all whose feet are within a radius. */
@@ -46,6 +47,7 @@ export function forEachTreeNear(game: Game, point: Vector, radius: number, visit
       tree.region = region
       tree.handle = handles.ids[i]
       tree.sprite = custom[slot * Plant.stride + Plant.sprite]
+      tree.tint = custom[slot * Plant.stride + Plant.tint]
       tree.x = origin.x + transforms[slot * stride]
       tree.y = origin.y + transforms[slot * stride + 1]
       tree.z = transforms[slot * stride + 2]
@@ -81,6 +83,7 @@ export function defineLand(game: Game): void {
       Cell.felled[eid] = saved?.felled ?? []
       for (const handle of Cell.felled[eid]) region.woods.remove(handle)
       for (const tree of query(game, [Tree])) uproot(game, tree)
+      clearPaths(game, region.woods)
 
       addCluster(game, region.woods, { owner: eid, batch: 'woods', builder })
     },

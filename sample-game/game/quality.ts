@@ -2,6 +2,8 @@
 import { clamp, mix } from '../maths.js'
 import type { Settings } from './state.js'
 
+/** The pixel error of the lowest quality. */
+export const COARSEST = 24
 const SLOW_MS = 36
 const FAST_MS = 19
 /** Milliseconds of frames to judge by. */
@@ -42,8 +44,8 @@ export function adaptQuality(quality: Quality, frameMs: number): boolean {
 }
 
 export function applyQuality({ level }: Quality, settings: Settings): void {
-  settings.density = +mix(0.4, 1, level).toFixed(2)
-  settings.pixelError = +(2 * 12 ** (1 - level)).toFixed(1)
+  settings.tier = +(level > 0.25) + +(level > 0.75)
+  settings.pixelError = +(2 * (COARSEST / 2) ** (1 - level)).toFixed(1)
 }
 
 /** The canvas's pixels for each CSS pixel. */

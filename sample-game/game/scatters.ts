@@ -25,7 +25,7 @@ export const TIERS: Tier[] = [
   },
 ]
 
-export const tierFor = ({ density }: Settings): Tier => TIERS[+(density > 0.55) + +(density > 0.85)]
+export const tierFor = ({ tier }: Settings): Tier => TIERS[tier]
 
 /** Replaces both scatters. They stream by themselves, and stay on the ground when it is dug. */
 export function sow(game: Game, tier: Tier): void {

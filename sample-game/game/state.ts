@@ -52,8 +52,8 @@ export interface Settings {
   /** How far the regions are loaded, in metres. */
   radius: number
   cache: number
-  /** From 0 to 1. It chooses among the `TIERS` of grass and far woods. */
-  density: number
+  /** One of the `TIERS` of grass and far woods. */
+  tier: number
   pixelError: number
   flakyNetwork: boolean
   /** The library keeps the last view while the camera moves on. */
@@ -68,17 +68,20 @@ export interface GameState {
   seed: number
   survey: Survey
   settings: Settings
-  /** The size of cache that the library was last told. */
-  tunedCache: number
+  /** The size of cache and the budget that the library was last told. */
+  tuned: { cache: number; ms: number }
   progress: Progress
   intent: Intent
   target: Target
   camera: Camera
   viewpoint: Viewpoint
   viewer: number
+  /** A view of the few metres around the hero, which keeps the finest ground there while the pixel error is large. */
+  underfoot: { viewpoint: Viewpoint; viewer: number }
   hero: number
   detectors: { land: number; things: number }
   landscape: number
+  soil: number
   /** The grass and the far woods, and the tier that they were made for. */
   scatters: number[]
   tier: Tier | undefined

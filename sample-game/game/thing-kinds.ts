@@ -1,11 +1,12 @@
 // The objects that become entities when the hero is near.
 
 import { addComponent } from 'bitecs'
-import { addSpatialBounds, defineKind, heightAt } from 'nearlands'
+import { addSpatialBounds, addStamp, defineKind, heightAt } from 'nearlands'
 import { Sprite } from '../art/sprites.js'
 import type { Species } from '../land/region.js'
-import { Animal, addLook, Beacon, Chest, Glowcap, Pit, Position, Tree } from './components.js'
+import { Animal, addLook, Beacon, Chest, Glowcap, Position, Tree } from './components.js'
 import { type TreeData, uproot } from './land-kinds.js'
+import { PIT_RADIUS } from './soil.js'
 import type { Game } from './state.js'
 
 export const NEAR_KINDS = ['chest', 'animal', 'glowcap', 'tree', 'pit', 'hamlet']
@@ -52,11 +53,16 @@ export function defineThings(game: Game): void {
     save: (eid) => (Animal.met[eid] ? { met: true } : undefined),
   })
 
-  defineKind<undefined, undefined, number>(game, 'pit', {
-    spawn(eid, _, __, strokes = 0) {
-      addComponent(game, eid, Pit)
-      Pit.strokes[eid] = strokes
+  defineKind(game, 'pit', {
+    spawn(eid, pit) {
       addLook(game, eid, Sprite.spade)
+      addStamp(game, game.landscape, {
+        key: pit.key,
+        points: [pit],
+        width: PIT_RADIUS * 1.9,
+        heights: 'keep',
+        clear: ['grass'],
+      })
     },
   })
 

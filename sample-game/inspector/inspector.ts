@@ -5,7 +5,7 @@ import type { Vector } from 'nearlands'
 import type { Camera } from '../game/camera.js'
 import type { Picked } from '../game/pick.js'
 import type { Quality } from '../game/quality.js'
-import { applyQuality } from '../game/quality.js'
+import { applyQuality, COARSEST } from '../game/quality.js'
 import type { Game, Settings } from '../game/state.js'
 import { palette, rgbOf } from '../palette.js'
 import type { Stage } from '../render/stage.js'
@@ -81,8 +81,8 @@ export function openInspector(stage: Stage, settings: Settings, quality: Quality
   const tuning = gui.addFolder('Tuning')
   tuning.add(settings, 'radius', 400, 3000, 50).name('Radius, m')
   tuning.add(settings, 'cache', 0, 512, 1).name('Cache')
-  tuning.add(settings, 'density', 0, 1, 0.01).name('Density').listen().onChange(takeOver)
-  tuning.add(settings, 'pixelError', 0.5, 16, 0.1).name('Pixel error').listen().onChange(takeOver)
+  tuning.add(settings, 'tier', { Low: 0, Middle: 1, High: 2 }).name('Density').listen().onChange(takeOver)
+  tuning.add(settings, 'pixelError', 0.5, COARSEST, 0.1).name('Pixel error').listen().onChange(takeOver)
   tuning.add(quality, 'adaptive').name('Adapt to the frame time').listen()
   tuning.add(settings, 'flakyNetwork').name('Slow, flaky network')
   tuning.add(tools, 'scatter').name('Scatter 1,000,000 objects')
@@ -127,7 +127,7 @@ export function openInspector(stage: Stage, settings: Settings, quality: Quality
       marks.flush(game)
     },
     explain(picked) {
-      if (tools.explains && current) subject = subjectOf(current, picked)
+      if (tools.explains && current) subject = subjectOf(current, picked, shown.objects)
       return tools.explains
     },
     close() {

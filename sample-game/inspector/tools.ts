@@ -1,7 +1,7 @@
 // What the inspector can tell of a game, and do to it.
 
 import { query } from 'bitecs'
-import type { Vector } from 'nearlands'
+import type { ObjectInput, Vector } from 'nearlands'
 import {
   addObjects,
   componentsOf,
@@ -12,12 +12,14 @@ import {
   streamStats,
   Visible,
 } from 'nearlands'
+import { placeOf } from '../game/components.js'
 import { regionKeyAt } from '../game/land-kinds.js'
 import type { Picked } from '../game/pick.js'
 import { tierFor, woodsReach } from '../game/scatters.js'
 import type { Game } from '../game/state.js'
 import { WOODS_LEVELS } from '../land/plants.js'
 import { randomFrom } from '../maths.js'
+import { dormantNear, markSize } from './views.js'
 
 const MILLION = 1_000_000
 const BATCH = 20_000
@@ -51,9 +53,27 @@ export interface Subject {
   explain(): string
 }
 
-export function subjectOf(game: Game, picked: Picked): Subject {
+/** The object whose box lies under the pointer. Boxes are drawn over all else. */
+function markedAt(game: Game, { ray }: Picked): ObjectInput | undefined {
+  const { eye } = game.camera
+  const size = markSize(game)
+  const flagged = Array.from(query(game, [componentsOf(game).StreamFlag]), (eid) => ({
+    ...objectOf(game, eid),
+    ...placeOf(eid),
+  }))
+  const offRay = ({ x, y, z = 0 }: ObjectInput): number => {
+    const [dx, dy, dz] = [x - eye.x, y - eye.y, z + size - eye.z]
+    const steps = Math.max((dx * ray.x + dy * ray.y + dz * ray.z) / Math.hypot(ray.x, ray.y, ray.z) ** 2, 0)
+    return Math.hypot(dx - ray.x * steps, dy - ray.y * steps, dz - ray.z * steps)
+  }
+  const marked = [...dormantNear(game), ...(flagged as ObjectInput[]).filter(({ kind }) => kind !== 'region')]
+  return marked.filter((object) => offRay(object) < size * 1.7).sort((a, b) => offRay(a) - offRay(b))[0]
+}
+
+export function subjectOf(game: Game, picked: Picked, boxesShow: boolean): Subject {
   const region = regionKeyAt(picked.x, picked.y)
-  const { key = region, kind = '' } = (picked.eid && picked.handle < 0 && objectOf(game, picked.eid)) || {}
+  const { key = region, kind = '' } =
+    (boxesShow && markedAt(game, picked)) || (picked.eid && picked.handle < 0 && objectOf(game, picked.eid)) || {}
   const what = kind || (picked.eid ? `tree, instance ${picked.handle} in the woods of` : 'ground, in')
   return {
     place: () => (kind && getObject(game, key)) || picked,

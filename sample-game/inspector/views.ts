@@ -8,6 +8,7 @@ import {
   forEachTreeNode,
   heightAt,
   Loading,
+  type ObjectInput,
   objectOf,
   type Point,
   StreamState,
@@ -35,6 +36,9 @@ export const LEGEND: Record<string, Record<string, Rgb>> = {
   clusters: { near: [255, 40, 60], middle: [255, 150, 0], far: [255, 240, 0] },
   terrain: { 'node’s edge': [255, 255, 255], 'weight 0': [255, 30, 90], 'weight 1': [51, 153, 255] },
 }
+
+/** No other view has this colour. */
+const FROZEN: Rgb = [90, 255, 140]
 
 const onGround = (game: Game, x: number, y: number): Vector => ({ x, y, z: heightAt(game, { x, y }) || 0 })
 
@@ -87,17 +91,22 @@ function detectors(game: Game, lines: Lines): void {
   }
 }
 
+/** Half the side of an object's box. */
+export const markSize = ({ camera }: Game): number => Math.min(1 + camera.distance * 0.004, 6)
+
+export const dormantNear = (game: Game): ObjectInput[] =>
+  Array.from(query(game, [Cell]))
+    .filter((region) => distanceTo(region, game.camera.focus.x, game.camera.focus.y) <= 1000)
+    .flatMap((region) => Cell.region[region].objects.filter(({ key = '' }) => !entityOf(game, key)))
+
 function objects(game: Game, lines: Lines): void {
   const { StreamFlag } = componentsOf(game)
   const colours = LEGEND.objects
-  const size = Math.min(1 + game.camera.distance * 0.004, 6)
+  const size = markSize(game)
   const mark = (x: number, y: number, z: number): void =>
     lines.box([x - size, y - size, z, x + size, y + size, z + size * 2])
   lines.colour = colours.dormant
-  for (const region of query(game, [Cell])) {
-    if (distanceTo(region, game.camera.focus.x, game.camera.focus.y) > 1000) continue
-    for (const { key = '', x, y, z = 0 } of Cell.region[region].objects) if (!entityOf(game, key)) mark(x, y, z)
-  }
+  for (const { x, y, z = 0 } of dormantNear(game)) mark(x, y, z)
   for (const eid of query(game, [StreamFlag])) {
     const { kind, x, y, size: side } = objectOf(game, eid) ?? { kind: '', x: 0, y: 0, size: 0 }
     if (StreamFlag.state[eid] === StreamState.OutOfBounds) lines.colour = colours['out of bounds']
@@ -139,7 +148,7 @@ export function drawFrustum(lines: Lines, camera: Camera): void {
     const ray = rayThrough(camera, x, y)
     return { x: eye.x + ray.x * distance, y: eye.y + ray.y * distance, z: eye.z + ray.z * distance }
   })
-  lines.colour = [255, 40, 200]
+  lines.colour = FROZEN
   lines.path([...corners, corners[0]])
   for (const corner of corners) lines.path([eye, corner])
 }

@@ -2,6 +2,7 @@
 import type { ObjectInput, Vector } from 'nearlands'
 import { randomFrom } from '../maths.js'
 import type { Land } from './land.js'
+import { layPaths } from './paths.js'
 
 export const BEACON_COUNT = 5
 
@@ -10,6 +11,7 @@ export interface Survey {
   beacons: Vector[]
   /** The houses of each hamlet. */
   hamlets: Vector[][]
+  paths: Vector[][]
   /** A few things to find in the first seconds. */
   welcome: ObjectInput[]
 }
@@ -123,5 +125,14 @@ export function surveyLand(land: Land): Survey {
     const hill = bestPlace(land, aim.x, aim.y, distance + 200, 2500, score)
     beacons.push(bestPlace(land, hill.x, hill.y, 70, 900, score))
   }
-  return { start, beacons, hamlets: foundHamlets(land, start, beacons), welcome: welcomeAt(land, start) }
+  const hamlets = foundHamlets(land, start, beacons)
+  // Two houses that face each other have the green between them.
+  const greens = hamlets.map(([a, , , b]) => ({ x: (a.x + b.x) / 2, y: (a.y + b.y) / 2 }))
+  return {
+    start,
+    beacons,
+    hamlets,
+    paths: layPaths(land, [start, ...beacons, ...greens]),
+    welcome: welcomeAt(land, start),
+  }
 }

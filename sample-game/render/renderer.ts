@@ -52,7 +52,7 @@ export async function createRenderer(canvas: HTMLCanvasElement): Promise<Rendere
       for (const view of views) view.destroy()
       viewed = game
       views = [
-        viewGround(stage, game),
+        viewGround(pixi, stage, game),
         viewPlants(stage, game, 'grass', [0, 1]),
         viewPlants(stage, game, 'woods', [0, 1, 2]),
         viewPlants(stage, game, 'wilds', [1, 2, 3, 4]),

@@ -18,12 +18,12 @@ import { GRAIN_SIZE, paintAtlas, paintGrain } from '../art/atlas.js'
 import { FRAMES } from '../art/sprites.js'
 import { writeMatrix } from '../game/camera.js'
 import { Position } from '../game/components.js'
-import { leanOf } from '../game/pick.js'
+import { type IsPainted, leanOf } from '../game/pick.js'
 import { tierFor } from '../game/scatters.js'
 import type { Game } from '../game/state.js'
 import { PAINT_SIZE } from '../land/paint.js'
 import type { Source } from './shaders/common.js'
-import { DUG_SIZE, LINES, PERIOD, SKY } from './shaders/common.js'
+import { LINES, PERIOD, SKY } from './shaders/common.js'
 import { GROUND, NODES } from './shaders/ground.js'
 import { GHOST, GLOW, GRASS, shadowOf, spriteOf, THING, WILDS, WOODS } from './shaders/sprites.js'
 
@@ -67,6 +67,14 @@ const vector = (length: number): { value: Float32Array; type: 'vec3<f32>' } => (
   value: new Float32Array(length),
   type: 'vec3<f32>',
 })
+const SAMPLERS = [
+  'nearlandsHeights',
+  'nearlandsNodes',
+  'nearlandsInstances',
+  'nearlandsRuns',
+  'uSoilTexels',
+  'uSoilTable',
+]
 const AT_THE_EYE: Vector = { x: 0, y: 0, z: 0 }
 
 export interface Stage {
@@ -76,6 +84,7 @@ export interface Stage {
   textures: Record<string, TextureSource>
   /** By sprite, its place in the atlas. */
   areas: number[][]
+  isPainted: IsPainted
 }
 
 /** Bytes that are data, not colours: their alpha must not scale the rest. */
@@ -120,16 +129,18 @@ export function createStage(): Stage {
       },
     ]
   })
-  const { canvas, areas } = paintAtlas()
+  const { canvas, areas, isPainted } = paintAtlas()
   return {
     root,
     areas,
+    isPainted,
     passes: Object.fromEntries(passes),
     camera: new UniformGroup({
       uMatrix: { value: new Float32Array(16), type: 'mat4x4<f32>' },
       uHero: vector(3),
       uTarget: vector(3),
       uPaintCentre: vector(3),
+      uSoilOrigin: vector(3),
       uEye: vector(3),
       uWoodsReach: { value: 0, type: 'f32' },
       uNight: { value: 0, type: 'f32' },
@@ -149,17 +160,14 @@ export function createStage(): Stage {
         height: 2,
       }),
       uPaint: dataTexture(new Uint8Array(PAINT_SIZE ** 2 * 4), PAINT_SIZE),
-      uDug: dataTexture(new Uint8Array(DUG_SIZE ** 2 * 4), DUG_SIZE, true),
       // Until `mirror` has set them.
-      ...Object.fromEntries(
-        ['Heights', 'Nodes', 'Instances', 'Runs'].map((name) => [`nearlands${name}`, Texture.EMPTY.source]),
-      ),
+      ...Object.fromEntries(SAMPLERS.map((name) => [name, Texture.EMPTY.source])),
       uGrain: dataTexture(paintGrain(), GRAIN_SIZE, true),
     },
   }
 }
 
-function fromEye(eye: Vector, x: number, y: number, z: number, out: Float32Array): void {
+export function fromEye(eye: Vector, x: number, y: number, z: number, out: Float32Array): void {
   out[0] = x - eye.x
   out[1] = y - eye.y
   out[2] = z - eye.z

@@ -85,8 +85,8 @@ export function viewThings(stage: Stage): (game: Game) => void {
     quad.facing = Look.facing[eid]
     quad.tilt = Look.tilt[eid]
     if (name === 'wisp' || (game.night > 0.5 && hasComponent(game, eid, House))) quad.light = 2
-    if (eid === game.hero && !isAfloat(eid)) add(ghost, sprite, scale)
-    if (eid === game.hero && isAfloat(eid)) {
+    if (eid === game.hero && !isAfloat(game)) add(ghost, sprite, scale)
+    if (eid === game.hero && isAfloat(game)) {
       quad.tilt = Math.sin(game.time * 2.2) * 0.04
       add(things, sprite, scale, 0.12 * scale)
       quad.y -= 0.25 * scale

@@ -1,5 +1,5 @@
 import { heightAt, type Point } from 'nearlands'
-import { FURTHEST_ZOOM, NEAREST_ZOOM, writeMatrix } from '../game/camera.js'
+import { FOCUS_HEIGHT, FURTHEST_ZOOM, NEAREST_ZOOM, writeMatrix } from '../game/camera.js'
 import { Position } from '../game/components.js'
 import { tierFor } from '../game/scatters.js'
 import type { Game } from '../game/state.js'
@@ -45,13 +45,13 @@ function leastHeightAt(game: Game, y: number): number {
 export function aimCamera(game: Game): void {
   const { camera, hero, delta, settings } = game
   const { focus, eye } = camera
-  camera.zoom = clamp(camera.zoom, NEAREST_ZOOM, FURTHEST_ZOOM)
+  camera.zoom = clamp(camera.zoom, NEAREST_ZOOM / settings.pullBack, FURTHEST_ZOOM)
   camera.distance = Math.exp(
     ease(Math.log(camera.distance), Math.log(Math.min(camera.zoom * settings.pullBack, FURTHEST_ZOOM)), 7, delta),
   )
   focus.x = ease(focus.x, Position.x[hero], 9, delta)
   focus.y = ease(focus.y, Position.y[hero], 9, delta)
-  focus.z = ease(focus.z, Position.z[hero] + 1.7, 9, delta)
+  focus.z = ease(focus.z, Position.z[hero] + FOCUS_HEIGHT, 9, delta)
 
   const { distance } = camera
   const pitch = pitchAt(distance)
@@ -73,6 +73,8 @@ export function aimCamera(game: Game): void {
   eye.z = Math.max(focus.z + Math.sin(orbit) * distance, floor)
   camera.far = distance + tierFor(settings).sight
 
+  // In steps, so that it seldom changes.
+  game.underfoot.viewpoint.setRect(Math.round(focus.x / 16) * 16 - 16, Math.round(focus.y / 16) * 16 - 16, 32, 32, 1000)
   if (settings.frozen) return
   writeMatrix(camera, eye, matrix)
   game.viewpoint.set(matrix, camera.height)

@@ -1,18 +1,21 @@
 import { query } from 'bitecs'
 import { Visible } from 'nearlands'
 import { isTree, Sprite } from '../art/sprites.js'
-import { Animal, Beacon, House, Look, Position, Tree } from '../game/components.js'
+import { Animal, Beacon, House, Look, Position, placeOf, Tree } from '../game/components.js'
+import { isDug } from '../game/soil.js'
 import { type Game, HITS_TO_FELL } from '../game/state.js'
 import { SWING_SECONDS } from './chop.js'
 
 const FALL_SECONDS = 0.9
 const HERO_FRAMES = 7
 
-export const isAfloat = (eid: number): boolean => Position.z[eid] < 0.03
+/** A pit of an older save may be as deep as the sea. */
+export const isAfloat = (game: Game): boolean => Position.z[game.hero] < 0.03 && !isDug(game, placeOf(game.hero))
 
-function heroSprite({ hero, time, swingAt, pose }: Game): number {
+function heroSprite(game: Game): number {
+  const { time, swingAt, pose } = game
   if (swingAt >= 0) return Sprite.chop + Math.min(Math.floor(((time - swingAt) / SWING_SECONDS) ** 2 * 4), 2)
-  const step = pose.steps > 0 && !isAfloat(hero) ? 1 + (Math.floor(pose.steps) % 6) : 0
+  const step = pose.steps > 0 && !isAfloat(game) ? 1 + (Math.floor(pose.steps) % 6) : 0
   return Sprite.hero + pose.view * HERO_FRAMES + step
 }
 

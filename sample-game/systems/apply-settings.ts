@@ -8,8 +8,11 @@ export function applySettings(game: Game): void {
   const { radius, pixelError, cache } = game.settings
   Detector.radius[game.detectors.land] = radius
   Viewer.pixelError[game.viewer] = pixelError
+  Viewer.detail[game.underfoot.viewer] = +(pixelError > 3)
   if (tierFor(game.settings) !== game.tier) sow(game, tierFor(game.settings))
-  if (cache === game.tunedCache) return
-  game.tunedCache = cache
-  tuneNearlands(game, { cache: { max: cache, min: cache >> 1 } })
+  // Behind the curtain there are no frames to keep smooth.
+  const ms = game.journey ? 12 : 1
+  if (cache === game.tuned.cache && ms === game.tuned.ms) return
+  game.tuned = { cache, ms }
+  tuneNearlands(game, { cache: { max: cache, min: cache >> 1 }, budget: { ms } })
 }

@@ -1,15 +1,18 @@
 import { addObjects, editLandscape, getObject, heightAt, savedOf, setSaved } from 'nearlands'
 import { Sprite } from '../art/sprites.js'
 import { Position } from '../game/components.js'
+import { paintPit } from '../game/soil.js'
 import type { Game } from '../game/state.js'
-import { SEA_SCALE, SPACING } from '../land/land.js'
+import { SPACING } from '../land/land.js'
 import { solidsNear } from './solids.js'
 import { addSparks } from './sparks.js'
 
-// The spade. The landscape keeps the hole; an object remembers how deep it is, and colours the earth.
+// The spade. The landscape keeps the hole, the soil its colour, and an object how deep it is.
 
 const STROKE_DEPTH = 0.7
 const MOST_STROKES = 3
+/** A pit stays this far above the sea. */
+const DRY = 0.15
 
 export function dig(game: Game): void {
   const { intent, hero, news } = game
@@ -36,8 +39,10 @@ export function dig(game: Game): void {
     news.push('An old bog oak: 1 wood')
     addSparks(game, place, Sprite.log, 1, 1)
   }
-  // A pit that reaches the sea's level fills with water.
-  editLandscape(game, game.landscape, [x, y, 0, x, y, 0], (height) => Math.max(height - STROKE_DEPTH, -SEA_SCALE)).then(
+  paintPit(game, place, strokes + 1)
+  editLandscape(game, game.landscape, [x, y, 0, x, y, 0], (height) =>
+    Math.max(height - STROKE_DEPTH, Math.min(height, DRY)),
+  ).then(
     () => Object.assign(game, { changed: true }),
     (error) => game.ended || console.error(error),
   )

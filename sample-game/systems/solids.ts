@@ -1,15 +1,16 @@
 import { hasComponent } from 'bitecs'
 import type { Vector } from 'nearlands'
 import { IdList, objectOf, queryNear } from 'nearlands'
-import { Position, Tree } from '../game/components.js'
+import { Beacon, Position, Tree } from '../game/components.js'
 import { forEachTreeNear } from '../game/land-kinds.js'
 import type { Game } from '../game/state.js'
 import { HITS_TO_FELL } from '../game/state.js'
 
-// What the hero can neither walk through nor dig under: trunks and houses, as circles.
+// What the hero can neither walk through nor dig under: trunks, houses and beacons, as circles.
 
 const TRUNK = 0.8
 export const HOUSE = 3.7
+const BEACON = 1.9
 const hits = new IdList()
 /** x, y and radius of each. */
 const solids: number[] = []
@@ -22,8 +23,12 @@ export function solidsNear(game: Game, point: Vector, radius: number): number[] 
   for (let i = 0; i < hits.count; i++) {
     const eid = hits.ids[i]
     const standing = hasComponent(game, eid, Tree) && Tree.hits[eid] < HITS_TO_FELL
-    if (standing || objectOf(game, eid)?.kind === 'house')
-      solids.push(Position.x[eid], Position.y[eid], standing ? TRUNK : HOUSE)
+    const size = standing
+      ? TRUNK
+      : hasComponent(game, eid, Beacon)
+        ? BEACON
+        : objectOf(game, eid)?.kind === 'house' && HOUSE
+    if (size) solids.push(Position.x[eid], Position.y[eid], size)
   }
   return solids
 }

@@ -52,8 +52,8 @@ export function walk(game: Game): void {
   placeOf(hero, next)
   const arrived = length > 0 && advance(game, east / length, north / length, step)
   next.z = heightAt(game, next)
-  // No height means that the land there has not come yet.
-  if (!Number.isNaN(next.z)) moveTo(hero, next)
+  // No height means that the land there has not come yet, and on a journey it may be coarse.
+  if (!Number.isNaN(next.z) && !game.journey) moveTo(hero, next)
   if (goal && (arrived || length === 0)) intent.goal = undefined
 
   const moving = length > 0 && step > 0

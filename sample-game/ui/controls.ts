@@ -1,11 +1,12 @@
 // Keys, mouse and fingers, turned into the game's intent.
-import type { Picked } from '../game/pick.js'
+import type { IsPainted, Picked } from '../game/pick.js'
 import { headFor, pick } from '../game/pick.js'
 import type { Game } from '../game/state.js'
 import { element } from './dom.js'
 
 export interface Controlled {
   game(): Game | undefined
+  isPainted: IsPainted
   toggleInspector(): void
   /** Returns true to keep the hero from walking there. */
   clicked(picked: Picked): boolean
@@ -24,7 +25,7 @@ function listenToKeys({ game, toggleInspector }: Controlled): void {
       return
     held.add(code)
     steer()
-    if (code === 'KeyE' || (code === 'Space' && target === document.body)) now.intent.act = true
+    if (!repeat && (code === 'KeyE' || (code === 'Space' && target === document.body))) now.intent.act = true
     if (code === 'KeyQ' && !repeat) now.intent.dig = true
     if (code === 'KeyI' && !repeat) toggleInspector()
     if ('+=-'.includes(key)) now.camera.zoom *= key === '-' ? 1.3 : 1 / 1.3
@@ -32,6 +33,8 @@ function listenToKeys({ game, toggleInspector }: Controlled): void {
   // On the way down, since the inspector's panel lets no key bubble out of it.
   addEventListener('keydown', press, { capture: true })
   addEventListener('keyup', ({ code }) => held.delete(code) && steer(), { capture: true })
+  // A held Enter would press a button that has the focus again and again.
+  addEventListener('keydown', (event) => event.repeat && event.key === 'Enter' && event.preventDefault())
   // A clicked button would keep the focus, and the space bar would press it again.
   addEventListener('mousedown', (event) => (event.target as Element).closest?.('button') && event.preventDefault())
   addEventListener('blur', () => {
@@ -40,7 +43,7 @@ function listenToKeys({ game, toggleInspector }: Controlled): void {
   })
 }
 
-function listenToPointers({ game, clicked }: Controlled): void {
+function listenToPointers({ game, clicked, isPainted }: Controlled): void {
   const canvas = element('view')
   const pointers = new Map<number, PointerEvent>()
   let pinching = false
@@ -54,7 +57,7 @@ function listenToPointers({ game, clicked }: Controlled): void {
   }
   const walkTo = ({ x, y, type }: PointerEvent): void => {
     const now = game()
-    const picked = now && pick(now, x, y, type === 'pointermove')
+    const picked = now && pick(now, x, y, type === 'pointermove' ? undefined : isPainted)
     if (picked && !clicked(picked)) headFor(now, picked)
   }
 

@@ -1,12 +1,36 @@
 // With ?manual in its address the page runs no loop. This hands the game to a test, or to the console, as `sample`.
 
 import { query } from 'bitecs'
-import { componentsOf, entityOf, explainObject, heightAt, objectOf, streamStats } from 'nearlands'
+import {
+  componentsOf,
+  entityOf,
+  explainObject,
+  groundTextureAt,
+  heightAt,
+  objectOf,
+  progressOf,
+  streamStats,
+} from 'nearlands'
 import { Sprite } from '../art/sprites.js'
 import * as components from '../game/components.js'
 import { forEachTreeNear } from '../game/land-kinds.js'
+import { pick } from '../game/pick.js'
+import { travelToBeacon } from '../systems/travel.js'
 
 export function expose(handles: object): void {
-  const library = { query, componentsOf, entityOf, explainObject, heightAt, objectOf, streamStats, forEachTreeNear }
+  const library = {
+    groundTextureAt,
+    pick,
+    progressOf,
+    travelToBeacon,
+    query,
+    componentsOf,
+    entityOf,
+    explainObject,
+    heightAt,
+    objectOf,
+    streamStats,
+    forEachTreeNear,
+  }
   Object.assign(window, { sample: { ...handles, ...components, ...library, Sprite } })
 }

@@ -7,18 +7,19 @@ import type { MapFile } from './storage.js'
 const MOST_BYTES = 256 * 2 ** 20
 
 export function listenToMenu(
-  changeLand: (options: Omit<PlayOptions, 'settings'>) => void,
+  changeLand: (options: Omit<PlayOptions, 'settings'>) => Promise<void>,
   currentFile: () => MapFile | undefined,
 ): void {
   const playOn = async (file: File | undefined): Promise<void> => {
     if (!file) return
+    const reading = announce(`Reading ${file.name}…`)
     try {
       if (file.size > MOST_BYTES) throw new Error('it is larger than 256 MB. Crop it or scale it down.')
-      announce(`Reading ${file.name}…`)
-      changeLand({ file: { name: file.name, bytes: new Uint8Array(await file.arrayBuffer()) } })
+      await changeLand({ file: { name: file.name, bytes: new Uint8Array(await file.arrayBuffer()) } })
     } catch (error) {
       announce(`${file.name} cannot be read: ${messageOf(error)}`)
     }
+    reading.remove()
   }
   addEventListener('dragover', (event) => event.preventDefault())
   addEventListener('drop', (event) => {

@@ -1,7 +1,7 @@
 // Loaded only when a file is dropped, so that the readers cost a first visit nothing.
 
 import { type Heightmap, type HeightmapOptions, readHeightmap } from 'nearlands/formats'
-import { announce, element, plainly, setText } from './dom.js'
+import { announce, CANCELLED, element, plainly, setText } from './dom.js'
 import type { MapFile } from './storage.js'
 
 type Question = 'encoding' | 'width'
@@ -40,6 +40,6 @@ export async function readMap(file: MapFile): Promise<Heightmap> {
     const question = questionIn(String(error))
     file.answers = question && (await ask(file.name, question, file.answers !== undefined))
     if (file.answers) return readMap(file)
-    throw error
+    throw question ? CANCELLED : error
   }
 }

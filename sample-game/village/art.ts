@@ -9,20 +9,21 @@ export const pixi = (await (version === 8 ? import('./pixi8.js') : import('./pix
 /** Texels for each pixel of a drawing, so that it stays sharp on dense screens. */
 export const SHARPNESS = 2
 
-export async function loadTexture(url: string): Promise<Texture> {
-  const image = Object.assign(new Image(), { src: url })
+const [FRAME_WIDTH, FRAME_HEIGHT] = [48, 64]
+let drawing: Promise<string> | undefined
+
+/** The figure's frames, row by row, with a cloak of this colour. */
+export async function loadFigure(cloak: string): Promise<Texture[]> {
+  drawing ??= fetch('figure.svg').then((response) => response.text())
+  const image = new Image()
+  image.src = `data:image/svg+xml,${encodeURIComponent((await drawing).replaceAll('#d8432f', cloak))}`
   await image.decode()
   const [width, height] = [image.width * SHARPNESS, image.height * SHARPNESS]
   const canvas = Object.assign(document.createElement('canvas'), { width, height })
   canvas.getContext('2d')?.drawImage(image, 0, 0, width, height)
-  return pixi.textureOf(canvas, SHARPNESS)
-}
-
-/** Cuts a sheet into frames, row by row. */
-export function framesOf(sheet: Texture, width: number, height: number): Texture[] {
-  const frames: Texture[] = []
-  for (let y = 0; y + height <= sheet.height; y += height)
-    for (let x = 0; x + width <= sheet.width; x += width) frames.push(pixi.frameOf(sheet, x, y, width, height))
+  const [sheet, frames] = [pixi.textureOf(canvas, SHARPNESS), [] as Texture[]]
+  for (let y = 0; y < image.height; y += FRAME_HEIGHT)
+    for (let x = 0; x < image.width; x += FRAME_WIDTH) frames.push(pixi.frameOf(sheet, x, y, FRAME_WIDTH, FRAME_HEIGHT))
   return frames
 }
 

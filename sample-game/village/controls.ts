@@ -36,7 +36,11 @@ export function createControls(canvas: HTMLCanvasElement, view: Container, playe
     pointer = undefined
   })
 
+  let floor = Position.z[player]
   return () => {
+    // Through a door, the same place on the screen is another place in the world.
+    if (floor !== Position.z[player]) pointer = undefined
+    floor = Position.z[player]
     const across = held('KeyD', 'ArrowRight') - held('KeyA', 'ArrowLeft')
     const down = held('KeyS', 'ArrowDown') - held('KeyW', 'ArrowUp')
     if (across || down || byKeys) {

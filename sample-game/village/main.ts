@@ -1,7 +1,7 @@
 // The page: its buttons and its loop. The game starts in village.ts.
-import { streamStats } from 'nearlands'
+import { getTile, streamStats } from 'nearlands'
 import { version } from './art.js'
-import { Position, Walker } from './components.js'
+import { Position, Villager, Walker } from './components.js'
 import { createVillage } from './village.js'
 
 const element = <E extends HTMLElement>(selector: string): E => document.querySelector(selector) as E
@@ -10,7 +10,14 @@ const inspect = element('#inspect')
 const other = version === 7 ? 8 : 7
 Object.assign(element('#version'), { href: `?pixi=${other}`, textContent: `Switch to Pixi ${other}` })
 
-const village = await createVillage(element('canvas')).catch((error: Error) => {
+let hush = 0
+function say(message: string): void {
+  const news = Object.assign(element('#news'), { hidden: false, textContent: message })
+  clearTimeout(hush)
+  hush = window.setTimeout(() => Object.assign(news, { hidden: true }), 1200 + message.length * 60)
+}
+
+const village = await createVillage(element('canvas'), say).catch((error: Error) => {
   status.textContent = `The village cannot start: ${error.message}`
   addEventListener('online', () => location.reload())
   throw error
@@ -21,8 +28,11 @@ inspect.addEventListener('click', () => {
   inspect.ariaPressed = String(village.overlay.visible)
 })
 addEventListener('keydown', ({ code, repeat, ctrlKey, metaKey }) => {
-  if (code === 'KeyI' && !repeat && !ctrlKey && !metaKey) inspect.click()
+  if (!repeat && !ctrlKey && !metaKey) document.querySelector<HTMLElement>(`[data-key="${code}"]`)?.click()
 })
+for (const tool of ['till', 'plant', 'fence'] as const) element(`#${tool}`).onclick = () => village.use(tool)
+for (const type of ['pagehide', 'blur']) addEventListener(type, village.save)
+document.addEventListener('visibilitychange', village.save)
 
 function step(ms = 1000 / 60): void {
   village.update(ms)
@@ -32,7 +42,11 @@ function step(ms = 1000 / 60): void {
 }
 
 if (new URLSearchParams(location.search).has('manual')) {
-  Object.assign(window, { village: { ...village, step, Position, Walker, stats: () => streamStats(village.world) } })
+  const tileAt = (layer: string, column: number, row: number) =>
+    getTile(village.world, village.outdoors, layer, column, row)
+  Object.assign(window, {
+    village: { ...village, step, Position, Villager, Walker, tileAt, stats: () => streamStats(village.world) },
+  })
 } else {
   let last = performance.now()
   requestAnimationFrame(function frame(now) {

@@ -1,7 +1,7 @@
 // All that the village needs of Pixi 7. `pixi7` is this repository's alias for it: a game imports 'pixi.js'.
 import { Application, BaseTexture, Rectangle, Texture } from 'pixi7'
 
-export { addDebugOverlay, attachPixi, bindDisplay, drawTileMap, syncDisplays } from 'nearlands/pixi-layers'
+export { addCamera, addDebugOverlay, attachPixi, bindDisplay, drawTileMap, syncDisplays } from 'nearlands/pixi-layers'
 export { Sprite, Texture } from 'pixi7'
 
 export async function createApp(view: HTMLCanvasElement, resolution: number): Promise<Application> {

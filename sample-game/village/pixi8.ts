@@ -1,7 +1,7 @@
 // All that the village needs of Pixi 8. pixi7.ts has the same exports.
 import { Application, CanvasSource, Rectangle, Texture } from 'pixi.js'
 
-export { addDebugOverlay, attachPixi, bindDisplay, drawTileMap, syncDisplays } from 'nearlands/pixi'
+export { addCamera, addDebugOverlay, attachPixi, bindDisplay, drawTileMap, syncDisplays } from 'nearlands/pixi'
 export { Sprite, Texture } from 'pixi.js'
 
 export async function createApp(canvas: HTMLCanvasElement, resolution: number): Promise<Application> {

@@ -1,36 +1,22 @@
 import { query, type World } from 'bitecs'
-import { tilesAt, Visible } from 'nearlands'
-import { Figure, Position, Prop, Walker } from './components.js'
+import { moveAndSlide, Visible } from 'nearlands'
+import { FEET, Figure, Position, Prop, Walker } from './components.js'
 
-/** Pixels a second. */
-const SPEED = 190
-/** Half the width and half the depth of a walker's feet. */
-const FEET = { x: 10, y: 4 }
 /** The figure's sheet has a row for each way to face: one frame that stands, then those that walk. */
 const SHEET = { down: 0, up: 9, sideways: 18, walkFrames: 8, pixelsPerFrame: 13 }
 
 /** Only what is taller than this, in pixels, can hide a figure. */
 const FIGURE_HEIGHT = 64
 
-// #region collide
-/** Walls are shapes of the map, and a prop's foot is a shape of its tile. Neither needs to have loaded. */
-const isFree = (world: World, x: number, y: number): boolean =>
-  tilesAt(world, { x: x - FEET.x, y: y - FEET.y, width: FEET.x * 2, height: FEET.y * 2 }).every(
-    ({ shapes }) => shapes.length === 0,
-  )
-// #endregion
-
-/** Takes each axis by itself, so that a walker slides along a wall. */
 export function walk(world: World, seconds: number): void {
   for (const eid of query(world, [Walker, Position])) {
-    const [x, y] = [Position.x[eid], Position.y[eid]]
+    const [x, y, step] = [Position.x[eid], Position.y[eid], Walker.speed[eid] * seconds]
     const [dx, dy] = [Walker.goalX[eid] - x, Walker.goalY[eid] - y]
-    const share = Math.min(1, (SPEED * seconds) / (Math.hypot(dx, dy) || 1))
-    if (dx && isFree(world, x + dx * share, y)) Position.x[eid] += dx * share
-    if (dy && isFree(world, Position.x[eid], y + dy * share)) Position.y[eid] += dy * share
+    const share = Math.min(1, step / (Math.hypot(dx, dy) || 1))
+    moveAndSlide(world, Walker.map[eid], eid, { x: dx * share, y: dy * share }, FEET)
     const moved = Math.hypot(Position.x[eid] - x, Position.y[eid] - y)
     if (Math.hypot(dx, dy) > 1) Walker.heading[eid] = Math.atan2(dy, dx)
-    Walker.walked[eid] = moved > SPEED * seconds * 0.1 ? Walker.walked[eid] + moved : 0
+    Walker.walked[eid] = moved > step * 0.1 ? Walker.walked[eid] + moved : 0
   }
 }
 

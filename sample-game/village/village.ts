@@ -1,14 +1,29 @@
-// The world: a Tiled map that streams in around a camera, and a figure to walk through it.
+// The world: a Tiled map in an endless meadow, a room, and those who walk in them.
 
-import { addComponent, addEntity, createWorld, type World } from 'bitecs'
-import { addDetector, addViewer, attachNearlands, progressOf, retryFailed, updateNearlands, Viewpoint } from 'nearlands'
-import { readTiled } from 'nearlands/formats'
+import { createWorld, type World } from 'bitecs'
+import {
+  addTileMap,
+  attachNearlands,
+  observeChanges,
+  type Point,
+  retryFailed,
+  streamStats,
+  updateNearlands,
+} from 'nearlands'
+import { readTiled, type TileMap } from 'nearlands/formats'
 import type { Application, Container } from 'pixi.js'
-import { framesOf, loadTexture, pixi, SHARPNESS, shadowOf, standing } from './art.js'
-import { Figure, Position, Walker } from './components.js'
+import { loadFigure, pixi, SHARPNESS } from './art.js'
+import { followPlayer } from './camera.js'
+import { Position, TILE } from './components.js'
 import { createControls } from './controls.js'
+import { ROOM_FLOOR, useDoors } from './doors.js'
+import { cellBefore, growCrops, type Tool, useTool } from './farming.js'
+import { addEntityAt, addFigure, putAt } from './figures.js'
+import { generate } from './meadow.js'
 import { dressProp } from './props.js'
+import { openSave, writeSave } from './save.js'
 import { animateFigures, revealPlayer, sway, walk } from './systems.js'
+import { addVillagers } from './villagers.js'
 
 export interface Village {
   readonly world: World
@@ -16,46 +31,37 @@ export interface Village {
   readonly view: Container
   readonly overlay: Container
   readonly player: number
-  /** Runs every system once. `ms` must be short enough that a step cannot cross a fence: 50 at most. */
+  readonly outdoors: number
+  /** Runs every system once. */
   update(ms: number): void
+  /** On the cell in front of the player. */
+  use(tool: Tool): void
+  save(): void
   isLoaded(): boolean
   /** Something in reach did not load. It is asked for again every few seconds. */
   isCutOff(): boolean
 }
 
-/** In the map's pixels: the most that a screen shows from corner to corner, and the longest shadow. */
-const DIAGONAL = 1470
-const SHADOW = 170
+/** In pixels a second. */
+const SPEED = 190
 const RETRY_MS = 3000
+const GROW_MS = 6000
+const CLOAKS = ['#d8432f', '#3f7fc4', '#8a5bb8', '#e0a12c', '#2f9c8a']
 
-const clamp = (value: number, least: number, most: number): number => Math.max(least, Math.min(value, most))
-
-function addEntityAt(world: World, { x, y }: { x: number; y: number }): number {
-  const eid = addEntity(world)
-  addComponent(world, eid, Position)
-  Position.x[eid] = x
-  Position.y[eid] = y
-  return eid
+function addMaps(world: World, village: TileMap, room: TileMap): [number, number] {
+  const outdoors = addTileMap(world, village, { blockers: ['wall', 'prop'], generate })
+  const indoors = addTileMap(world, room, { z: ROOM_FLOOR, walls: ['walls'] })
+  const looks = { smooth: true, resolution: SHARPNESS }
+  pixi.drawTileMap(world, indoors, { ...looks, ySort: ['furniture'] })
+  pixi.drawTileMap(world, outdoors, {
+    ...looks,
+    ySort: ['props', 'fences', 'wilds'],
+    onDraw: (eid, sprite, object) => dressProp(world, eid, sprite, object),
+  })
+  return [outdoors, indoors]
 }
 
-async function addFigure(world: World, at: { x: number; y: number }): Promise<number> {
-  const frames = framesOf(await loadTexture('figure.svg'), 48, 64)
-  const eid = addEntityAt(world, at)
-  addComponent(world, eid, Walker)
-  Walker.goalX[eid] = at.x
-  Walker.goalY[eid] = at.y
-  Walker.heading[eid] = Math.PI / 2
-  Walker.walked[eid] = 0
-  addComponent(world, eid, Figure)
-  Figure.frames[eid] = frames
-  Figure.sprites[eid] = [
-    pixi.bindDisplay(world, eid, standing(frames[0])),
-    pixi.bindDisplay(world, eid, shadowOf(frames[0]), { layer: 'shadow' }),
-  ]
-  return eid
-}
-
-export async function createVillage(canvas: HTMLCanvasElement): Promise<Village> {
+export async function createVillage(canvas: HTMLCanvasElement, say: (message: string) => void): Promise<Village> {
   let time = 0
   const world = attachNearlands(createWorld(), {
     position: Position,
@@ -64,83 +70,70 @@ export async function createVillage(canvas: HTMLCanvasElement): Promise<Village>
   })
   const app = await pixi.createApp(canvas, Math.min(devicePixelRatio, 2))
   const view = app.stage.addChild(pixi.attachPixi(world))
-  const overlay = pixi.addDebugOverlay(world)
-  overlay.visible = false
-
-  const map = await readTiled('map/village.tmj', { chunkSize: 8 })
+  const overlay = Object.assign(pixi.addDebugOverlay(world), { visible: false })
+  const [map, room] = (await Promise.all(
+    ['village', 'room'].map((name) => readTiled(`map/${name}.tmj`, { chunkSize: 8 })),
+  )) as TileMap[]
+  const [frames, ...looks] = await Promise.all(CLOAKS.map(loadFigure))
   const start = map.objects.find(({ data }) => data.name === 'start')
   if (!start) throw new Error('the map has no object named "start"')
-  pixi.drawTileMap(
-    world,
-    { ...map, objects: map.objects.filter((object) => object !== start) },
-    {
-      smooth: true,
-      resolution: SHARPNESS,
-      onDraw: (eid, sprite, object) => dressProp(world, eid, sprite, object),
-    },
-  )
 
-  const player = await addFigure(world, start)
+  const saved = openSave(world, say)
+  const [outdoors, indoors] = addMaps(world, map, room)
+  const places = map.objects.flatMap(({ data }) => (data.properties.door ? data.anchor : []))
+  const doors = { outdoors, room: indoors, places, outside: saved?.outside ?? { x: start.x, y: start.y } }
+  const away = ({ x, y }: Point): number => Math.hypot(x - start.x, y - start.y)
+  const doorsteps = places.map(({ x, y }) => ({ x, y: y + 30 })).sort((a, b) => away(a) - away(b))
+  const stroll = addVillagers(world, outdoors, doorsteps.slice(0, 8), looks)
+  const player = addFigure(world, outdoors, saved?.player ?? start, frames, SPEED)
   const steer = createControls(canvas, view, player)
-  const camera = addEntityAt(world, start)
-  const detector = addDetector(world, { follow: camera, radius: DIAGONAL / 2 + SHADOW })
-  const viewpoint = new Viewpoint()
-  addViewer(world, viewpoint)
-  // Dims the art while the overlay shows. `visible` is the adapter's to write, so this hides by `renderable`.
-  const veil = Object.assign(new pixi.Sprite(pixi.Texture.WHITE), { tint: 0x23303a, alpha: 0.55 })
-  veil.width = veil.height = DIAGONAL * 4
-  veil.anchor.set(0.5)
-  pixi.bindDisplay(world, camera, veil, { layer: 'overlay' })
+  const aim = followPlayer(world, app, overlay, player)
+  const marker = addEntityAt(world, start)
+  const square = Object.assign(new pixi.Sprite(pixi.Texture.WHITE), { width: TILE - 6, height: TILE - 6, alpha: 0.22 })
+  pixi.bindDisplay(world, marker, square, { layer: 'shadow' })
 
-  function followPlayer(): void {
-    const { width, height } = app.screen
-    const zoom = Math.max(0.8, Math.hypot(width, height) / DIAGONAL)
-    // The overlay steps back, to show the edge of what is loaded.
-    const scale = overlay.visible ? zoom * 0.4 : zoom
-    veil.renderable = overlay.visible
-    const x = clamp(Position.x[player], width / zoom / 2, map.width - width / zoom / 2)
-    const y = clamp(Position.y[player] - 56, height / zoom / 2, map.height - height / zoom / 2)
-    Position.x[camera] = x
-    Position.y[camera] = y
-    view.scale.set(scale)
-    view.position.set(width / 2 - x * scale, height / 2 - y * scale)
-    // A shadow is culled with its object, which may stand beyond the left edge.
-    viewpoint.setRect(-view.x / scale - SHADOW, -view.y / scale, width / scale + SHADOW, height / scale, height)
+  const here = (): Point => ({ x: Position.x[player], y: Position.y[player], z: Position.z[player] })
+  let [changed, failedAt, savedPlace] = [false, NaN, JSON.stringify(here())]
+  observeChanges(world, () => (changed = true))
+  // A window in which nobody plays writes nothing.
+  const save = (): void => {
+    if (changed || JSON.stringify(here()) !== savedPlace)
+      writeSave(world, { player: here(), outside: doors.outside }, say)
+    ;[changed, savedPlace] = [false, JSON.stringify(here())]
   }
-
-  let failedAt: number | undefined
+  const isLoaded = (): boolean => {
+    const { queued, loading, pending } = streamStats(world)
+    return time > 0 && queued + loading + pending === 0
+  }
   function mendFailures(): void {
-    const { failed, done } = progressOf(world, detector)
-    if (failed === 0 && done) failedAt = undefined
-    if (failed === 0 || time < (failedAt ?? -Infinity) + RETRY_MS) return
-    failedAt = time
-    retryFailed(world)
+    if (streamStats(world).failed === 0) failedAt = isLoaded() ? NaN : failedAt
+    else if (!(time < failedAt + RETRY_MS) && retryFailed(world)) failedAt = time
   }
 
   function update(ms: number): void {
+    const passes = (period: number): boolean => Math.floor((time + ms) / period) > Math.floor(time / period)
+    if (passes(GROW_MS)) growCrops(world, outdoors, Position.z[player] ? doors.outside : here())
     time += ms
     steer()
+    stroll(time)
+    useDoors(doors, player)
     walk(world, ms / 1000)
-    // The whole figure stays on the map, and so on the screen.
-    Position.x[player] = clamp(Position.x[player], 24, map.width - 24)
-    Position.y[player] = clamp(Position.y[player], 72, map.height - 8)
-    followPlayer()
+    const [column, row] = cellBefore(player)
+    putAt(marker, { x: column * TILE + 3, y: row * TILE + 3 })
+    aim()
     updateNearlands(world)
     mendFailures()
     animateFigures(world)
     sway(world, time)
     revealPlayer(world, player, ms / 1000)
     pixi.syncDisplays(world)
+    if (changed) save()
   }
 
-  return {
-    world,
-    app,
-    view,
-    overlay,
-    player,
-    update,
-    isLoaded: () => progressOf(world, detector).done,
-    isCutOff: () => failedAt !== undefined,
+  function use(tool: Tool): void {
+    const message = Position.z[player] ? 'Not indoors.' : useTool(world, outdoors, tool, cellBefore(player))
+    if (message) say(message)
   }
+
+  return { world, app, view, overlay, player, outdoors, update, use, save, isLoaded, isCutOff: () => failedAt >= 0 }
 }

@@ -110,7 +110,6 @@ testWithChromium("an impostor's outline and brightness stay close to its model's
     'three-impostors',
   )
   const [overlaps, ratios] = [0, 1].map((k) => views.map((view) => view[k]).sort())
-  console.log('IMPOSTOR', overlaps[0], overlaps[20], ratios[0], ratios[39])
   expect([overlaps[0] > 0.75, overlaps[20] > 0.85, ratios[0] > 0.85, ratios[39] < 1.15]).toEqual([
     true,
     true,

@@ -52,7 +52,7 @@ test('a landscape with plants brings no stamps, ground textures, colliders or ne
     ['attachNearlands', 'updateNearlands', 'addLandscape', 'addScatter', 'saveState'],
     false,
   )
-  expect(topLevelNames(bundle)).toContain('siftCells')
+  expect(topLevelNames(bundle)).toContain('prepareCells')
   const unused = /features\/(stamps|ground-textures|colliders)|terrain\/texels|pyramid\/stamping|api\/plants|src\/net/
   expect(namesFrom(unused, bundle)).toEqual([])
 })

@@ -7,19 +7,20 @@ import type { Game } from '../../sample-game/game/state.js'
 import { jobsFor, type LandBuilder } from '../../sample-game/land/jobs.js'
 import { createLand, type LandSource } from '../../sample-game/land/land.js'
 import { stepGame } from '../../sample-game/systems/index.js'
+import { buildInstances, type InstanceSource } from '../../src/kernels/clusters/instance-build.js'
 import type { PlantingJob } from '../../src/kernels/clusters/scatter.js'
 import { plant } from '../../src/kernels/clusters/scatter.js'
 
-export function createHeadlessGame(source: LandSource, radius: number, save?: Save, density = 0): Game {
+export function createHeadlessGame(source: LandSource, radius: number, save?: Save, tier = 0): Game {
   const land = createLand(source)
   const jobs = jobsFor(() => land)
   const builder = {
     run: (name: keyof typeof jobs, input: never) =>
       Promise.resolve(input).then(jobs[name] as (input: never) => unknown),
     plant: (job: PlantingJob) => Promise.resolve(job).then(plant),
-    rebuildInstances: () => Promise.reject(new Error('A headless game has no worker.')),
+    rebuildInstances: (source: InstanceSource) => Promise.resolve(source).then(buildInstances),
   } as unknown as LandBuilder
-  const settings = { ...createSettings(), radius, density }
+  const settings = { ...createSettings(), radius, tier }
   return createGame({ builder, seed: source.seed, survey: jobs.survey(undefined), settings, save })
 }
 

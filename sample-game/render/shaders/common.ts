@@ -1,4 +1,3 @@
-import { SPACING } from '../../land/land.js'
 import { PAINT_CORE } from '../../land/paint.js'
 import { palette, rgbOf } from '../../palette.js'
 
@@ -10,8 +9,6 @@ export interface Source {
 
 /** The ground's patterns repeat within this many metres. */
 export const PERIOD = 2048
-/** Samples along a side of the texture of dug earth, which wraps round. */
-export const DUG_SIZE = 128
 
 const COLOURS = Object.entries(palette)
   .map(([name, colour]) => `const vec3 ${name.toUpperCase()} = vec3(${rgbOf(colour)}) / 255.0;`)
@@ -25,6 +22,7 @@ uniform vec3 uOrigin;
 uniform vec3 uHero;
 uniform vec3 uTarget;
 uniform vec3 uPaintCentre;
+uniform vec3 uSoilOrigin;
 // The eye's place within the PERIOD, and its height.
 uniform vec3 uEye;
 uniform float uNight;
@@ -57,13 +55,6 @@ uniform sampler2D uPaint;
 vec4 paintAt(vec2 place) {
   vec2 offset = place - uPaintCentre.xy;
   return textureLod(uPaint, offset / (abs(offset) + ${PAINT_CORE}.0) * 0.5 + 0.5, 0.0);
-}
-`
-export const DUG = /* glsl */ `
-uniform sampler2D uDug;
-float dugAt(vec2 place) {
-  if (distance(place, uHero.xy) > ${DUG_SIZE * SPACING}.0 * 0.45) return 0.0;
-  return textureLod(uDug, ((place + uEye.xy) / ${SPACING}.0 + 0.5) / ${DUG_SIZE}.0, 0.0).r;
 }
 `
 

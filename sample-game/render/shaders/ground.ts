@@ -1,28 +1,30 @@
-import { LANDSCAPE_GLSL } from 'nearlands/gpu'
+import { GROUND_TEXTURE_GLSL, LANDSCAPE_GLSL } from 'nearlands/gpu'
 import { SEA_SCALE, SNOW_LINE, TREE_LINE } from '../../land/land.js'
 import { SUN } from '../../land/paint.js'
 import type { Source } from './common.js'
-import { COMMON, DUG, PAINT } from './common.js'
+import { COMMON, PAINT } from './common.js'
 
 export const GROUND: Source = {
-  vertex: /* glsl */ `${COMMON}${LANDSCAPE_GLSL.vertex}${DUG}
+  vertex: /* glsl */ `${COMMON}${LANDSCAPE_GLSL.vertex}
 in vec3 aPosition;
 out vec3 vPlace;
-out vec4 vFacts;
+out vec3 vFacts;
 out vec4 vHaze;
 void main() {
   NearlandsGround ground = nearlandsGround(aPosition);
   float height = ground.position.z;
   vPlace = uOrigin + ground.position;
   float facing = clamp(dot(ground.normal, vec3(${SUN.x}, ${SUN.y}, ${SUN.z})) * 1.45 - 0.06, 0.0, 1.0);
-  vFacts = vec4(height < 0.0 ? height / ${SEA_SCALE} : height, facing, (1.0 - ground.normal.z) * 2.0, dugAt(vPlace.xy));
+  vFacts = vec3(height < 0.0 ? height / ${SEA_SCALE} : height, facing, (1.0 - ground.normal.z) * 2.0);
   vHaze = vec4(skyAlong(normalize(vPlace)), hazeAt(vPlace));
   gl_Position = uMatrix * vec4(vPlace, 1.0);
 }`,
-  fragment: /* glsl */ `${COMMON}${PAINT}
+  fragment: /* glsl */ `${COMMON}${PAINT}${GROUND_TEXTURE_GLSL}
 uniform sampler2D uGrain;
+uniform highp sampler2DArray uSoilTexels;
+uniform highp sampler2D uSoilTable;
 in vec3 vPlace;
-in vec4 vFacts;
+in vec3 vFacts;
 in vec4 vHaze;
 out vec4 colour;
 
@@ -32,6 +34,7 @@ float beyond(float edge, float width, float value) {
 void main() {
   vec3 world = vPlace + uEye;
   vec4 paint = paintAt(vPlace.xy);
+  vec4 soil = nearlandsTexture(uSoilTexels, uSoilTable, vPlace.xy - uSoilOrigin.xy);
   float steep = min(vFacts.z, 1.0);
   float shore = vFacts.x / (abs(vFacts.x) + 5.0);
   // Far away the grain would repeat and shimmer.
@@ -44,7 +47,7 @@ void main() {
 
   vec3 ground;
   float sun = mix(paint.r * vFacts.y, paint.b, 0.4);
-  if (shore < 0.0) {
+  if (shore < 0.0 && soil.g < 0.2) {
     ground = mix(mix(SHALLOWS, WATER, beyond(0.3, 0.5, -shore)), DEEP, beyond(0.72, 0.3, -shore + broad.g * 0.06));
     ground = mix(SAND, ground, beyond(-0.04, 0.3, -shore));
     ground += beyond(0.2, 0.04, fine.b + broad.b * 0.25) * 0.07;
@@ -61,7 +64,11 @@ void main() {
     vec3 rock = mix(STONE, SLATE, clamp(steep * 0.8 + rough * 0.7 - 0.15 + mottle * 0.5, 0.0, 1.0));
     ground = mix(ground, rock, beyond(0.6, 0.05, steep + rough * 0.16 + beyond(${TREE_LINE + 25}.0, 90.0, world.z) * 0.52));
     ground = mix(ground, mix(SNOW, HAZE, 0.15 + mottle * 1.6) * 0.96, beyond(${SNOW_LINE}.0, 4.0, world.z + rough * 36.0 - (steep - 0.5) * 110.0));
-    ground = mix(ground, mix(WOOD, BARK, vFacts.w * 0.6 + mottle * 2.0) * 1.15, beyond(0.22, 0.04, vFacts.w + fine.a * 0.12));
+    ground = mix(ground, mix(SAND, WOOD, 0.42 + mottle * 0.7), beyond(0.5, 0.12, soil.r + fine.a * 0.6 + fine.b * 0.3) * 0.92);
+    // A pit is one sample deep, so its own slopes would show six flat sides. Its paint is round.
+    float pit = beyond(0.14, 0.04, soil.g + fine.a * 0.1);
+    ground = mix(ground, mix(WOOD * 1.25, BARK * 0.8, soil.g * soil.g + mottle * 0.9), pit);
+    sun = mix(sun, paint.b * (1.0 - soil.g * soil.g * 0.6), pit);
   }
   colour = vec4(mix(ground * lightOf(sun, vPlace), vHaze.rgb, vHaze.a), 1.0);
 }`,

@@ -2,12 +2,12 @@
 
 import { BATCH_GLSL } from 'nearlands/gpu'
 import { FOOT, Sprite } from '../../art/sprites.js'
-import { CLEAR_SIGHT } from '../../game/pick.js'
+import { CLEAR_SIGHT, WIND_WAVE } from '../../game/pick.js'
 import { TREE_LINE } from '../../land/land.js'
 import { SUN } from '../../land/paint.js'
 import { FADE } from '../../land/plants.js'
 import type { Source } from './common.js'
-import { COMMON, DUG, PAINT, PERIOD } from './common.js'
+import { COMMON, PAINT, PERIOD } from './common.js'
 
 const CORNER = /* glsl */ `${COMMON}${PAINT}
 out vec2 vUv;
@@ -31,7 +31,7 @@ Corner cornerOf() {
 `
 
 /** A batch. `look` sets `sprite`, and may change `size`, `tint` and `yields`. */
-const plant = (look: string): string => /* glsl */ `${CORNER}${DUG}
+const plant = (look: string): string => /* glsl */ `${CORNER}
 // Four vertices of one long mesh for each plant: instancing is four times slower in software rendering.
 in float aIndex;
 #define NEARLANDS_INSTANCE (int(aIndex) >> 2)
@@ -55,7 +55,7 @@ Corner cornerOf() {
   vec2 corner = vec2(int(aIndex) & 1, (int(aIndex) >> 1) & 1);
   vec4 area = texelFetch(uFrames, ivec2(sprite, 0), 0);
   vec4 shape = texelFetch(uFrames, ivec2(sprite, 1), 0);
-  float phase = (world.x + world.y * 0.5) * ${(Math.PI * 64) / PERIOD};
+  float phase = (world.x + world.y * 0.5) * ${WIND_WAVE};
   float wind = sin(uTime * 1.3 + phase) + sin(uTime * 2.9 + phase * 4.0 + tint * 40.0) * 0.4;
   vec2 offset = (corner - vec2(0.5, ${FOOT})) * shape.xy + vec2(wind * shape.z * corner.y, 0.0);
   vUv = mix(area.xw, area.zy, corner);
@@ -81,8 +81,7 @@ export const GRASS = plant(/* glsl */ `
   vec4 patches = textureLod(uGrain, world.xy / 128.0, 0.0) * 2.0 - 1.0;
   bool blooms = chance < smoothstep(0.15, 0.5, abs(patches.g)) * 0.7 + 0.02;
   sprite = world.z < 1.0 ? ${Sprite.reed}.0 : chance < paint.g ? ${Sprite.fern}.0
-    : blooms ? ${Sprite.flower}.0 + step(patches.g, 0.0) * 2.0 + step(1.0, patches.r + tint) : ${Sprite.tuft}.0 + step(0.96, tint);
-  size *= step(dugAt(foot.xy), 0.15);`)
+    : blooms ? ${Sprite.flower}.0 + step(patches.g, 0.0) * 2.0 + step(1.0, patches.r + tint) : ${Sprite.tuft}.0 + step(0.96, tint);`)
 
 const standing = (corner: string): string => /* glsl */ `${corner}
 out vec3 vLight;
@@ -134,7 +133,9 @@ in vec2 vUv;
 in vec4 vHaze;
 out vec4 colour;
 void main() {
-  colour = texture(uAtlas, vUv) * vec4(1.0, 1.0, 1.0, 0.75) * (1.0 - vHaze.a * vHaze.a);
+  // A light between the eye and the hero fades, long before the near plane would cut it.
+  float away = smoothstep(0.4, 0.9, 1.0 / (gl_FragCoord.w * uZoom));
+  colour = texture(uAtlas, vUv) * vec4(1.0, 1.0, 1.0, 0.75) * (1.0 - vHaze.a * vHaze.a) * away;
 }`,
 }
 

@@ -51,9 +51,9 @@ function rankTile({ views, context }: Lands, { pyramid, kind }: Land, task: Tile
     return
   }
   for (let v = 0; v < views.list.length; v++) {
-    const { eye, frustum } = views.list[v]
+    const { eye } = views.list[v]
     const nearness = 1 / (2 + Math.sqrt(nearestSquared(pyramid.boxes, node * 6, eye)))
-    task.distance = Math.min(task.distance, -(nearness + level + (isNearView(pyramid, node, frustum) ? 100 : 0)))
+    task.distance = Math.min(task.distance, -(nearness + level + (isNearView(pyramid, node, views.list[v]) ? 100 : 0)))
   }
 }
 

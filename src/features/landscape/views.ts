@@ -19,7 +19,13 @@ export function readViews(viewers: Viewers, views: Views): void {
     if ((v > 0 && !viewers.Viewer.detail[viewer.eid]) || viewpoint.version === 0) continue
     first ||= list.length === 0
     if (count === list.length)
-      list.push({ eye: new Float64Array(3), sharpness: 0.5, orthographic: false, frustum: viewpoint.frustum })
+      list.push({
+        eye: new Float64Array(3),
+        sharpness: 0.5,
+        orthographic: false,
+        frustum: viewpoint.frustum,
+        bounds: viewpoint.bounds,
+      })
     const view = list[count]
     const sharpness = viewer.lod.pixelScale / pixelErrorOf(viewers, viewer)
     // What an orthographic view wants depends on where it looks too.
@@ -31,6 +37,7 @@ export function readViews(viewers: Viewers, views: Views): void {
     view.sharpness = sharpness
     view.orthographic = viewpoint.orthographic
     view.frustum = viewpoint.frustum
+    view.bounds = viewpoint.bounds
   }
   if (changed || count < list.length) views.version++
   if (count < list.length) list.length = count

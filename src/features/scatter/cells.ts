@@ -27,7 +27,7 @@ import { cancel, enqueue } from '../loading/lanes.js'
 import { whenReady } from '../loading/loads.js'
 import { forgetAdded, handOver } from './added.js'
 import { addFelled, around, numberingOf } from './felled.js'
-import { editQuietly, numberOf, seat } from './seating.js'
+import { editQuietly, numberOf, seat, seatInSlices } from './seating.js'
 import { type Cell, keyOfCell, type Planting, type Plantings, type Plants, widenArea } from './state.js'
 
 const SIDE = TILE_CELLS + 1
@@ -145,43 +145,54 @@ function createPlants({ species, land, reach }: Planting, { column, row }: Cell,
     numbers: planted?.numbers ?? new Uint16Array(0),
     regrown: new Map(),
     uprooted: new Map(),
+    reseated: false,
   }
 }
 
-/** Gives a cell that has loaded its cluster, if anything grows there, or else has it wait for `accept`. */
-export function addPlants(plantings: Plantings, planting: Planting, cell: Cell, planted?: Planted): void {
-  if (!planted?.numbers.length && !planting.added.byCell.has(keyOfCell(cell.column, cell.row))) return
-  const plants = createPlants(planting, cell, planted)
-  if (planting.species.accept && plants.numbers.length > 0) planting.unsifted.set(cell, { plants, next: 0 })
-  else showPlants(plantings, planting, cell, plants)
+/** Has a cell that has loaded wait for `prepareCells`, if anything grows there. */
+export function addPlants(planting: Planting, cell: Cell, planted?: Planted): void {
+  if (planted?.numbers.length || planting.added.byCell.has(keyOfCell(cell.column, cell.row)))
+    planting.arrived.set(cell, { plants: createPlants(planting, cell, planted), next: 0, begun: false })
 }
 
 /** The clock is read once for this many plants. */
 const SIFT_SLICE = 16
 
-/** Asks `accept` about the cells that wait for it, until the time is up. If it throws, nothing more grows in that cell. */
-export function siftCells(plantings: Plantings, planting: Planting, deadline: number): void {
-  const accept = planting.species.accept as NonNullable<Planting['species']['accept']>
-  for (const [cell, work] of planting.unsifted) {
-    const { instances, numbers } = work.plants
-    const { transforms, slots, stride, origin } = instances
-    try {
-      while (work.next < numbers.length) {
-        const at = slots[work.next] * stride + placeIn(stride)
-        const point = {
-          x: origin.x + transforms[at],
-          y: origin.y + transforms[at + 1],
-          z: origin.z + transforms[at + 2],
-        }
-        if (!accept(point)) instances.remove(work.next)
-        if (++work.next % SIFT_SLICE === 0 && performance.now() > deadline) return
-      }
-    } catch (error) {
-      while (work.next < numbers.length) instances.remove(work.next++)
-      report(plantings.context, error)
+/** Returns whether `accept` has been asked about all. If it throws, nothing more grows in the cell. */
+function sift(
+  context: Context,
+  { species: { accept } }: Planting,
+  work: { plants: Plants; next: number },
+  deadline: number,
+): boolean {
+  const { instances, numbers } = work.plants
+  const { transforms, slots, stride, origin } = instances
+  try {
+    while (accept && work.next < numbers.length) {
+      const at = slots[work.next] * stride + placeIn(stride)
+      const point = { x: origin.x + transforms[at], y: origin.y + transforms[at + 1], z: origin.z + transforms[at + 2] }
+      if (!accept(point)) instances.remove(work.next)
+      if (++work.next % SIFT_SLICE === 0 && performance.now() > deadline) return false
     }
+  } catch (error) {
+    while (work.next < numbers.length) instances.remove(work.next++)
+    report(context, error)
+  }
+  return true
+}
+
+/** Asks `accept` about the cells that have arrived, sets them on the ground and shows them, until the time is up. */
+export function prepareCells(plantings: Plantings, planting: Planting, deadline: number): void {
+  for (const [cell, work] of planting.arrived) {
+    if (!sift(plantings.context, planting, work, deadline)) return
     // `accept` may have removed the scatter.
-    if (planting.unsifted.delete(cell)) showPlants(plantings, planting, cell, work.plants)
+    if (!planting.arrived.has(cell)) continue
+    if (!work.begun) widenArea(planting.unseated, cell, EVERYWHERE)
+    work.begun = true
+    if (!seatInSlices(planting, cell, work.plants, deadline)) return
+    planting.arrived.delete(cell)
+    showPlants(plantings, planting, cell, work.plants)
+    if (performance.now() > deadline) return
   }
 }
 
@@ -189,10 +200,10 @@ function showPlants(plantings: Plantings, planting: Planting, cell: Cell, plants
   const { context, clusters } = plantings
   const { batch, builder, occluded } = planting.species
   const { instances } = plants
+  const added = planting.added.byCell.get(keyOfCell(cell.column, cell.row))
   removeFelled(planting, cell, plants)
-  for (const number of planting.added.byCell.get(keyOfCell(cell.column, cell.row))?.values() ?? [])
-    handOver(planting, plants, number)
-  seat(planting, cell, plants, EVERYWHERE)
+  for (const number of added?.values() ?? []) handOver(planting, plants, number)
+  if (added) seat(planting, cell, plants, EVERYWHERE)
   instances.listeners.push((handle, removed) => {
     if (handle >= 0 && !planting.editing) noteEdit(context, planting, cell, plants, handle, removed)
     emit(plantings.onCell, planting, cell)
@@ -223,7 +234,7 @@ function clearCell(plantings: Plantings, planting: Planting, cell: Cell): void {
   const { plants } = cell
   cancel(planting.lane, cell)
   cell.plants = undefined
-  for (const cells of [planting.unseated, planting.unsifted, planting.rearranged]) cells.delete(cell)
+  for (const cells of [planting.unseated, planting.arrived, planting.rearranged]) cells.delete(cell)
   if (!plants) return
   emit(plantings.onCell, planting, cell)
   removeCluster(plantings, plants)

@@ -98,13 +98,13 @@ function createPlanting(plantings: Plantings, eid: number, land: Land): Planting
     lane: addLane<Cell>(plantings.lands.loads, 'plantCells', {
       rank: (cell) => rankCell(plantings, planting, cell),
       start: (cell, signal) => loadCell(planting, cell, signal),
-      loaded: (cell, planted) => addPlants(plantings, planting, cell, planted as Planted | undefined),
+      loaded: (cell, planted) => addPlants(planting, cell, planted as Planted | undefined),
     }),
     cells: new Map(),
     felled: { numbers: new Map(), unfit: [] },
     added: { plants: new Map(), byCell: new Map(), serial: 0 },
     rearranged: new Set(),
-    unsifted: new Map(),
+    arrived: new Map(),
     unseated: new Map(),
     urgent: false,
     editing: false,
@@ -164,7 +164,7 @@ function addReachedCells(planting: Planting, volume: Volume, progress: Progress)
     const cell = planting.cells.get(keyOfCell(column, row))
     if (level !== IN_SHAPE) return
     progress.wanted++
-    progress.spawned += +(cell?.status === 'loaded' && !planting.unseated.has(cell) && !planting.unsifted.has(cell))
+    progress.spawned += +(cell?.status === 'loaded' && !planting.unseated.has(cell) && !planting.arrived.has(cell))
     progress.failed += +(cell?.status === 'failed')
   })
   progress.wanted += +!served
@@ -172,7 +172,7 @@ function addReachedCells(planting: Planting, volume: Volume, progress: Progress)
 }
 
 function fillProgress(plantings: Plantings, planting: Planting, progress: Progress): void {
-  const { lane, reach, unseated, unsifted } = planting
+  const { lane, reach, unseated, arrived } = planting
   const { queued, loading, loaded, failed } = lane.counts
   progress.spawned = loaded
   progress.failed = failed + (reach.coverage?.refused.size ?? 0) + reach.views.filter(({ refused }) => refused).length
@@ -181,7 +181,7 @@ function fillProgress(plantings: Plantings, planting: Planting, progress: Progre
     progress.failed +
     queued +
     loading +
-    +(unseated.size + unsifted.size > 0 || hasReachChanged(plantings, planting))
+    +(unseated.size + arrived.size > 0 || hasReachChanged(plantings, planting))
   progress.done = progress.spawned + progress.failed === progress.wanted
 }
 
@@ -232,7 +232,7 @@ export const scattering = /* @__PURE__ */ defineFeature((context): Plantings => 
   })
   context.reporters.push({
     pending: () =>
-      [...byEntity.values()].filter(({ lane, unseated, unsifted }) => isBusy(lane) || unseated.size + unsifted.size > 0)
+      [...byEntity.values()].filter(({ lane, unseated, arrived }) => isBusy(lane) || unseated.size + arrived.size > 0)
         .length,
     progress(eid, progress) {
       const volume = peek(context, detecting)?.volumes[eid]

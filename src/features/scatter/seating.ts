@@ -8,6 +8,7 @@ import { type InstanceStore, isAlive, shiftInstances } from '../../kernels/clust
 import { placeIn, readPose, writeLeaning } from '../../kernels/clusters/leaning.js'
 import { upAxis } from '../../kernels/spatial/axes.js'
 import { isHoleAt } from '../../kernels/terrain/pyramid/edits.js'
+import { isLeafTile, tileAt } from '../../kernels/terrain/pyramid/pyramid.js'
 import { probePyramid } from '../../kernels/terrain/pyramid/surface.js'
 import { isUnder, piecesIn, type StampRule } from '../../kernels/terrain/stamps.js'
 import { probe } from '../../kernels/terrain/surface.js'
@@ -17,6 +18,7 @@ import { type Cell, keyOfCell, type Planting, type Plants, widenArea } from './s
 /** A plant that is off by less than this share of the finest spacing stays. */
 const TOLERANCE = 1e-3
 const point = new Float64Array(3)
+const pose = { scale: 0.5, turn: 0.5, slopeU: 0.5, slopeV: 0.5 }
 const leaning = new Float32Array(12)
 
 /** Undefined for an instance that the game added to the set itself. */
@@ -60,12 +62,22 @@ function setDown({ land: { pyramid }, species: { lean } }: Planting, transforms:
   const moved = Math.abs(Math.fround(probe.height) - transforms[height]) > pyramid.spacing * TOLERANCE
   if (moved) transforms[height] = probe.height
   if (lean === 0) return moved
-  const [scale, turn] = readPose(transforms, at, 16, up)
-  const pose = { scale, turn, slopeU: probe.slopeU / pyramid.spacing, slopeV: probe.slopeV / pyramid.spacing }
-  writeLeaning(leaning, 0, up, lean, pose)
-  const tilted = leaning.some((value, i) => Math.abs(value - transforms[at + i]) > scale * TOLERANCE)
+  pose.slopeU = probe.slopeU / pyramid.spacing
+  pose.slopeV = probe.slopeV / pyramid.spacing
+  writeLeaning(leaning, 0, up, lean, readPose(transforms, at, 16, up, pose))
+  let tilted = false
+  for (let i = 0; i < leaning.length; i++) tilted ||= Math.abs(leaning[i] - transforms[at + i]) > pose.scale * TOLERANCE
   if (tilted) transforms.set(leaning, at)
   return moved || tilted
+}
+
+/** Whether the finest ground that is loaded under a cell is the very tile that it was planted on, with nothing done to it. */
+function standsOnItsSource({ land: { pyramid }, level }: Planting, { column, row }: Cell): boolean {
+  const finer = 2 ** Math.max(-level, 0)
+  const tile = tileAt(pyramid, Math.max(level, 0), Math.floor(column / finer), Math.floor(row / finer))
+  if (!tile || tile.heights !== tile.base || !isLeafTile(pyramid, tile.slot)) return false
+  // A hole may be too small to show at this level.
+  return level <= 0 || pyramid.edits[0].size === 0
 }
 
 /** Sets down the plants of a cell in an area. One over a hole or on a stamp goes, and comes back when that does. */
@@ -82,6 +94,9 @@ export function seat(planting: Planting, cell: Cell, plants: Plants, wanted: Gro
   const area = wanted.map((edge, i) => (i < 2 ? Math.max : Math.min)(edge, own[i]))
   if (area[0] > area[2] || area[1] > area[3]) return
   const clearing = stamps ? piecesIn(stamps, area, (rule) => clears(rule, planting.species.batch)) : []
+  const isPlain = clearing.length + uprooted.size + regrown.size === 0
+  if (isPlain && !plants.reseated && standsOnItsSource(planting, cell)) return
+  plants.reseated = true
   /** Leaves the plant's place in `point`. */
   const isInArea = (transforms: Float32Array, at: number): boolean => {
     for (let axis = 0; axis < 3; axis++) point[axis] = origin[axis] + transforms[at + placeIn(stride) + axis]
@@ -114,16 +129,33 @@ export function seat(planting: Planting, cell: Cell, plants: Plants, wanted: Gro
   })
 }
 
-/** Seats the plants on ground that has changed: all after an edit, and else one cell and what the time allows. */
-export function seatChanged(planting: Planting, deadline: number): void {
-  for (const [cell, area] of planting.unseated) {
-    // A rebuild under way has the old heights.
-    if (cell.plants?.instances.rebuilding) continue
-    planting.unseated.delete(cell)
-    if (cell.plants) seat(planting, cell, cell.plants, area)
-    if (!planting.urgent && performance.now() > deadline) break
+/** About this many plants are set down between two readings of the clock. */
+const SEAT_SLICE = 400
+
+/** Seats a cell's marked area strip by strip, and at least one. Returns whether none is left. */
+export function seatInSlices(planting: Planting, cell: Cell, plants: Plants, deadline: number): boolean {
+  const { originV, size } = planting.reach.limit.grid
+  const [near, strip] = [originV + cell.row * size, (size * SEAT_SLICE) / plants.instances.slotCount]
+  for (let area = planting.unseated.get(cell); area; area = planting.unseated.get(cell)) {
+    const end = deadline < Infinity ? Math.max(area[1], near) + strip : Infinity
+    const isLast = end >= Math.min(area[3], near + size)
+    seat(planting, cell, plants, isLast ? area : area.with(3, end))
+    if (isLast) planting.unseated.delete(cell)
+    else area[1] = end
+    if (!isLast && performance.now() > deadline) return false
   }
+  return true
+}
+
+/** Seats the plants on ground that has changed: all after an edit, and else what the time allows. */
+export function seatChanged(planting: Planting, deadline: number): void {
+  const until = planting.urgent ? Infinity : deadline
   planting.urgent = false
+  for (const cell of planting.unseated.keys()) {
+    // A rebuild under way has the old heights, and `prepareCells` seats a cell that does not show yet.
+    if (!cell.plants || cell.plants.instances.rebuilding) continue
+    if (!seatInSlices(planting, cell, cell.plants, until) || performance.now() > until) return
+  }
 }
 
 /** Visits the cells with plants whose squares touch an area. With `strays`, also those whose plants the game has moved. */
@@ -152,6 +184,7 @@ export function noteGround(context: Context, planting: Planting, changed: Ground
   // A plant on the very edge must not be lost to rounding.
   const area = changed.map((edge, i) => edge + (i < 2 ? -TOLERANCE : TOLERANCE) * planting.reach.limit.grid.size)
   forEachCellIn(planting, area, edited, (cell) => widenArea(planting.unseated, cell, area))
+  for (const [cell, { begun }] of planting.arrived) if (begun) widenArea(planting.unseated, cell, area)
   planting.urgent ||= edited
   if (edited) noteChanged(context, 'plants', planting.eid, around(planting, changed))
 }

@@ -5,7 +5,7 @@ import { type Parts, takeFrom } from '../../core/saved-parts.js'
 import { placeIn, readPose } from '../../kernels/clusters/leaning.js'
 import { candidateAt, cellAndNumberOf, placeOfNumber } from '../../kernels/clusters/scatter.js'
 import { addedAt, forgetAdded, handOver, keyOfCellAt, keyOfPlace, notePlant, recordAdded } from './added.js'
-import { addPlants, removeFelled } from './cells.js'
+import { addPlants, prepareCells, removeFelled } from './cells.js'
 import { addFelled, around, numberingOf } from './felled.js'
 import { forEachCellIn, forEachSlotIn, numberOf, seat } from './seating.js'
 import { keyOfCell, type Planting, type Plantings } from './state.js'
@@ -43,8 +43,8 @@ export function plantsIn(planting: Planting, area: GroundArea): Plant[] {
       const added = planting.added.plants.get(number)
       const grown = placeOfNumber(numbering, column, row, number)
       const id = added ? idOfAdded(planting, added) : `${planting.species.batch}:${grown.column},${grown.row}`
-      const [scale, turn] = readPose(transforms, slot * stride, stride, 3 - across)
-      found.push({ scatter: planting.eid, id, x: foot[0], y: foot[1], z: foot[2], scale, turn })
+      const plant = { scatter: planting.eid, id, x: foot[0], y: foot[1], z: foot[2], scale: 1, turn: 0 }
+      found.push(readPose(transforms, slot * stride, stride, 3 - across, plant))
       return false
     })
   })
@@ -73,7 +73,10 @@ export function putAdded(plantings: Plantings, planting: Planting, plant: readon
   if (cell?.plants) {
     handOver(planting, cell.plants, number)
     seat(planting, cell, cell.plants, [plant[0] - margin, plant[1] - margin, plant[0] + margin, plant[1] + margin])
-  } else if (cell?.status === 'loaded' && !planting.unsifted.has(cell)) addPlants(plantings, planting, cell)
+  } else if (cell?.status === 'loaded' && planting.arrived.size === 0) {
+    addPlants(planting, cell)
+    prepareCells(plantings, planting, Infinity)
+  } else if (cell?.status === 'loaded' && !planting.arrived.has(cell)) addPlants(planting, cell)
 }
 
 /** Returns whether it had not been removed before. Its cell need not be loaded. */

@@ -52,6 +52,8 @@ export interface Plants {
   readonly regrown: Map<number, number>
   /** The transforms of those that went for a hole or a stamp, by their numbers. */
   readonly uprooted: Map<number, Float32Array>
+  /** Some may no longer have the heights that they were planted at. */
+  reseated: boolean
 }
 
 /** A square of one scatter: a tile's worth of heights, and the cluster on them. */
@@ -106,8 +108,8 @@ export interface Planting {
   readonly added: Added
   /** The cells in whose sets the game has added or moved an instance. */
   readonly rearranged: Set<Cell>
-  /** The cells that have loaded and wait for `accept`, with the first handle that it has not been asked about. */
-  readonly unsifted: Map<Cell, { readonly plants: Plants; next: number }>
+  /** The cells that have loaded but do not show yet, with the first handle that `accept` has not been asked about. */
+  readonly arrived: Map<Cell, { readonly plants: Plants; next: number; begun: boolean }>
   /** The cells whose plants have yet to be set on ground that has changed, and where. After an edit, that is `urgent`. */
   readonly unseated: Map<Cell, number[]>
   urgent: boolean

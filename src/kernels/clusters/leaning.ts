@@ -20,33 +20,54 @@ export interface Pose {
   slopeV: number
 }
 
+/** A right-handed turn about the up axis takes the first of these towards the second. By the index of up, which is the third. */
+const AXES = [[], [2, 0, 1], [0, 1, 2]]
+
 /** Writes all of a matrix but its translation. `lean` is the share of the slope's angle that it takes. */
 export function writeLeaning(out: Float32Array, at: number, up: number, lean: number, pose: Pose): void {
-  // A right-handed turn about the up axis takes `first` towards `second`.
-  const axes = [(up + 1) % 3, (up + 2) % 3, up]
-  const rise = Math.hypot(pose.slopeU, pose.slopeV)
+  const axes = AXES[up]
+  const rise = Math.sqrt(pose.slopeU ** 2 + pose.slopeV ** 2)
   const angle = Math.atan(rise) * lean
   const away = rise && -Math.sin(angle) / rise
-  const [a, b] = axes.map((axis) => (axis === 0 ? pose.slopeU : pose.slopeV) * away)
-  const [cos, sin] = [Math.cos(pose.turn), Math.sin(pose.turn)]
-  tiltAxes(a, b, Math.cos(angle))
+  const a = (axes[0] === 0 ? pose.slopeU : pose.slopeV) * away
+  const b = (axes[1] === 0 ? pose.slopeU : pose.slopeV) * away
+  const c = Math.cos(angle)
+  const cos = Math.cos(pose.turn) * pose.scale
+  const sin = Math.sin(pose.turn) * pose.scale
+  tiltAxes(a, b, c)
   for (let k = 0; k < 3; k++) {
-    out[at + axes[0] * 4 + axes[k]] = (cos * tilted[k] + sin * tilted[3 + k]) * pose.scale
-    out[at + axes[1] * 4 + axes[k]] = (cos * tilted[3 + k] - sin * tilted[k]) * pose.scale
-    out[at + up * 4 + axes[k]] = (k === 0 ? a : k === 1 ? b : Math.cos(angle)) * pose.scale
+    out[at + axes[0] * 4 + axes[k]] = cos * tilted[k] + sin * tilted[3 + k]
+    out[at + axes[1] * 4 + axes[k]] = cos * tilted[3 + k] - sin * tilted[k]
+    out[at + up * 4 + axes[k]] = (k === 0 ? a : k === 1 ? b : c) * pose.scale
   }
-  out[at + 15] = 1
 }
 
-/** The scale and the turn of a plant's transform, in either layout. */
-export function readPose(transforms: Float32Array, at: number, stride: number, up: number): [number, number] {
-  if (stride === 5) return [transforms[at + 3], transforms[at + 4]]
-  const axes = [(up + 1) % 3, (up + 2) % 3, up]
-  const [first, upright] = [axes[0], up].map((column) => axes.map((axis) => transforms[at + column * 4 + axis]))
-  const scale = Math.hypot(...upright)
-  tiltAxes(upright[0] / scale, upright[1] / scale, upright[2] / scale)
-  const [cos, sin] = [0, 3].map((from) => first.reduce((sum, part, k) => sum + part * tilted[from + k], 0))
-  return [scale, (Math.atan2(sin, cos) + Math.PI * 2) % (Math.PI * 2)]
+/** Writes into `out` the scale and the turn of a plant's transform, in either layout. */
+export function readPose<Out extends Pick<Pose, 'scale' | 'turn'>>(
+  transforms: Float32Array,
+  at: number,
+  stride: number,
+  up: number,
+  out: Out,
+): Out {
+  if (stride === 5) return Object.assign(out, { scale: transforms[at + 3], turn: transforms[at + 4] })
+  const axes = AXES[up]
+  const upright = at + up * 4
+  const scale = Math.sqrt(transforms[upright] ** 2 + transforms[upright + 1] ** 2 + transforms[upright + 2] ** 2)
+  tiltAxes(
+    transforms[upright + axes[0]] / scale,
+    transforms[upright + axes[1]] / scale,
+    transforms[upright + up] / scale,
+  )
+  let cos = 0
+  let sin = 0
+  for (let k = 0; k < 3; k++) {
+    cos += transforms[at + axes[0] * 4 + axes[k]] * tilted[k]
+    sin += transforms[at + axes[0] * 4 + axes[k]] * tilted[3 + k]
+  }
+  out.scale = scale
+  out.turn = (Math.atan2(sin, cos) + Math.PI * 2) % (Math.PI * 2)
+  return out
 }
 
 /** Where the x of an instance's place lies among its floats. */
@@ -59,6 +80,7 @@ export function leanAll(points: Float32Array, slopes: ArrayLike<number>, up: num
     const pose = { scale: points[i * 5 + 3], turn: points[i * 5 + 4], slopeU: slopes[i * 2], slopeV: slopes[i * 2 + 1] }
     writeLeaning(out, i * 16, up, lean, pose)
     out.set(points.subarray(i * 5, i * 5 + 3), i * 16 + 12)
+    out[i * 16 + 15] = 1
   }
   return out
 }

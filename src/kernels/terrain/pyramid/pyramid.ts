@@ -96,6 +96,8 @@ export interface Pyramid extends Frame {
   /** The last pass of `refine` that wanted it. */
   wantedIn: Int32Array
   pass: number
+  /** The next probe is mostly in the same node, so that is tried first. */
+  lastProbed: number
   /** Rises whenever what is drawn changes. */
   version: number
 }
@@ -120,6 +122,7 @@ export const createPyramid = (frame: Frame): Pyramid => ({
   flags: new Uint8Array(4),
   wantedIn: new Int32Array(4),
   pass: 0,
+  lastProbed: 0,
   version: 0,
 })
 

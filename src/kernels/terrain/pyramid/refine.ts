@@ -12,6 +12,8 @@ export interface DetailView {
   sharpness: number
   orthographic: boolean
   frustum: Frustum
+  /** The box around that. */
+  bounds: Float64Array
 }
 
 /** What one pass found. */
@@ -40,11 +42,12 @@ const MOST_STEP = 0.35
 const grown = new Float64Array(6)
 
 /** Whether a view sees a node, or would if that were twice as wide. */
-export function isNearView({ boxes }: Pyramid, node: number, frustum: Frustum): boolean {
+export function isNearView({ boxes }: Pyramid, node: number, { frustum, bounds }: DetailView): boolean {
   const margin = (boxes[node * 6 + 3] - boxes[node * 6]) / 2
   for (let axis = 0; axis < 3; axis++) {
     grown[axis] = boxes[node * 6 + axis] - margin
     grown[axis + 3] = boxes[node * 6 + axis + 3] + margin
+    if (grown[axis] > bounds[axis + 3] || grown[axis + 3] < bounds[axis]) return false
   }
   return classifyBox(frustum, grown, 0, frustum.mask) !== OUTSIDE
 }
@@ -54,14 +57,15 @@ function gradeOf(pyramid: Pyramid, node: number, views: readonly DetailView[]): 
   let grade = 0
   for (let v = 0; v < views.length; v++) {
     const view = views[v]
+    // A perspective view refines all round, so that turning shows no coarse ground. An orthographic one would load the world.
+    if (view.orthographic && !isNearView(pyramid, node, view)) continue
     const size = pyramid.errors[node] * view.sharpness
     const squared = view.orthographic ? 1 : nearestSquared(pyramid.boxes, node * 6, view.eye)
     const own =
       +(size * size > squared) +
       +(size * size * KEEP_SPLIT ** -2 > squared) +
       +(size * size * KEEP_LOADED ** -2 > squared)
-    // A perspective view refines all round, so that turning shows no coarse ground. An orthographic one would load the world.
-    if (own > grade && (!view.orthographic || isNearView(pyramid, node, view.frustum))) grade = own
+    if (own > grade) grade = own
   }
   return grade
 }

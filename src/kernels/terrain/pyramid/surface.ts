@@ -100,6 +100,15 @@ function nodeUnder(pyramid: Pyramid, drawn: boolean): number {
   // A point on the far edge of the land belongs to the last cell.
   const u = Math.min(probe.column, pyramid.width - EDGE_TOLERANCE)
   const v = Math.min(probe.row, pyramid.depth - EDGE_TOLERANCE)
+  const last = drawn ? undefined : pyramid.tiles[pyramid.lastProbed >> 2]
+  if (last && pyramid.children[pyramid.lastProbed] === 0 && !(pyramid.flags[pyramid.lastProbed] & EMPTY)) {
+    const side = NODE_CELLS * (1 << last.level)
+    if (
+      Math.floor(u / side) === columnOf(last, pyramid.lastProbed) &&
+      Math.floor(v / side) === rowOf(last, pyramid.lastProbed)
+    )
+      return pyramid.lastProbed
+  }
   let cells = NODE_CELLS * (1 << pyramid.top)
   let slot = 0
   // A few roots are quicker to try than to look up, and leave no garbage.
@@ -132,6 +141,7 @@ export function probePyramid(pyramid: Pyramid, point: Float64Array, drawn: boole
   probe.row = bounded ? Math.max(row, 0) : row
   const node = nodeUnder(pyramid, drawn)
   if (!node) return false
+  pyramid.lastProbed = node
   const tile = tileOf(pyramid, node)
   const step = 1 << tile.level
   const u = probe.column / step - columnOf(tile, node) * NODE_CELLS
