@@ -6,13 +6,13 @@ import {
   addLandscape,
   addScatter,
   attachNearlands,
-  componentsOf,
   editLandscape,
+  findPlants,
   heightAt,
   heightfieldOf,
   observeChanges,
   progressOf,
-  raycastClusters,
+  removePlant,
   saveState,
   updateNearlands,
 } from 'nearlands'
@@ -88,7 +88,7 @@ addScatter(world, land, {
 const forester = addDetector(world, { at: { x: 0, y: 0, z: 0 }, radius: 200, kinds: ['pine'] })
 while (!progressOf(world, forester).done) updateNearlands(world)
 
-const hit = raycastClusters(world, { x: 0, y: 8, z: 0 }, { x: 1, y: 0, z: 0 })
-if (hit) componentsOf(world).Cluster.instances[hit.cluster].remove(hit.handle) // for good
+const [nearest] = findPlants(world, { at: { x: 0, z: 0 }, radius: 50 })
+removePlant(world, nearest)
 // #endregion
 console.log(`the save names ${saveState(world).scatters?.[0].removed.length} felled pine`)

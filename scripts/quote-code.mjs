@@ -5,9 +5,11 @@ import { fileURLToPath } from 'node:url'
 
 const root = new URL('../', import.meta.url)
 export const read = (path) => readFileSync(new URL(path, root), 'utf8').replaceAll('\r\n', '\n')
-export const PAGES = ['README.md', ...readdirSync(new URL('docs', root)).map((name) => `docs/${name}`)].filter((page) =>
-  page.endsWith('.md'),
-)
+export const PAGES = [
+  'README.md',
+  'CONTRIBUTING.md',
+  ...readdirSync(new URL('docs', root)).map((name) => `docs/${name}`),
+].filter((page) => page.endsWith('.md'))
 
 function quote(path, region) {
   const lines = read(path).trimEnd().split('\n')

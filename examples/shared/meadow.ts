@@ -1,7 +1,7 @@
 // What the server and the page both add.
 import { createWorld } from 'bitecs'
 import { addTileMap, attachNearlands } from 'nearlands'
-import type { TileMap, TileRegions } from 'nearlands/formats'
+import { readTiled, type TiledOptions } from 'nearlands/formats'
 
 export const Position = { x: [] as number[], y: [] as number[] }
 export const Player = { id: [] as number[] }
@@ -14,5 +14,5 @@ const generate = {
   meadow: (x: number, y: number) => (wave(y, x) > 0.3 ? 'meadow' : 0),
   water: (x: number, y: number) => (wave(x, y) > 0.7 ? 'water' : 0),
 }
-export const addMeadow = (file: TileMap | TileRegions): number =>
-  addTileMap(world, file, { generate, walls: ['water'] })
+export const addMeadow = async (folder: string, read?: TiledOptions['read']): Promise<number> =>
+  addTileMap(world, await readTiled(`${folder}/village/map/meadow.tmj`, { read }), { generate, walls: ['water'] })

@@ -1,31 +1,31 @@
-// Serves the page, moves the players, and keeps the meadow across restarts. It listens on this machine alone, unless HOST is set.
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
-import { createServer } from 'node:http'
-import { addComponent, addEntity, removeEntity } from 'bitecs'
+import type { Server } from 'node:http'
+import { resolve } from 'node:path'
+import { addComponents, addEntity, removeEntity } from 'bitecs'
 import * as lands from 'nearlands'
-import { readTiled } from 'nearlands/formats'
 import { addClient, attachServer, Networked, sendUpdates } from 'nearlands/net'
+import { build, preview } from 'vite'
 import { WebSocketServer } from 'ws'
 import { addMeadow, KEYS, Player, Position, world } from './meadow.js'
-import { servePage } from './site.js'
 
-const { HOST = '127.0.0.1', PORT = '8080', SAVE = 'meadow.json' } = process.env
-const meadow = addMeadow(await readTiled('sample-game/public/village/map/meadow.tmj', { read: readFile }))
+const { HOST: host = '127.0.0.1', PORT = '8080', SAVE = 'meadow.json' } = process.env
+const publicDir = resolve(process.argv[2] ?? 'public')
+const meadow = await addMeadow(publicDir, readFile)
 if (existsSync(SAVE)) lands.loadState(world, JSON.parse(readFileSync(SAVE, 'utf8')))
 attachServer(world, { components: { Position, Player } })
 
-const http = createServer(await servePage()).listen(+PORT, HOST, () =>
-  console.log(`Open http://${HOST}:${PORT}/ twice.`),
-)
-const sockets = new WebSocketServer({ server: http, maxPayload: 1 })
+await build({ root: import.meta.dirname, publicDir, logLevel: 'error' })
+const site = await preview({ root: import.meta.dirname, preview: { host, port: +PORT, strictPort: true } })
+console.log(`Open http://${host}:${PORT}/ twice.`)
+
 const inputs = new Map<number, { keys: number; messages: number }>()
-sockets.on('connection', (socket, { headers: { origin, host } }) => {
+new WebSocketServer({ server: site.httpServer as Server, maxPayload: 1 }).on('connection', (socket, { headers }) => {
   socket.on('error', () => socket.terminate())
   // A browser lets any site open a socket to any address.
-  if (inputs.size >= 100 || (origin && origin.split('//')[1] !== host)) return socket.close(1008)
+  if (inputs.size >= 100 || (headers.origin && headers.origin.split('//')[1] !== headers.host)) return socket.close()
   const [player, input] = [addEntity(world), { keys: 0, messages: 0 }]
-  for (const component of [Position, Player, Networked]) addComponent(world, player, component)
+  addComponents(world, player, Position, Player, Networked)
   ;[Position.x[player], Position.y[player], Player.id[player]] = [0, 0, player]
   lands.addSpatialBounds(world, player, { size: 28 })
   inputs.set(player, input)
@@ -43,15 +43,8 @@ setInterval(() => {
   for (const [player, input] of inputs) {
     const [left, right, up, down, tills] = KEYS.map((_, bit) => (input.keys >> bit) & 1)
     lands.moveAndSlide(world, meadow, player, { x: (right - left) * 8, y: (down - up) * 8 }, { size: 28 })
-    if (tills)
-      lands.setTile(
-        world,
-        meadow,
-        'soil',
-        Math.floor(Position.x[player] / 48),
-        Math.floor(Position.y[player] / 48),
-        'soil',
-      )
+    const [column, row] = [Position.x[player], Position.y[player]].map((at) => Math.floor(at / 48))
+    if (tills) lands.setTile(world, meadow, 'soil', column, row, 'soil')
     input.messages = Math.max(input.messages - 1, 0)
   }
   sendUpdates(lands.updateNearlands(world))

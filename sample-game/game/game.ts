@@ -85,7 +85,7 @@ export function createGame({ builder, seed, survey, settings, save }: GameOption
   })
   if (save) loadState(game, save.world)
   defineLand(game)
-  addSoil(game, save)
+  addSoil(game, save?.world)
   defineThings(game)
   addHamlets(game)
   addObjects(

@@ -8,10 +8,10 @@ import {
   type InstanceSet,
   type Point,
   paintGround,
+  type SavedState,
 } from 'nearlands'
 import { REGION_SIZE } from '../land/land.js'
 import { mix, smoothstep } from '../maths.js'
-import type { Save } from './save.js'
 import type { Game } from './state.js'
 
 /** In metres. */
@@ -20,7 +20,7 @@ export const PIT_RADIUS = 3.6
 const near = new IdList()
 
 /** The paths keep the heights, so that the woods and the pits of older saves stand where they did. */
-export function addSoil(game: Game, save: Save | undefined): void {
+export function addSoil(game: Game, save: SavedState | undefined): void {
   game.soil = addGroundTexture(game, game.landscape, { name: 'soil', spacing: 0.5 })
   const path = {
     width: PATH_WIDTH,
@@ -31,8 +31,8 @@ export function addSoil(game: Game, save: Save | undefined): void {
   } as const
   for (const points of game.survey.paths) addStamp(game, game.landscape, { ...path, points })
   // A save without paint has only its pits' depths.
-  const strokes = new Map(save?.world.saved)
-  for (const pit of save && !save.world.paint ? save.world.objects : [])
+  const strokes = new Map(save?.saved)
+  for (const pit of save && !save.paint ? save.objects : [])
     if (pit.kind === 'pit') paintPit(game, pit, strokes.get(pit.key as string) as number)
 }
 

@@ -5,6 +5,7 @@ import {
   componentsOf,
   entityOf,
   explainObject,
+  findObjects,
   groundTextureAt,
   heightAt,
   objectOf,
@@ -14,13 +15,12 @@ import {
 import { Sprite } from '../art/sprites.js'
 import * as components from '../game/components.js'
 import { forEachTreeNear } from '../game/land-kinds.js'
-import { pick } from '../game/pick.js'
 import { travelToBeacon } from '../systems/travel.js'
 
 export function expose(handles: object): void {
   const library = {
     groundTextureAt,
-    pick,
+    findObjects,
     progressOf,
     travelToBeacon,
     query,

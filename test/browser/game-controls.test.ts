@@ -47,11 +47,11 @@ testWithChromium('the right button, whose release a context menu swallows, does 
 testWithChromium("resizing the window keeps the inspector's settings", async () => {
   const { page, errors } = await start()
   await page.keyboard.press('i')
-  await page.getByRole('textbox', { name: 'Density' }).fill('0')
+  await page.getByRole('combobox', { name: 'Density' }).selectOption('Middle')
   await page.getByRole('textbox', { name: 'Pixel error' }).fill('12')
   await page.setViewportSize({ width: 700, height: 420 })
   await page.evaluate(() => new Promise(requestAnimationFrame).then(drive.settle))
-  expect(await page.evaluate(() => sample.game().settings)).toMatchObject({ density: 0, pixelError: 12 })
+  expect(await page.evaluate(() => sample.game().settings)).toMatchObject({ tier: 1, pixelError: 12 })
   expect(errors).toEqual([])
 })
 

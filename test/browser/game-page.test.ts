@@ -232,7 +232,7 @@ testWithChromium("each of the inspector's views and tools does what it says", as
     return [before, sample.game().viewpoint.version]
   })
   expect(versions[1]).toBe(versions[0])
-  expect((await page.evaluate(count, [[255, 40, 200]]))[0]).toBeGreaterThan(100)
+  expect((await page.evaluate(count, [[90, 255, 140]]))[0]).toBeGreaterThan(100)
   await screenshot(page, 'game-inspector-frozen')
 
   await press('Slow, flaky network')

@@ -102,7 +102,7 @@ testWithChromium(
 
     const cone = Array.from(
       { length: 65 * 65 },
-      (_, i) => 900 - 20 * Math.hypot((i % 65) - 32, Math.floor(i / 65) - 32),
+      (_, i) => 500 - 12 * Math.hypot((i % 65) - 32, Math.floor(i / 65) - 32),
     )
     const drop = (name, text) =>
       page.evaluate(

@@ -98,7 +98,7 @@ function addHelpers() {
 
 test('the map reads without a warning, and each of its pictures is there in the size that it says', () => {
   expect(map.warnings).toEqual([])
-  const props = map.objects.filter(({ kind }) => kind === 'prop')
+  const props = map.objects.filter(({ kind }) => ['prop', 'decoration'].includes(kind))
   expect(props.length).toBeGreaterThan(500)
   for (const { data } of props)
     expect(readFileSync(data.tile.image, 'utf8')).toContain(`width="${data.width}" height="${data.height}" viewBox`)
@@ -168,7 +168,7 @@ describe.each([
   })
 
   testWithChromium('a house, a tree and the pond stop the figure', async () => {
-    for (const obstacle of [inn, oak]) {
+    for (const obstacle of [beside(inn, 50, 0), oak]) {
       await play('jump', beside(obstacle, 0, 40))
       const gap = (await hold('w', 30)).y - obstacle.y
       expect([gap > 0, gap < 15]).toEqual([true, true])
@@ -191,7 +191,7 @@ describe.each([
     }
   })
 
-  testWithChromium('the whole figure stays in sight at the edges of the map', async () => {
+  testWithChromium('beyond the edges of the map the meadow goes on, and no button covers the figure', async () => {
     for (const place of [
       { x: 1900, y: -50 },
       { x: -50, y: 1400 },
@@ -200,7 +200,9 @@ describe.each([
     ]) {
       await play('jump', place)
       const { x, y } = await tab.page.evaluate('({ ...village.view.toGlobal(play.run(1)) })')
-      expect([x > 15, x < 625, y > 52, y <= 400]).toEqual([true, true, true, true])
+      const covers = ([x, y]) => [0, 25, 50].map((up) => document.elementFromPoint(x, y - up).tagName)
+      expect(await tab.page.evaluate(covers, [x, y])).toEqual(['CANVAS', 'CANVAS', 'CANVAS'])
+      expect(await play('count', [0x23, 0x30, 0x3a])).toBeLessThan(100)
     }
   })
 
@@ -262,6 +264,64 @@ describe.each([
     expect(second.mostCached).toBeGreaterThan(50)
     expect(second.spawned).toBeLessThan(second.objects / 2)
     for (const count of ['displays', 'Buffer', 'Texture']) expect(second[count]).toBeLessThanOrEqual(first[count])
+  })
+
+  testWithChromium('by touch one farms, fences and enters a house, and all is there after a reload', async () => {
+    const { page, errors } = await open({ viewport: { width: 390, height: 800 }, hasTouch: true, isMobile: true })
+    const middleOf = (column, row) => ({ x: column * 48 + 24, y: row * 48 + 24 })
+    const jump = (place) => page.evaluate((place) => play.jump(place), place)
+    async function walkTo(goal) {
+      const { x, y } = await page.evaluate((goal) => ({ ...village.view.toGlobal(goal) }), goal)
+      await page.touchscreen.tap(x, y)
+      return page.evaluate('play.run(25)')
+    }
+    await jump(middleOf(41, 36))
+    for (const tool of ['#till', '#plant']) await page.tap(tool)
+    for (const column of [41, 42, 43]) {
+      await jump(middleOf(column, 34))
+      await page.tap('#fence')
+    }
+    await jump(middleOf(42, 34))
+    expect((await walkTo(middleOf(42, 36))).y).toBeLessThan(35.7 * 48)
+
+    const stroll = await page.evaluate(
+      ([from, to]) => {
+        const { Position, Villager } = village
+        const eid = Villager.points.findIndex(Boolean)
+        ;[Position.x[eid], Position.y[eid], Villager.goal[eid], Villager.points[eid]] = [from.x, from.y, to, [to]]
+        // Any change has the villagers plan again.
+        village.use('till')
+        village.use('fence')
+        village.use('fence')
+        let [aside, nearest] = [0, Infinity]
+        for (let frame = 0; frame < 100; frame++) {
+          play.run(1)
+          aside = Math.max(aside, Math.abs(Position.x[eid] - from.x))
+          nearest = Math.min(nearest, Math.hypot(Position.x[eid] - to.x, Position.y[eid] - to.y))
+        }
+        return { aside, nearest }
+      },
+      [middleOf(42, 34), middleOf(42, 36)],
+    )
+    expect([stroll.aside > 48, stroll.nearest < 1]).toEqual([true, true])
+
+    const door = map.objects.find(({ data }) => data.properties.door).data.anchor
+    const floor = () => page.evaluate('village.Position.z[village.player]')
+    await jump(beside(door, 0, 30))
+    await walkTo(beside(door, 0, -30))
+    const farm = () => page.evaluate(() => [village.tileAt('soil', 41, 37), village.tileAt('fences', 41, 35)])
+    const built = await farm()
+    expect([await floor(), built.includes(0)]).toEqual([1, false])
+
+    await page.reload()
+    await page.waitForFunction('window.village')
+    await page.evaluate(addHelpers)
+    await page.evaluate('play.load()')
+    expect([await floor(), await farm()]).toEqual([1, built])
+    expect(await page.evaluate("village.tileAt('crops', 41, 37)")).toBeGreaterThan(0)
+    const outside = await walkTo({ x: 4.5 * 48, y: 7.5 * 48 })
+    expect([await floor(), outside.x, errors]).toEqual([0, door.x, []])
+    await page.close()
   })
 
   testWithChromium('on a phone the controls fit, and a tap walks to its place', async () => {

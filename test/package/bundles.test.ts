@@ -36,7 +36,11 @@ test("the README's quick start stays small, and brings nothing of what it does n
 test('all of streaming, with its components, brings no terrain or cluster code', async () => {
   const bundle = await bundleOf([...STREAMING_EXPORTS, 'updateNearlands', 'componentsOf'], false)
   expect(topLevelNames(bundle)).toContain('spawnDespawn')
-  expect([TERRAIN, CLUSTERS, OTHER_ENTRIES].flatMap((paths) => namesFrom(paths, bundle))).toEqual([])
+  // `loadState` refuses a damaged save whole, so it checks every part of the format.
+  const checks = namesFrom(/terrain\/stamp-checks|tiles\/(saved-changes|planes)/, bundle)
+  expect(checks.length).toBeLessThanOrEqual(8)
+  const names = [TERRAIN, CLUSTERS, OTHER_ENTRIES].flatMap((paths) => namesFrom(paths, bundle))
+  expect(names.filter((name) => !checks.includes(name))).toEqual([])
 })
 
 test('the whole main entry brings both, but no reader, and nothing of any other entry', async () => {

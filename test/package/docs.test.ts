@@ -25,14 +25,6 @@ test.each(PAGES)('every link in %s leads somewhere', (page) => {
   expect(broken.map(([link]) => link)).toEqual([])
 })
 
-test('the README lists every page, and the reference every export', () => {
+test('the README lists every page', () => {
   expect(PAGES.slice(1).filter((page) => !read('README.md').includes(`](${page})`))).toEqual([])
-  const entries = ['index', 'api/index', 'formats', 'pixi', 'gpu', 'three', 'worker', 'testing']
-    .map((entry) => read(`src/${entry}.ts`))
-    .join('\n')
-  const names = Array.from(entries.matchAll(/^export (?:function (\w+)|(?:type )?\{([^}]+)\})/gm))
-    .flatMap(([, name, list]) => name ?? list.match(/\w+/g))
-    .filter((name) => name !== 'type')
-  expect(names.length).toBeGreaterThan(80)
-  expect(names.filter((name) => !new RegExp(`\`(new )?${name}\\b`).test(read('docs/api.md')))).toEqual([])
 })

@@ -98,6 +98,12 @@ test.each(Object.entries(ENTRIES))('the entry %s exports exactly what is listed'
   expect(exportsOf(exports[entry].types, ts.SymbolFlags.All)).toEqual(namesIn(`${values} ${types}`))
 })
 
+test('the reference names every function, class and constant', () => {
+  const reference = readFileSync(inRepository('docs/api.md'), 'utf8')
+  const names = Object.values(ENTRIES).flatMap(({ values }) => namesIn(values))
+  expect(names.filter((name) => !new RegExp(`\`${name}[\`(]`).test(reference))).toEqual([])
+})
+
 test('every type that a public declaration names is exported by that name', () => {
   const symbols = Object.keys(ENTRIES).flatMap((entry) => symbolsOf(exports[entry].types).map(resolved))
   const names = new Set(symbols.map(({ name }) => name))

@@ -1,6 +1,6 @@
 // Games in empty folders outside the checkout, which get the package from npm as any other would.
 import { execFile } from 'node:child_process'
-import { cpSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs'
+import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { promisify } from 'node:util'
 import ts from 'typescript'
@@ -19,12 +19,14 @@ export async function run(cwd, command, ...args) {
   }
 }
 
+export const { devDependencies } = JSON.parse(readFileSync(inRepository('package.json'), 'utf8'))
+export const wanted = (name) => `${name}@${devDependencies[name]}`
 export const tool = (name) => inRepository(`node_modules/.bin/${name}`)
 
 /** Packing and installing from git both build, so they work on a copy, and leave the checkout's dist alone. */
 export function copySources(folder) {
   const files = '.gitignore .npmrc LICENSE README.md package.json package-lock.json tsconfig.json tsconfig.build.json'
-  for (const path of [...files.split(' '), 'src', 'components', 'systems', 'scripts', 'docs']) {
+  for (const path of [...files.split(' '), 'src', 'components', 'systems', 'scripts', 'docs', 'sample-game/public']) {
     if (existsSync(inRepository(path))) cpSync(inRepository(path), join(folder, path), { recursive: true })
   }
   return folder

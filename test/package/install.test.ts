@@ -7,12 +7,21 @@ import { FORMATS, QUICK_START, TERRAIN, WORKER_JOBS } from '../examples/outputs.
 import { bushesAndPlayer, countPixels, PATIENTLY, visit } from '../examples/pages.ts'
 import { inRepository, serveFolder } from '../support/browser.ts'
 import { testWithChromium } from '../support/needs.ts'
-import { compile, copySources, createGame, FOR_NODE, FOR_VITE, pack, run, tool } from './games.ts'
+import {
+  compile,
+  copySources,
+  createGame,
+  devDependencies,
+  FOR_NODE,
+  FOR_VITE,
+  pack,
+  run,
+  tool,
+  wanted,
+} from './games.ts'
 
 vi.setConfig({ testTimeout: 300_000 })
 
-const { devDependencies } = JSON.parse(readFileSync(inRepository('package.json'), 'utf8'))
-const wanted = (name) => `${name}@${devDependencies[name]}`
 const WITHOUT_GEOTIFF = ['3 × 3', expect.stringMatching(/map\.tif.*npm install geotiff/)]
 const SHARED = ['examples/terrain.ts', 'test/fixtures/games/without-geotiff.ts', 'test/fixtures/games/types.ts']
 
@@ -24,10 +33,11 @@ beforeAll(async () => {
 })
 afterAll(() => rmSync(folder, { recursive: true }))
 
-test('the tarball holds the build and the docs only, and passes publint and attw', async () => {
+test('the tarball holds the build, the docs and their map only, and passes publint and attw', async () => {
   const files = (await run(folder, 'tar', '-tzf', tarball)).split('\n')
   expect(files).toContain('package/dist/src/worker/worker-thread.js')
-  const expected = /^package\/(dist\/.*\.(js|d\.ts)|docs\/[\w-]+\.md|package\.json|README\.md|LICENSE)$/
+  const expected =
+    /^package\/(dist\/.*\.(js|d\.ts)|docs\/.*\.(md|jpg)|sample-game\/public\/village\/.*|package\.json|README\.md|LICENSE)$/
   expect(files.filter((file) => !expected.test(file))).toEqual([])
   // Each of them exits with an error if it finds a problem.
   expect(await run(folder, tool('publint'), 'run', tarball, '--strict')).toContain('All good')

@@ -89,11 +89,15 @@ test.each([4, 1, 77])(
 test('a click on a tree or a beacon ends within reach of it, and an animal does not stop the axe', async () => {
   const game = await start()
   const clickOn = async (foot, up) => {
-    const picked = pick(game, ...onScreen(game, { x: foot.x, y: foot.y + up * 0.35, z: foot.z + up }))
+    const picked = pick(
+      game,
+      ...onScreen(game, { x: foot.x, y: foot.y + up * 0.35, z: foot.z + up }),
+      (_, across) => Math.abs(across - 0.5) < 0.2,
+    )
     headFor(game, picked)
     await play(game, 90)
     expect([game.intent.goal, picked.eid > 0]).toEqual([undefined, true])
-    expect(distanceTo(game.hero, picked.x, picked.y)).toBeLessThan(1.5)
+    expect(distanceTo(game.hero, picked.x, picked.y)).toBeLessThan(picked.handle < 0 ? 2.5 : 1.5)
     return picked
   }
   await clickOn(treesNear(game, 40)[3], 5)

@@ -19,8 +19,8 @@ test('a slow machine gets less of everything, and a fast one all of it', () => {
     applyQuality(quality, settings)
     return { resolution: resolutionAt(quality, 1920 * 1080, 3), ...settings }
   })
-  expect(slow).toMatchObject({ resolution: expect.closeTo(0.333, 2), density: 0.4, pixelError: 24 })
-  expect(fast).toMatchObject({ resolution: expect.closeTo(2), density: 1, pixelError: 2 })
+  expect(slow).toMatchObject({ resolution: expect.closeTo(0.333, 2), tier: 0, pixelError: 24 })
+  expect(fast).toMatchObject({ resolution: expect.closeTo(2), tier: 2, pixelError: 2 })
 })
 
 test('at the edge of what a machine can do, the picture does not pump', () => {

@@ -43,5 +43,7 @@ export const testWithGdal = needing(hasGdal, GDAL)
 export const testWithGdalAndChromium = needing(hasGdal && chromiumPath, hasGdal ? CHROMIUM : GDAL)
 export const testWithGdalAndSamples = needing(hasGdal && hasSamples, hasGdal ? SAMPLES : GDAL)
 
-const hasTiled = (process.env.PATH ?? '').split(delimiter).some((folder) => existsSync(join(folder, 'tmxrasterizer')))
-export const testWithTiled = hasTiled ? testWithBoth : needing(false, "tmxrasterizer (Debian's tiled)")
+const isOnPath = (program) =>
+  (process.env.PATH ?? '').split(delimiter).some((folder) => existsSync(join(folder, program)))
+export const testWithFirefox = needing(['firefox-esr', 'xvfb-run'].every(isOnPath), "Debian's firefox-esr and xvfb")
+export const testWithTiled = isOnPath('tmxrasterizer') ? testWithBoth : needing(false, "tmxrasterizer (Debian's tiled)")

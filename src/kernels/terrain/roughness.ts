@@ -1,5 +1,5 @@
 // Roughness and its propagation, after Röttger, Heidrich, Slusallek and Seidel, "Real-Time Generation of Continuous
-// Levels of Detail for Height Fields" (1998). docs/terrain.md, "How a patch is meshed", gives the formulation
+// Levels of Detail for Height Fields" (1998). The README in this folder gives the formulation
 // and the reason for each rule.
 import type { NumberArray } from '../../util/arrays.js'
 

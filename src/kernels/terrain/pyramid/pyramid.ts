@@ -1,5 +1,5 @@
 // A landscape's heights: a pyramid of tiles. A tile is what one load brings: the four children of a node, each of
-// 16 × 16 cells. A node's id is its tile's slot × 4 plus its quadrant. docs/landscape.md gives the rule and its reasons.
+// 16 × 16 cells. A node's id is its tile's slot × 4 plus its quadrant. The README in this folder gives the rule and its reasons.
 
 import { resized } from '../../../util/arrays.js'
 import { addToSet, createIdSet, type IdSet, removeFromSet } from '../../../util/id-set.js'

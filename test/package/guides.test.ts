@@ -1,0 +1,184 @@
+// Each guide is followed as a reader would: from the tarball, with the code and the files that its page gives.
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { createServer } from 'node:net'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { afterAll, expect, onTestFinished, test } from 'vitest'
+import { WebSocket } from 'ws'
+import { countPixels, PATIENTLY, visit } from '../examples/pages.ts'
+import { inRepository, launch, openPage, screenshot, serveFolder } from '../support/browser.ts'
+import { testWithChromium } from '../support/needs.ts'
+import { compile, createGame, FOR_VITE, pack, run, tool, wanted } from './games.ts'
+
+const folder = mkdtempSync(join(tmpdir(), 'nearlands-guides-'))
+afterAll(() => rmSync(folder, { recursive: true }))
+const SETTINGS = { ...FOR_VITE, lib: ['ES2022', 'DOM', 'DOM.Iterable'], types: ['node'], skipLibCheck: true }
+const PACKAGES = 'pixi.js three @types/three @dimforge/rapier3d-compat ws @types/ws @types/node vite'.split(' ')
+const COLYSEUS = ['@colyseus/core@0.16', '@colyseus/ws-transport@0.16', '@colyseus/schema@3', 'colyseus.js@0.16']
+
+let installed
+function install() {
+  installed ??= pack(join(folder, 'packed')).then((tarball) =>
+    createGame(
+      join(folder, 'games'),
+      [tarball, ...PACKAGES.map(wanted), ...COLYSEUS],
+      ['test/fixtures/games/colyseus.ts'],
+    ),
+  )
+  return installed
+}
+
+const blocksOf = (text, language) =>
+  Array.from(text.matchAll(new RegExp(`\`\`\`${language}\\n([^]*?)\`\`\``, 'g')), ([, code]) => code)
+
+/** Makes a guide's folder. `filesOf` gives its scripts by name, from the page's blocks of TypeScript. */
+async function follow(guide, filesOf) {
+  const [game, library] = [guide, 'node_modules/nearlands'].map((path) => join(folder, 'games', path))
+  await install()
+  const text = readFileSync(join(library, `docs/${guide}.md`), 'utf8')
+  const files = filesOf(blocksOf(text, 'ts'))
+  mkdirSync(game)
+  cpSync(join(library, 'sample-game/public'), join(game, 'public'), { recursive: true })
+  writeFileSync(join(game, 'index.html'), blocksOf(text, 'html')[0])
+  for (const [name, code] of Object.entries(files)) writeFileSync(join(game, name), code)
+  expect(
+    compile(
+      join(folder, 'games'),
+      Object.keys(files).map((name) => join(guide, name)),
+      SETTINGS,
+    ),
+  ).toEqual([])
+  return game
+}
+
+async function play(guide, options) {
+  const game = await follow(guide, (blocks) => ({ 'main.ts': blocks.join('\n') }))
+  await run(game, tool('vite'), 'build', '--base', './')
+  const site = await serveFolder(join(game, 'dist'))
+  onTestFinished(site.close)
+  const visited = await visit(site.url, options)
+  return { ...visited, count: async (passes) => countPixels(await visited.page.screenshot(), passes) }
+}
+
+const isGreen = (red, green) => green > red + 20
+const isSoil = (red, green, blue) => red > green + 15 && green > blue + 10 && red < 170
+const isOther = (red, green, blue) => blue > 200 && green < 60 && red > 120
+const isGold = (red, green, blue) => red === 255 && green === 215 && blue === 0
+const isPlayer = (red, green) => red > 150 && red > green * 2
+
+testWithChromium('in the 2D guide one walks, tills and takes a coin, and that outlasts a reload', async () => {
+  const { page, errors, count } = await play('guide-2d')
+  await expect.poll(() => count(isGreen), PATIENTLY).toBeGreaterThan(100_000)
+  await expect.poll(() => count(isGold), PATIENTLY).toBeGreaterThan(200)
+  expect(await count(isSoil)).toBeLessThan(300)
+  const keys = ['Space', 'ArrowLeft', 'ArrowDown']
+  for (const key of keys) await page.keyboard.down(key)
+  await expect.poll(() => count(isSoil), PATIENTLY).toBeGreaterThan(25_000)
+  for (const key of keys) await page.keyboard.up(key)
+  await screenshot(page, 'guide-2d')
+  await page.reload()
+  await expect.poll(() => count(isSoil), PATIENTLY).toBeGreaterThan(10_000)
+  const { destroyed } = JSON.parse(await page.evaluate('localStorage.farm'))
+  expect([destroyed[0], errors]).toEqual(['coin of field:-1,0', []])
+})
+
+testWithChromium('in the 3D guide the player lands on a road in a forest, and digs', async () => {
+  const { page, errors, count } = await play('guide-3d', { viewport: { width: 320, height: 200 } })
+  await expect.poll(() => count(isPlayer), PATIENTLY).toBeGreaterThan(100)
+  await expect.poll(() => count((red, green) => red < 60 && green > red + 15), PATIENTLY).toBeGreaterThan(1000)
+  await expect
+    .poll(() => count((red, green, blue) => red > green && green > blue + 20), PATIENTLY)
+    .toBeGreaterThan(1000)
+  await page.keyboard.press('q')
+  await screenshot(page, 'guide-3d')
+  await page.reload()
+  expect([JSON.parse(await page.evaluate('localStorage.hills')).landscapes.length, errors]).toEqual([1, []])
+})
+
+async function freePort() {
+  const probe = createServer().listen(0, '127.0.0.1')
+  await once(probe, 'listening')
+  const { port } = probe.address()
+  await new Promise((resolve) => probe.close(resolve))
+  return port
+}
+
+async function startServer(cwd, PORT) {
+  const loader = inRepository('node_modules/tsx/dist/loader.mjs')
+  const options = { cwd, env: { PATH: process.env.PATH, PORT }, stdio: ['ignore', 'pipe', 'inherit'] }
+  const server = spawn(process.execPath, ['--import', loader, 'server.ts'], options)
+  onTestFinished(() => server.kill('SIGKILL'))
+  expect(`${await once(server.stdout, 'data')}`).toContain(`http://127.0.0.1:${PORT}/`)
+  return server
+}
+
+testWithChromium(
+  "in the multiplayer guide two pages see each other's tilling, which outlasts a restart, and bad clients are dropped",
+  async () => {
+    const game = await follow('guide-multiplayer', ([meadow, server, page]) => ({
+      'meadow.ts': meadow,
+      'server.ts': server,
+      'page.ts': page,
+    }))
+    const [port, browser] = [await freePort(), await launch()]
+    onTestFinished(() => browser.close())
+    const server = await startServer(game, port)
+    const open = async () => {
+      const opened = await openPage(browser, { viewport: { width: 480, height: 300 } })
+      // Software rendering at full speed would leave the server no time.
+      await opened.page.addInitScript(
+        'requestAnimationFrame = (draw) => setTimeout(() => draw(performance.now()), 150)',
+      )
+      await opened.page.goto(`http://127.0.0.1:${port}/`)
+      return { ...opened, count: async (passes) => countPixels(await opened.page.screenshot(), passes) }
+    }
+    /** Players begin in one place, where one hides the other. */
+    async function stepsAsideAndSeesOther({ page, count }) {
+      await expect
+        .poll(() => count(isPlayer).then(async (own) => own + (await count(isOther))), PATIENTLY)
+        .toBeGreaterThan(300)
+      const sees = () => page.keyboard.press('ArrowUp', { delay: 100 }).then(() => count(isOther))
+      await expect.poll(sees, PATIENTLY).toBeGreaterThan(100)
+    }
+    const [ann, bob] = [await open(), await open()]
+    for (const { count } of [ann, bob]) await expect.poll(() => count(isGreen), PATIENTLY).toBeGreaterThan(50_000)
+    expect(await bob.count(isSoil)).toBeLessThan(200)
+    await ann.page.keyboard.down('Space')
+    await expect.poll(() => bob.count(isSoil), PATIENTLY).toBeGreaterThan(2000)
+    await stepsAsideAndSeesOther(bob)
+    await screenshot(bob.page, 'guide-multiplayer')
+
+    const misbehaviours = [
+      [[new Uint8Array(2)]],
+      [[Uint8Array.of(200)]],
+      [['']],
+      [new Array(200).fill(Uint8Array.of(1))],
+      [[], 'http://other.example'],
+    ]
+    for (const [messages, origin] of misbehaviours) {
+      const socket = new WebSocket(`ws://127.0.0.1:${port}`, { origin }).on('error', () => {})
+      socket.on('open', () => messages.map((message) => socket.send(message)))
+      await new Promise((resolve) => socket.on('close', resolve))
+    }
+    expect([server.exitCode, ann.errors, bob.errors]).toEqual([null, [], []])
+
+    await ann.page.close()
+    server.kill('SIGTERM')
+    await once(server, 'exit')
+    expect(readdirSync(game).filter((name) => name.startsWith('meadow.json'))).toEqual(['meadow.json'])
+    await startServer(game, port)
+    const late = await open()
+    await expect.poll(() => late.count(isSoil), PATIENTLY).toBeGreaterThan(2000)
+    // The page that stayed open has connected again by itself.
+    await expect
+      .poll(() => late.count(isOther).then((seen) => seen || bob.count(isOther)), PATIENTLY)
+      .toBeGreaterThan(100)
+  },
+)
+
+test("a Colyseus room's clients see each other come and go", async () => {
+  const printed = await run(await install(), tool('tsx'), 'colyseus.ts')
+  expect(printed.split('\n').slice(-3)).toEqual(['a player comes at 5', 'a player comes at 5', 'a player goes'])
+})
