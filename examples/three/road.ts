@@ -29,7 +29,7 @@ const start = placeAt(1700, 0)
 const points = new CatmullRomCurve3([...survey(start, Math.PI).slice(1).reverse(), ...survey(start, 0)]).getPoints(1600)
 
 /** A little before the road goes into the woods of the valley. */
-export const START: Vector = points[points.findIndex((point) => point.z < -900 && woodsAt(point) > 0.7) - 5]
+export const START: Vector = points[points.findIndex((point) => point.z < -900 && woodsAt(point) > 0.7) - 16]
 
 // #region road
 export function addRoad(world: World, land: number): void {

@@ -61,7 +61,7 @@ export interface Expected {
   readonly entities: ReadonlyMap<number, unknown>
 }
 
-const MOST_OUT = 2 ** 36
+const MOST_PLACE = 2 ** 36
 
 /** `read` returns undefined, or throws the cause, where the value is not what it should be. */
 function readJson<Result>(from: Cursor, text: string, read: (value: never) => Result | undefined): Result {
@@ -85,7 +85,7 @@ function readPiece({
   name: string
   at: PieceKey
 }): PieceRecord | undefined {
-  const isPlace = (value: number): boolean => Number.isInteger(value) && Math.abs(value) <= MOST_OUT
+  const isPlace = (value: number): boolean => Number.isInteger(value) && Math.abs(value) <= MOST_PLACE
   if (![type, name, at[0]].every((text) => typeof text === 'string') || !isPlace(at[1]) || !isPlace(at[2]))
     return undefined
   return {

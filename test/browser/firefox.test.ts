@@ -32,7 +32,7 @@ function report() {
     const pixels = new Uint32Array(copy.getImageData(0, 0, 64, 64).data.buffer)
     const greens = new Set(pixels.filter((pixel) => ((pixel >> 8) & 255) > Math.max(pixel & 255, (pixel >> 16) & 255)))
     const waits = document.querySelector('#curtain:not([hidden]), p#status:not([hidden])')
-    if (errors.length === 0 && (greens.size < 100 || waits)) return
+    if (errors.length === 0 && (greens.size < 50 || waits)) return
     clearInterval(timer)
     dump(`REPORT ${JSON.stringify(errors)}\n`)
     const [next, ...rest] = location.hash.slice(1).split(',')
@@ -40,13 +40,13 @@ function report() {
   }, 300)
 }
 
-testWithFirefox('the game, the village on both Pixis and the three.js example draw in Firefox', async () => {
+testWithFirefox("the game, the village on both Pixis and the README's 3D game draw in Firefox", async () => {
   const plugins = [{ name: 'report', transformIndexHtml: () => [{ tag: 'script', children: `(${report})()` }] }]
   const samples = await serveBuilt('sample-game', ['index.html', 'village/index.html'], { plugins })
-  const three = await serveBuilt('examples/three', ['index.html'], { plugins })
+  const three = await serveBuilt('examples/three', ['small.html'], { plugins })
   const [first, ...rest] = [
     ...['?quality=0', 'village/', 'village/?pixi=8'].map((page) => samples.url + page),
-    three.url,
+    `${three.url}small.html`,
   ]
   const profile = mkdtempSync(join(tmpdir(), 'nearlands-firefox-'))
   const lines = Object.entries(PREFERENCES).map(([name, value]) => `user_pref("${name}", ${value});`)

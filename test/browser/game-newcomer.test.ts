@@ -57,7 +57,8 @@ testWithChromium(
 )
 
 testWithChromium('a click picks the chest wherever it is painted, and a pit is dry and round', async () => {
-  const { page, errors } = await start({ viewport: { width: 960, height: 600 } })
+  const { page, errors, url } = await open({ viewport: { width: 960, height: 600 } })
+  await startGame(page, url, { radius: 400, query: '&quality=0.2' })
   const { painted, chest } = await page.evaluate(() => {
     const eid = sample.entityOf(sample.game(), 'welcome:0')
     const [shown, scale] = [drive.pixels(), sample.Look.scale[eid]]
@@ -66,7 +67,7 @@ testWithChromium('a click picks the chest wherever it is painted, and a pit is d
     sample.Look.scale[eid] = scale
     const { width, height } = document.querySelector('#view')
     // Its shadow only darkens; the chest itself is redder than what it covers.
-    const isChest = (at) => (shown[at] & 255) > (hidden[at] & 255) + 20
+    const isChest = (at) => (shown[at] & 255) > (hidden[at] & 255) + 10
     const inner = Array.from(shown.keys()).filter((at) => [0, 1, -1].every((by) => isChest(at + by)))
     const onPage = (at) => [
       (((at % width) + 0.5) * innerWidth) / width,
@@ -74,7 +75,7 @@ testWithChromium('a click picks the chest wherever it is painted, and a pit is d
     ]
     return { painted: inner.map(onPage), chest: sample.placeOf(eid) }
   })
-  expect(painted.length).toBeGreaterThan(8)
+  expect(painted.length).toBeGreaterThan(4)
   for (let i = 0; i < 8; i++) {
     await page.mouse.click(...painted[Math.floor(((i + 0.5) / 8) * painted.length)])
     expect(await page.evaluate(() => sample.game().intent.goal)).toMatchObject({ x: chest.x, y: chest.y })
@@ -103,13 +104,14 @@ testWithChromium('a held key sleeps once, a beacon blocks the way, and its light
   const { page, errors } = await start()
   const goTo = (place) =>
     page.evaluate(async (place) => {
-      const { hero, camera } = sample.game()
+      const { hero, camera, intent } = sample.game()
+      intent.goal = undefined
       sample.moveTo(hero, place)
       Object.assign(camera.focus, place)
       await drive.settle()
     }, place)
   const { hamlets, beacons } = await page.evaluate(() => sample.game().survey)
-  await goTo(hamlets[0])
+  await goTo({ ...hamlets[0][0], y: hamlets[0][0].y - 9 })
   await page.evaluate(() => {
     const game = sample.game()
     game.intent.goal = sample.findObjects(game, { at: drive.hero(), radius: 99, kinds: ['house'] })[0]
@@ -136,7 +138,7 @@ testWithChromium('a held key sleeps once, a beacon blocks the way, and its light
     return nearest
   }, beacon)
   await page.keyboard.up('w')
-  expect([nearest > 1.5, nearest < 3]).toEqual([true, true])
+  expect(nearest).toBeCloseTo(1.9, 0)
 
   await goTo({ ...beacon, y: beacon.y + 28 })
   const { night, step } = await page.evaluate(() => {

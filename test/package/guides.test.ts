@@ -53,13 +53,39 @@ async function follow(guide, filesOf) {
   return game
 }
 
+/** Runs in the page. Software rendering is slow, so the game runs without drawing until it is looked at. */
+function drawOnRequest() {
+  let drawing = 0
+  const gl = WebGL2RenderingContext.prototype
+  for (const name of ['drawElements', 'drawElementsInstanced']) {
+    const draw = gl[name]
+    gl[name] = function (...args) {
+      // What is drawn into a texture is kept, as an impostor's pictures are.
+      if (drawing || this.getParameter(this.FRAMEBUFFER_BINDING)) draw.apply(this, args)
+    }
+  }
+  window.drawFrames = async (on) => {
+    drawing = on
+    for (let frame = 0; frame < (on ? 2 : 20); frame++) await new Promise(requestAnimationFrame)
+  }
+}
+
 async function play(guide, options) {
   const game = await follow(guide, (blocks) => ({ 'main.ts': blocks.join('\n') }))
   await run(game, tool('vite'), 'build', '--base', './')
   const site = await serveFolder(join(game, 'dist'))
   onTestFinished(site.close)
-  const visited = await visit(site.url, options)
-  return { ...visited, count: async (passes) => countPixels(await visited.page.screenshot(), passes) }
+  const visited = await visit('about:blank', options)
+  const { page } = visited
+  await page.addInitScript(drawOnRequest)
+  await page.goto(site.url)
+  async function count(passes) {
+    await page.evaluate('drawFrames(1)')
+    const png = await screenshot(page, guide)
+    await page.evaluate('drawFrames(0)')
+    return countPixels(png, passes)
+  }
+  return { ...visited, count }
 }
 
 const isGreen = (red, green) => green > red + 20
@@ -77,7 +103,6 @@ testWithChromium('in the 2D guide one walks, tills and takes a coin, and that ou
   for (const key of keys) await page.keyboard.down(key)
   await expect.poll(() => count(isSoil), PATIENTLY).toBeGreaterThan(25_000)
   for (const key of keys) await page.keyboard.up(key)
-  await screenshot(page, 'guide-2d')
   await page.reload()
   await expect.poll(() => count(isSoil), PATIENTLY).toBeGreaterThan(10_000)
   const { destroyed } = JSON.parse(await page.evaluate('localStorage.farm'))
@@ -92,7 +117,6 @@ testWithChromium('in the 3D guide the player lands on a road in a forest, and di
     .poll(() => count((red, green, blue) => red > green && green > blue + 20), PATIENTLY)
     .toBeGreaterThan(1000)
   await page.keyboard.press('q')
-  await screenshot(page, 'guide-3d')
   await page.reload()
   expect([JSON.parse(await page.evaluate('localStorage.hills')).landscapes.length, errors]).toEqual([1, []])
 })
