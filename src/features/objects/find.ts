@@ -6,7 +6,7 @@ import { BOX, createShape, FORM, HALF, NO_SHAPE } from '../../kernels/interest/s
 import { boxesTouch, nearestSquared } from '../../kernels/spatial/box.js'
 import { tighten } from '../../kernels/spatial/tree-edit.js'
 import { COUNT, NODE_STRIDE, pageOf, ROOT, START } from '../../kernels/spatial/tree-store.js'
-import { resized } from '../../util/arrays.js'
+import { addToHeap, createHeap, takeFromHeap } from '../../util/heap.js'
 import { type IdList, push } from '../../util/id-list.js'
 import type { Streaming } from './state.js'
 import { boxOfObject, describeObject, isPresent, kindIndexOf } from './table.js'
@@ -43,39 +43,11 @@ export function findObjectsInBox(
 // The nearest objects, dormant or not: best first, over one heap of nodes and objects.
 
 /** Squared distances, each with an object's index or a node's complement. */
-let distances = /* @__PURE__ */ new Float64Array(256)
-let entries = new Int32Array(256)
-let count = 0
+const heap = /* @__PURE__ */ createHeap()
 
 function add(distance: number, entry: number): void {
-  if (count === entries.length) {
-    distances = resized(distances, count * 2)
-    entries = resized(entries, count * 2)
-  }
-  let at = count++
-  for (let parent = (at - 1) >> 1; at > 0 && distances[parent] > distance; parent = (at - 1) >> 1) {
-    distances[at] = distances[parent]
-    entries[at] = entries[parent]
-    at = parent
-  }
-  distances[at] = distance
-  entries[at] = entry
-}
-
-function take(): number {
-  const first = entries[0]
-  const distance = distances[--count]
-  let at = 0
-  for (let child = 1; child < count; child = at * 2 + 1) {
-    if (child + 1 < count && distances[child + 1] < distances[child]) child++
-    if (distances[child] >= distance) break
-    distances[at] = distances[child]
-    entries[at] = entries[child]
-    at = child
-  }
-  distances[at] = distance
-  entries[at] = entries[count]
-  return first
+  heap.keys[heap.count] = distance
+  addToHeap(heap, entry)
 }
 
 /** `sphere` is x, y, z and the radius squared. `wanted` has a 1 for each kind that counts. */
@@ -90,15 +62,15 @@ export function findNearest(
   const { nodes, nodeBoxes, children, fanout } = tree
   const found: StreamObject[] = []
   tighten(tree, ROOT)
-  count = 0
+  heap.count = 0
   if (tree.size > 0) add(0, ~ROOT)
   for (let place = 0; place < movers.set.count; place++) {
     const index = movers.set.ids[place] | 0
     const distance = nearestSquared(movers.boxes, place * 6, sphere)
     if (distance <= sphere[3] && (!wanted || wanted[kindIndexOf(table, index)])) add(distance, index)
   }
-  while (count > 0 && found.length < limit) {
-    const entry = take()
+  while (heap.count > 0 && found.length < limit) {
+    const entry = takeFromHeap(heap)
     if (entry > 0) {
       if (isPresent(table, entry)) found.push(describeObject(table, entry))
       continue

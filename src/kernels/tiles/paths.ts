@@ -1,6 +1,7 @@
 // A* over the centres of cells. A search takes a page of its tables for each block that it enters.
 import { withRoom } from '../../util/arrays.js'
 import { refuse } from '../../util/checks.js'
+import { addToHeap, createHeap, takeFromHeap } from '../../util/heap.js'
 import type { Place } from './grid.js'
 import { type MoveCache, movesOf, PATH_SLACK, STEP_ACROSS, STEP_DOWN } from './moves.js'
 import { BLOCK, BLOCK_BITS, BLOCK_CELLS, cellInBlock, centreOf, keyOfBlock } from './planes.js'
@@ -30,9 +31,7 @@ let moves = new Uint8Array(BLOCK_CELLS)
 let pages = new Int32Array(0)
 const PAGE = 11
 const pagesByKey = new Map<number, number>()
-let heapKeys = new Float64Array(256)
-let heapNodes = new Int32Array(256)
-let heapSize = 0
+const heap = /* @__PURE__ */ createHeap()
 const body = createBody()
 
 function pageAt({ cache, obstacles }: Search, column: number, row: number): number {
@@ -54,35 +53,6 @@ function pageAt({ cache, obstacles }: Search, column: number, row: number): numb
 
 const nodeAt = (search: Search, column: number, row: number): number =>
   pageAt(search, column >> BLOCK_BITS, row >> BLOCK_BITS) * BLOCK_CELLS + cellInBlock(column, row)
-
-/** The key of the node to add lies at the heap's end already, since passing it would box it. */
-function addToHeap(node: number): void {
-  const key = heapKeys[heapSize]
-  let at = heapSize++
-  for (let parent = (at - 1) >> 1; at > 0 && heapKeys[parent] > key; parent = (at - 1) >> 1) {
-    heapKeys[at] = heapKeys[parent]
-    heapNodes[at] = heapNodes[parent]
-    at = parent
-  }
-  heapKeys[at] = key
-  heapNodes[at] = node
-}
-
-function takeFromHeap(): number {
-  const first = heapNodes[0]
-  const key = heapKeys[--heapSize]
-  let at = 0
-  for (let child = 1; child < heapSize; child = at * 2 + 1) {
-    if (child + 1 < heapSize && heapKeys[child + 1] < heapKeys[child]) child++
-    if (heapKeys[child] >= key) break
-    heapKeys[at] = heapKeys[child]
-    heapNodes[at] = heapNodes[child]
-    at = child
-  }
-  heapKeys[at] = key
-  heapNodes[at] = heapNodes[heapSize]
-  return first
-}
 
 function isFree({ obstacles, cache }: Search, from: Place, to: Place): boolean {
   body.set([from.x, from.y, cache.halfX, cache.halfY, to.x - from.x, to.y - from.y, PATH_SLACK])
@@ -127,21 +97,17 @@ function explore(search: Search, start: Place, goal: Place): boolean {
   )
   const [goalColumn, goalRow] = [goal.x | 0, goal.y | 0]
   const [first, last] = [nodeAt(search, start.x, start.y), nodeAt(search, goalColumn, goalRow)]
-  lengths[first] = heapKeys[0] = heapSize = 0
+  lengths[first] = heap.keys[0] = heap.count = 0
   states[first] = SEEN | START
-  addToHeap(first)
+  addToHeap(heap, first)
   // The next cell of a corridor is taken at once: a corridor is one long step, and needs no place in the heap.
-  for (let looked = 0, corridor = -1; corridor >= 0 || heapSize > 0; ) {
-    const node = corridor >= 0 ? corridor : takeFromHeap()
+  for (let looked = 0, corridor = -1; corridor >= 0 || heap.count > 0; ) {
+    const node = corridor >= 0 ? corridor : takeFromHeap(heap)
     if (node === last) return true
     if (states[node] & CLOSED) continue
     if (corridor < 0) states[node] |= CLOSED
     corridor = -1
     if (++looked > limit) return false
-    if (heapSize + 8 > heapKeys.length) {
-      heapKeys = withRoom(heapKeys, heapSize + 8)
-      heapNodes = withRoom(heapNodes, heapSize + 8)
-    }
     const page = (node >> (BLOCK_BITS * 2)) * PAGE
     const firstColumn = pages[page]
     const firstRow = pages[page + 1]
@@ -179,9 +145,9 @@ function explore(search: Search, start: Place, goal: Place): boolean {
       const rows = Math.abs(goalRow - row)
       const slanted = Math.min(columns, rows)
       const slant = spans[goalColumn > column === goalRow > row ? 1 : 3]
-      heapKeys[heapSize] =
+      heap.keys[heap.count] =
         length + (slanted * slant + (columns - slanted) * spans[0] + (rows - slanted) * spans[2]) * EAGERNESS
-      addToHeap(next)
+      addToHeap(heap, next)
     }
   }
   return false
