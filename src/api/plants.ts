@@ -66,7 +66,7 @@ export function removePlant(world: World, plant: Pick<Plant, 'scatter' | 'id'>):
   return mark === ':' ? fell(plantings, planting, first, second) : removeAdded(plantings, planting, [first, second])
 }
 
-/** Sets a plant on the ground, and returns it. It outlasts unloading, is saved, and takes the place of one added there before. */
+/** Sets a plant on the ground, and returns it. It outlasts unloading, is saved, and takes the place of one added there before. Its own height counts only until the ground has loaded. */
 export function addPlant(world: World, scatter: number, plant: GroundPoint & { scale?: number; turn?: number }): Plant {
   const context = contextOf(world)
   const planting = plantingOf(context, scatter)

@@ -1,6 +1,7 @@
 import type { World } from 'bitecs'
-import { contextOf } from '../core/context.js'
-import { use } from '../core/features.js'
+import { groundTextureComponent, scatterComponent } from '../core/components.js'
+import { type Context, contextOf } from '../core/context.js'
+import { peek, use } from '../core/features.js'
 import { isKey, KEY_RULE, type Key } from '../core/objects.js'
 import { bringsKeeper } from '../core/saved-parts.js'
 import { landOf } from '../features/landscape/lands.js'
@@ -8,8 +9,9 @@ import { placeStamp, type StampFields, stamping } from '../features/stamps/stamp
 import { acrossAxis, type UpAxis } from '../kernels/spatial/axes.js'
 import type { GroundPoint } from '../kernels/spatial/box.js'
 import { checkMeasure, checkPointCount, checkStamp } from '../kernels/terrain/stamp-checks.js'
-import { checkOptions, refuse } from '../util/checks.js'
+import { checkChoice, checkOptions, refuse } from '../util/checks.js'
 import { NearlandsError } from '../util/error.js'
+import { membersOf } from '../util/id-set.js'
 
 export interface StampOptions {
   /** A line, with its heights. One point makes a disc. */
@@ -22,7 +24,7 @@ export interface StampOptions {
   closed?: boolean
   /** Default 'level'. With 'keep' the points need no heights. */
   heights?: 'level' | 'lower' | 'raise' | 'keep'
-  /** The batches that have no plant within half its width, or true for all. Default none. */
+  /** The batches that do not grow within half its width, or true for all. Plants from `addPlant` stay. Default none. */
   clear?: readonly string[] | boolean
   /** By a ground texture's name: r, g, b and a. */
   paint?: Readonly<Record<string, readonly number[]>>
@@ -45,6 +47,17 @@ function readPoints({ points, closed = false, heights }: StampOptions, up: UpAxi
   )
 }
 
+/** A world that has none of a sort yet, such as a server without paint, cannot tell a wrong name. */
+function checkNames(context: Context, clear: readonly string[] | true, paint: object): void {
+  const [scatters, textures] = [peek(context, scatterComponent), peek(context, groundTextureComponent)]
+  const batches = scatters ? membersOf(scatters.members).map((eid) => scatters.component.batch[eid]) : []
+  const names = textures ? membersOf(textures.members).map((eid) => textures.component.name[eid]) : []
+  for (const batch of clear === true || batches.length === 0 ? [] : clear)
+    checkChoice('a name in clear (add its scatter first)', batch, batches)
+  for (const name of names.length === 0 ? [] : Object.keys(paint))
+    checkChoice('a name in paint (add its ground texture first)', name, names)
+}
+
 function add(world: World, land: number, options: StampOptions): number {
   const context = contextOf(world)
   checkOptions('addStamp', options, OPTIONS)
@@ -52,6 +65,7 @@ function add(world: World, land: number, options: StampOptions): number {
   const [clear, points] = [options.clear || [], readPoints(options, context.settings.up)]
   const state = landOf(context, land, false)
   checkStamp({ points, width, falloff, closed, heights, clear, paint })
+  checkNames(context, clear, paint)
   if (key !== undefined && !isKey(key)) refuse('key', key, KEY_RULE)
   if (typeof persistent !== 'boolean') refuse('persistent', persistent, 'true or false')
   if ((state.stamps?.tree.size ?? 0) + points.length / 3 > MOST_LINES)

@@ -93,7 +93,7 @@ export function getTile(world: World, map: number, layerName: string, column: nu
   return tile < 0 ? undefined : tile
 }
 
-/** Sets a gid, an IntGrid value, or by its name a terrain, which also chooses the neighbours again. */
+/** Sets a gid, an IntGrid value, or by its name a terrain, which also chooses the neighbours again. The name '' erases a terrain. */
 export function setTile(
   world: World,
   map: number,

@@ -2,7 +2,7 @@
 import { expect } from 'vitest'
 import { screenshot } from '../support/browser.ts'
 import { dropFile, startGame, useGameSite } from '../support/game.ts'
-import { readSample, testWithBoth, testWithChromium } from '../support/needs.ts'
+import { atLength, readSample, testWithBoth, testWithChromium } from '../support/needs.ts'
 
 const open = useGameSite()
 const surveyOf = (page) => page.evaluate(() => sample.game().survey)
@@ -14,7 +14,7 @@ async function openInspector(page) {
   return (label) => page.getByText(label, { exact: true }).click()
 }
 
-testWithBoth('a dropped SRTM tile can be walked across, among a million objects', async () => {
+atLength(testWithBoth)('a dropped SRTM tile can be walked across, among a million objects', async () => {
   const { page, errors, url } = await open()
   await startGame(page, url)
   const generated = await surveyOf(page)

@@ -2,7 +2,7 @@
 import { expect } from 'vitest'
 import { screenshot } from '../support/browser.ts'
 import { startGame, useGameSite } from '../support/game.ts'
-import { testWithChromium } from '../support/needs.ts'
+import { atLength, testWithChromium } from '../support/needs.ts'
 
 const open = useGameSite()
 const heroOf = (page) => page.evaluate(() => drive.hero())
@@ -179,7 +179,7 @@ testWithChromium('five beacons can be lit, travelled between, and win the game',
   expect(errors).toEqual([])
 })
 
-testWithChromium('a long walk leaves no display object, buffer or texture behind', async () => {
+atLength(testWithChromium)('a long walk leaves no display object, buffer or texture behind', async () => {
   const { page, errors, url } = await open()
   await startGame(page, url)
   const laps = await page.evaluate(async () => {

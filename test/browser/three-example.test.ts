@@ -118,7 +118,7 @@ testWithChromium(
     expect(await page.textContent('#help')).toMatch(/WASD/)
     await drop('cone.asc', `ncols 65\nnrows 65\nxllcorner 500000\nyllcorner 4000000\ncellsize 60\n${cone.join(' ')}`)
     await expect.poll(() => page.textContent('#message'), PATIENTLY).toMatch(/^cone.asc/)
-    await page.evaluate(() => window.settle())
+    await page.evaluate(() => window.runFrames(200))
     expect(greenIn(await pictureOf(page, 'three-dropped'))).toBeGreaterThan(3000)
     expect(errors).toEqual([])
   },

@@ -1,6 +1,7 @@
 import { query } from 'bitecs'
 import {
   addDetector,
+  addGroundTexture,
   addPlant,
   addScatter,
   addStamp,
@@ -91,6 +92,19 @@ test.each([
   expect([errors, saveState(again.world)]).toEqual([[], saveState(world)])
   expect(() => removePlant(world, { scatter, id: 'oak:1,2' })).toThrow(/gave for "pine", but is "oak:1,2"/)
   expect(() => addPlant(world, scatter, { ...point(0, 0), scale: 0 })).toThrow(/scale must be/)
+})
+
+test('a plant can be added in a clearing, and a stamp refuses a name that no scatter has', async () => {
+  const { world, land, scatter, point, step } = await wood()
+  const clearing = { points: [point(0, 0)], width: 60, heights: 'keep' }
+  const before = addPlant(world, scatter, point(1, 2))
+  addStamp(world, land, { ...clearing, clear: ['pine'] })
+  const after = addPlant(world, scatter, point(5, 2))
+  await step()
+  expect(ids(findPlants(world, { at: point(0, 0), radius: 29 }))).toEqual([before.id, after.id])
+  expect(() => addStamp(world, land, { ...clearing, clear: ['pnie'] })).toThrow(/clear.*"pine".*"pnie"/)
+  addGroundTexture(world, land, { name: 'soil' })
+  expect(() => addStamp(world, land, { ...clearing, paint: { siol: [1, 0, 0, 0] } })).toThrow(/paint.*"soil".*"siol"/)
 })
 
 test('accept is asked once for each plant, a slice at a time, and renames none', async () => {

@@ -15,6 +15,9 @@ function needing(available, what) {
     })
 }
 
+/** Tests that take a minute for what shorter ones mostly cover run in `npm run test:long`. */
+export const atLength = (testing) => (process.env.NEARLANDS_LONG ? testing : () => {})
+
 const samples = process.env.NEARLANDS_SAMPLES
 const hasSamples = Boolean(samples && existsSync(join(samples, 'heightmaps')))
 export const samplePath = (path) => join(samples, path)

@@ -135,3 +135,19 @@ test('a tileset that may be turned serves with one tile of each shape, and old t
   ].map(([x, y]) => getTile(world, map, 'A', x, y))
   expect(corners).toEqual([1, 1 + across + diagonal, 1 + across + down, 1 + down + diagonal, 3, 2])
 })
+
+test('the empty name erases a terrain, and its border with it', async () => {
+  const { world } = createGame()
+  const file = new URL('../../sample-game/public/village/map/meadow.tmj', import.meta.url).pathname
+  const [both, one] = await Promise.all(
+    ['both', 'one'].map(async (name) => addTileMap(world, await readTiled(file, { read: readFile }), { name })),
+  )
+  const cellsOf = (map) => Array.from({ length: 81 }, (_, i) => getTile(world, map, 'soil', i % 9, Math.floor(i / 9)))
+  for (const map of [both, one]) setTile(world, map, 'soil', 2, 4, 'soil')
+  setTile(world, both, 'soil', 4, 4, 'soil')
+  expect(cellsOf(both).filter(Boolean)).toHaveLength(15)
+  setTile(world, both, 'soil', 4, 4, '')
+  expect(cellsOf(both)).toEqual(cellsOf(one))
+  for (const _ of [1, 2]) setTile(world, both, 'soil', 2, 4, '')
+  expect(cellsOf(both).filter(Boolean)).toEqual([])
+})

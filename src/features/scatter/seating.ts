@@ -102,13 +102,14 @@ export function seat(planting: Planting, cell: Cell, plants: Plants, wanted: Gro
     for (let axis = 0; axis < 3; axis++) point[axis] = origin[axis] + transforms[at + placeIn(stride) + axis]
     return point[0] >= area[0] && point[0] <= area[2] && point[across] >= area[1] && point[across] <= area[3]
   }
-  const mayStand = (): boolean =>
+  // A stamp clears what grows. What the game has planted, which has a number below 0, is its own choice.
+  const mayStand = (number: number): boolean =>
     !isHoleAt(edits, (point[0] - originU) / spacing, (point[across] - originV) / spacing) &&
-    !(clearing.length > 0 && isUnder(clearing, point[0], point[across]))
+    !(clearing.length > 0 && number >= 0 && isUnder(clearing, point[0], point[across]))
 
   const felled = planting.felled.numbers.get(keyOfCell(cell.column, cell.row))
   for (const [number, transform] of uprooted) {
-    if (!isInArea(transform, 0) || !mayStand()) continue
+    if (!isInArea(transform, 0) || !mayStand(number)) continue
     uprooted.delete(number)
     if (number < 0 ? planting.added.plants.has(number) : !felled?.has(number))
       editQuietly(planting, () => regrown.set(instances.add(transform), number))
@@ -118,7 +119,8 @@ export function seat(planting: Planting, cell: Cell, plants: Plants, wanted: Gro
   const moved = forEachSlotIn(planting, instances.store, area, (slot) => {
     const number = numberOf(plants, order[slot])
     if (number === undefined || !isInArea(transforms, slot * stride)) return false
-    if (mayStand()) return probePyramid(pyramid, point, false, true) && setDown(planting, transforms, slot * stride)
+    if (mayStand(number))
+      return probePyramid(pyramid, point, false, true) && setDown(planting, transforms, slot * stride)
     fallen.push(order[slot])
     uprooted.set(number, transforms.slice(slot * stride, (slot + 1) * stride))
     return false

@@ -19,7 +19,7 @@ import {
   planesOf,
 } from '../../kernels/tiles/planes.js'
 import { takeChanges, writeChanges } from '../../kernels/tiles/saved-changes.js'
-import { paintTerrain } from '../../kernels/tiles/terrains.js'
+import { eraserOf, paintTerrain } from '../../kernels/tiles/terrains.js'
 import type { TiledChunkData, TiledEntry } from '../../kernels/tiles/types.js'
 import { show } from '../../util/checks.js'
 import { misuse } from '../../util/error.js'
@@ -111,7 +111,11 @@ export function changeTile(live: LiveMap, layer: Layer, column: number, row: num
     misuse(
       `no map of ${show(live.name)} with layer ${show(layer.name)} has been read, so it has no terrain ${show(tile)} yet. Use a gid`,
     )
-  const read = source ? readTile(source, tile) : readGid(tile)
+  const read = !source
+    ? readGid(tile)
+    : tile === ''
+      ? eraserOf(source.tilesets, gidFor(source, column, row))
+      : readTile(source, tile)
   if (typeof read === 'number') setCell(live, layer, column, row, read, source)
   else if (source) {
     const gidAt = (x: number, y: number): number | undefined => gidFor(source, x, y)

@@ -65,6 +65,12 @@ export function terrainsOf(tilesets: readonly TiledTileset[]): Map<string, Terra
   return terrains
 }
 
+/** No terrain, in the set that a tile belongs to. A tile of no set is simply cleared. */
+export function eraserOf(tilesets: readonly TiledTileset[], gid: number | undefined): Terrain[] | 0 {
+  const own = [...terrainsOf(tilesets).values()].flat().find(({ brush }) => brush.wangIds.has(gid as number))
+  return own ? [{ brush: own.brush, colour: 0 }] : 0
+}
+
 /** `fixed` has a bit for each index that a neighbour has settled. Any other may give way. */
 function choiceFor(brush: Brush, wanted: readonly number[], fixed: number): Choice {
   const key = String.fromCharCode(fixed, ...wanted)
@@ -160,9 +166,9 @@ export function paintTerrain(
       const choice = choiceFor(brush, wanted, fixed)
       // A set without tiles that border on nothing does not spread over empty cells.
       if (gid === 0 && !choice.exact && !isCentre) continue
-      const chosen = pick(brush, choice, x, y)
+      const chosen = used.some((i) => wanted[i] > 0) ? pick(brush, choice, x, y) : 0
       strokes.push([x, y, chosen])
-      after = brush.wangIds.get(chosen) as number[]
+      after = brush.wangIds.get(chosen) ?? wanted
     }
     // The cells beside it are mended before those at its corners.
     for (const i of used.toSorted((a, b) => (a & 1) - (b & 1))) {
