@@ -8,7 +8,7 @@ const asked = (name: string, otherwise: number): number => Number(address.get(na
 const FLIGHT_SPEED = 60
 
 export const camera = new PerspectiveCamera(55, 1, 0.5, 70_000)
-camera.rotation.set(asked('pitch', -0.12), asked('turn', -0.15), 0, 'YXZ')
+camera.rotation.set(asked('pitch', -0.12), asked('turn', 0.25), 0, 'YXZ')
 let distance = asked('distance', 7)
 
 addEventListener('wheel', ({ deltaY }) => {

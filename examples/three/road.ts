@@ -2,7 +2,6 @@
 import type { World } from 'bitecs'
 import { addStamp, type Vector } from 'nearlands'
 import { CatmullRomCurve3, Vector3 } from 'three'
-import { woodsAt } from './ground.js'
 import { heightOf } from './relief.js'
 
 const STRIDE = 50
@@ -28,8 +27,8 @@ function survey(from: Vector3, goal: number): Vector3[] {
 const start = placeAt(1700, 0)
 const points = new CatmullRomCurve3([...survey(start, Math.PI).slice(1).reverse(), ...survey(start, 0)]).getPoints(1600)
 
-/** A little before the road goes into the woods of the valley. */
-export const START: Vector = points[points.findIndex((point) => point.z < -900 && woodsAt(point) > 0.7) - 16]
+/** A sunny stretch, a little before the road goes into the woods. */
+export const START: Vector = points[820]
 
 // #region road
 export function addRoad(world: World, land: number): void {
