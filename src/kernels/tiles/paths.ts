@@ -169,15 +169,35 @@ function turnsTo(search: Search, goal: Place): Place[] {
   }
 }
 
+/** The turns of the way that goes diagonally and then straight. None is shorter, so if it is free there is no search. */
+function directTurns({ cache, obstacles, cost, limit }: Search, start: Place, goal: Place): Place[] | undefined {
+  const length = Math.max(Math.abs(goal.x - start.x), Math.abs(goal.y - start.y))
+  if (length > (cost ? 0 : limit)) return undefined
+  const turns: Place[] = []
+  let [x, y, key, step] = [start.x, start.y, NaN, -1]
+  for (let steps: Uint8Array = moves; x !== goal.x || y !== goal.y; x += STEP_ACROSS[step], y += STEP_DOWN[step]) {
+    const [across, down] = [Math.sign(goal.x - x), Math.sign(goal.y - y)]
+    if (across !== STEP_ACROSS[step] || down !== STEP_DOWN[step]) {
+      step = STEP_ACROSS.findIndex((one, i) => one === across && STEP_DOWN[i] === down)
+      turns.push(centreOf(cache.grid, x, y, { x: 0, y: 0 }))
+    }
+    const block = keyOfBlock(x >> BLOCK_BITS, y >> BLOCK_BITS)
+    if (block !== key) steps = movesOf(cache, obstacles, x >> BLOCK_BITS, y >> BLOCK_BITS)
+    key = block
+    if (!((steps[cellInBlock(x, y)] >> step) & 1)) return undefined
+  }
+  return [...turns, centreOf(cache.grid, x, y, { x: 0, y: 0 })]
+}
+
 export function searchPath(search: Search, from: Place, to: Place): Place[] | undefined {
   if ([from, to].some(({ x, y }) => isInUnread(search.obstacles.cells, Float64Array.of(x, y)))) return undefined
   pagesByKey.clear()
   const start = cellFor(search, from, (centre) => isFree(search, from, centre))
   const goal = cellFor(search, to, (centre) => isFree(search, centre, to) && isFree(search, to, centre))
   if (!start || !goal) return undefined
-  const inOneCell = start.x === goal.x && start.y === goal.y
-  if (!inOneCell && !(canEnter(search, goal) && explore(search, start, goal))) return undefined
-  const turns = inOneCell ? [centreOf(search.cache.grid, goal.x, goal.y, { x: 0, y: 0 })] : turnsTo(search, goal)
+  const direct = directTurns(search, start, goal)
+  if (!direct && !(canEnter(search, goal) && explore(search, start, goal))) return undefined
+  const turns = direct ?? turnsTo(search, goal)
   const points = [{ x: from.x, y: from.y }, ...turns, { x: to.x, y: to.y }]
   // Nobody wants to step back to the centre of the cell that they stand in.
   if (isFree(search, points[0], points[2])) points.splice(1, 1)
