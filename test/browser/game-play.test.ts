@@ -123,7 +123,7 @@ testWithChromium('what the player changed survives leaving and a reload', async 
   expect(errors).toEqual([])
 })
 
-testWithChromium('five beacons can be lit, travelled between, and win the game', async () => {
+atLength(testWithChromium)('five beacons can be lit, travelled between, and win the game', async () => {
   const { page, errors, url } = await open()
   await startGame(page, url, { radius: 400 })
   const beacons = await page.evaluate(() => sample.game().survey.beacons)

@@ -15,7 +15,7 @@ function needing(available, what) {
     })
 }
 
-/** Tests that take a minute for what shorter ones mostly cover run in `npm run test:long`. */
+/** The slowest tests run only in `npm run test:long`. */
 export const atLength = (testing) => (process.env.NEARLANDS_LONG ? testing : () => {})
 
 const samples = process.env.NEARLANDS_SAMPLES
