@@ -48,7 +48,7 @@ function readPoints({ points, closed = false, heights }: StampOptions, up: UpAxi
 }
 
 /** A world that has none of a sort yet, such as a server without paint, cannot tell a wrong name. */
-function checkNames(context: Context, clear: readonly string[] | true, paint: object): void {
+function checkTargets(context: Context, clear: readonly string[] | true, paint: object): void {
   const [scatters, textures] = [peek(context, scatterComponent), peek(context, groundTextureComponent)]
   const batches = scatters ? membersOf(scatters.members).map((eid) => scatters.component.batch[eid]) : []
   const names = textures ? membersOf(textures.members).map((eid) => textures.component.name[eid]) : []
@@ -65,7 +65,7 @@ function add(world: World, land: number, options: StampOptions): number {
   const [clear, points] = [options.clear || [], readPoints(options, context.settings.up)]
   const state = landOf(context, land, false)
   checkStamp({ points, width, falloff, closed, heights, clear, paint })
-  checkNames(context, clear, paint)
+  checkTargets(context, clear, paint)
   if (key !== undefined && !isKey(key)) refuse('key', key, KEY_RULE)
   if (typeof persistent !== 'boolean') refuse('persistent', persistent, 'true or false')
   if ((state.stamps?.tree.size ?? 0) + points.length / 3 > MOST_LINES)

@@ -146,8 +146,9 @@ export class LandscapeBuffers {
     this.rows = { texture: this.heights, most: mostRowsOf(options), bySlot: new Int32Array(0), free: [] }
     this.world = world
     this.land = land
-    this.grid = gridFor(landOf(contextOf(world), land).pyramid.up)
-    this.clips = landOf(contextOf(world), land).pyramid.width < Infinity
+    const { up, width } = landOf(contextOf(world), land).pyramid
+    this.grid = gridFor(up)
+    this.clips = width < Infinity
   }
 
   /** Run it after `updateNearlands`. It does nothing for a viewer whose picture is the same. */

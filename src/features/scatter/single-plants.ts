@@ -73,10 +73,11 @@ export function putAdded(plantings: Plantings, planting: Planting, plant: readon
   if (cell?.plants) {
     handOver(planting, cell.plants, number)
     seat(planting, cell, cell.plants, [plant[0] - margin, plant[1] - margin, plant[0] + margin, plant[1] + margin])
-  } else if (cell?.status === 'loaded' && planting.arrived.size === 0) {
+  } else if (cell?.status === 'loaded' && !planting.arrived.has(cell)) {
     addPlants(planting, cell)
-    prepareCells(plantings, planting, Infinity)
-  } else if (cell?.status === 'loaded' && !planting.arrived.has(cell)) addPlants(planting, cell)
+    // It shows at once, unless that would finish other cells outside the budget.
+    if (planting.arrived.size === 1) prepareCells(plantings, planting, Infinity)
+  }
 }
 
 /** Returns whether it had not been removed before. Its cell need not be loaded. */

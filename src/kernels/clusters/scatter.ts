@@ -145,7 +145,7 @@ export function cellAndNumberOf({ density, side, origin }: Cells, { column, row,
 }
 
 /** `numbers` names each instance by its candidate, whatever the limits leave of the others. `slopes` gets two for each. */
-export function runScatter(job: ScatterJob, slopes?: number[]): { transforms: Float32Array; numbers: Uint32Array } {
+function runScatter(job: ScatterJob, slopes?: number[]): { transforms: Float32Array; numbers: Uint32Array } {
   const { heights, origin, spacing, samples, up } = job.grid
   const { shares, scale, height, ends } = job
   const [pitch, side, upward] = [job.density ** -0.5, (samples - 1) * spacing, upAxis(up)]
