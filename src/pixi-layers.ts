@@ -17,7 +17,7 @@ import { addOverlay, attach, bind } from './adapters/pixi/bindings.js'
 import { painter } from './adapters/pixi/painter-7.js'
 import { drawMap, type TileMapOptions } from './adapters/pixi/tile-map.js'
 import { checkVersion } from './adapters/versions.js'
-import type { TiledMap, TiledRegions } from './formats.js'
+import type { TileMap, TileRegions } from './formats.js'
 
 export type { BindOptions, DisplayLayer, PixiOptions, Projection } from './adapters/pixi/backend.js'
 export { syncDisplays } from './adapters/pixi/bindings.js'
@@ -103,11 +103,11 @@ export function addDebugOverlay(world: World): DisplayObject {
   return addOverlay(world)
 }
 
-/** Draws what the detectors reach of a map from `addTileMap`. A reader's result is added too, as one that never changes. */
+/** Draws what the detectors reach of a map from `addTileMap`. Given a reader's result, it calls that first. Returns the map's entity. */
 export function drawTileMap(
   world: World,
-  map: number | TiledMap | TiledRegions,
+  map: number | TileMap | TileRegions,
   options?: TileMapOptions<Sprite>,
-): void {
-  drawMap(painter, world, map, options)
+): number {
+  return drawMap(painter, world, map, options)
 }

@@ -1,27 +1,27 @@
 import type { World } from 'bitecs'
 import { timeOf } from '../src/core/context.js'
 import { use } from '../src/core/features.js'
-import { systemContextOf, withHooks } from '../src/core/hooks.js'
-import { markDetectors, readVolumes } from '../src/features/detectors/feature.js'
-import { type Detectors, requestRefresh } from '../src/features/detectors/state.js'
-import { streamingFeature } from '../src/features/objects/feature.js'
-import type { Streaming } from '../src/features/objects/state.js'
-import { followMovingBounds } from '../src/features/visibility/bounds.js'
-import { emit } from '../src/util/listeners.js'
+import { systemContextOf } from '../src/core/hooks.js'
+import { runSystem } from '../src/core/systems.js'
+import { detecting, markDetectors, readVolumes } from '../src/features/detectors/feature.js'
+import type { Detectors } from '../src/features/detectors/state.js'
+import { requestRefresh } from '../src/features/detectors/state.js'
+import { bounding, followMovingBounds } from '../src/features/visibility/bounds.js'
 
-/** Reads this frame's positions, and marks the detectors when a refresh is due. */
+/** Reads this frame's positions, of all that moves and of the detectors, and marks the detectors when a refresh is due. */
 export function detectorRefresh<W extends World>(world: W): W {
   const context = systemContextOf(world)
-  withHooks(context, readPositions, use(context, streamingFeature), true)
+  runSystem(context, 'detectorRefresh', readPositions, use(context, detecting))
   return world
 }
 
-function readPositions({ detectors, bounds, listeners }: Streaming): void {
-  followMovingBounds(bounds)
-  emit(listeners.reading, undefined) // movers
-  detectors.travel.frameStart = detectors.travel.odometer
+function readPositions(detectors: Detectors): void {
+  const { context, travel, schedule } = detectors
+  context.followObjects?.()
+  followMovingBounds(use(context, bounding))
+  travel.frameStart = travel.distance
   if (readVolumes(detectors)) requestRefresh(detectors, true)
-  if (detectors.schedule.dirty) markIfDue(detectors)
+  if (schedule.dirty) markIfDue(detectors)
 }
 
 function markIfDue(detectors: Detectors): void {

@@ -1,44 +1,40 @@
 import type { World } from 'bitecs'
 import { tellChanges } from '../src/core/changes.js'
-import { contextOf, timeOf } from '../src/core/context.js'
-import { peek, use } from '../src/core/features.js'
+import type { Context } from '../src/core/context.js'
+import { timeOf } from '../src/core/context.js'
+import { use } from '../src/core/features.js'
 import { dropHidden } from '../src/core/hiding.js'
-import { withHooks } from '../src/core/hooks.js'
-import { detecting, readVolumes } from '../src/features/detectors/feature.js'
+import { systemContextOf } from '../src/core/hooks.js'
+import { runSystem } from '../src/core/systems.js'
 import { holdForDetectors, holdForViews } from '../src/features/landscape/holds.js'
 import type { Lands } from '../src/features/landscape/land.js'
 import { landscaping, readLand, refineLand } from '../src/features/landscape/lands.js'
 import { followRefinement } from '../src/features/landscape/tile-loads.js'
 import { readViews } from '../src/features/landscape/views.js'
-import { serveLane, serveLoads } from '../src/features/loading/lanes.js'
+import { serveLoads, serveTasks } from '../src/features/loading/task-queues.js'
 import { type Patches, patching, readPatch, remesh, takeUpPatches } from '../src/features/patches/patches.js'
 import { detailViewerOf, viewpointOf } from '../src/features/visibility/viewers.js'
-import { misuse } from '../src/util/error.js'
 import { copyList, IdList } from '../src/util/id-list.js'
-import { emit } from '../src/util/listeners.js'
 
 /** Loads, eases and frees the landscapes' tiles, and remeshes the patches in view whose viewer has moved. */
 export function lodMorph<W extends World>(world: W): W {
-  const context = contextOf(world)
-  const patches = use(context, patching)
-  const lands = use(context, landscaping)
-  if (patches.members.count + patches.seen.size > 0) morphPatches(takeUpPatches(patches))
-  if (lands.members.count === 0) return world
-  if (context.depth > 0)
-    misuse('a hook ran lodMorph, which runs the sources of landscapes. Run the systems from your loop')
-  withHooks(context, updateLands, lands)
+  const context = systemContextOf(world)
+  runSystem(context, 'lodMorph', morphAll, context)
   return world
 }
 
-/** It runs the sources, so it is guarded as hooks are. */
+function morphAll(context: Context): void {
+  const patches = use(context, patching)
+  const lands = use(context, landscaping)
+  if (patches.members.count + patches.seen.size > 0) morphPatches(takeUpPatches(patches))
+  if (lands.members.count > 0) updateLands(lands)
+}
+
 function updateLands(lands: Lands): void {
   const { context, members } = lands
   const now = timeOf(context)
-  const detectors = peek(context, detecting)
   lands.elapsed = now - lands.time
   lands.time = now
-  // Within an update, streaming has read them.
-  if (detectors && !context.update) readVolumes(detectors)
   serveLoads(lands.loads)
   readViews(lands.viewers, lands.views)
   for (let i = members.count - 1; i >= 0 && !context.detach; i--) {
@@ -49,12 +45,9 @@ function updateLands(lands: Lands): void {
     // `onError` may have removed it.
     if (lands.byEntity[land.eid] !== land) continue
     if (refineLand(lands, land)) followRefinement(lands, land)
-    serveLane(land.tiles.lane) // each tile that arrives becomes a LandscapeTile entity
+    serveTasks(land.tiles.queue) // each tile that arrives becomes a LandscapeTile entity
   }
-  emit(lands.listeners.streamTextures, undefined)
-  emit(lands.listeners.followColliders, undefined)
   tellChanges(context, 'heights')
-  tellChanges(context, 'texture')
 }
 
 function morphPatches(patches: Patches): void {

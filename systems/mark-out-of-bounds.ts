@@ -1,36 +1,38 @@
 import type { World } from 'bitecs'
 import { use } from '../src/core/features.js'
-import { systemContextOf, withHooks } from '../src/core/hooks.js'
+import { systemContextOf } from '../src/core/hooks.js'
+import { runSystem } from '../src/core/systems.js'
 import { inRefresh, markDetectors } from '../src/features/detectors/feature.js'
+import type { Detectors } from '../src/features/detectors/state.js'
 import { requestRefresh } from '../src/features/detectors/state.js'
 import { endAbortedLoads } from '../src/features/objects/despawn.js'
 import { streamingFeature } from '../src/features/objects/feature.js'
-import { dropUnreached, followFlags, sendOut, sweepFlags } from '../src/features/objects/flags.js'
+import { followFlags, sendOut, sweepFlags } from '../src/features/objects/flags.js'
 import type { Streaming } from '../src/features/objects/state.js'
 
 /** In a refresh: `New` becomes `Old`, and what stayed `Old` is out of bounds. It ends the refresh. */
 export function markOutOfBounds<W extends World>(world: W): W {
   const context = systemContextOf(world)
-  const streaming = use(context, streamingFeature)
-  const { refresh, entities } = streaming
-  // A refresh that was asked for after treeTrigger waits a frame: sweeping now would find nothing reached.
-  const { skipped } = refresh
-  refresh.skipped = false
-  if (!skipped && inRefresh(streaming.detectors)) withHooks(context, sweep, streaming, true)
-  else if (entities.untagged.count > 0) withHooks(context, followFlags, streaming, true)
-  entities.tagged = 0
+  runSystem(context, 'markOutOfBounds', mark, use(context, streamingFeature))
   return world
 }
 
-function sweep(streaming: Streaming): void {
-  const { detectors } = streaming
+function mark(streaming: Streaming): void {
+  const { refresh, detectors, entities } = streaming
+  // A refresh that was asked for after treeTrigger waits a frame: sweeping now would find nothing reached.
+  const sweeps = !refresh.skipped && inRefresh(detectors)
+  refresh.skipped = false
+  if (sweeps) {
+    endRefresh(detectors)
+    sendOut(streaming, sweepFlags(entities))
+  }
+  if (entities.untagged.count > 0) followFlags(streaming)
+  if (sweeps) endAbortedLoads(streaming)
+}
+
+function endRefresh(detectors: Detectors): void {
   detectors.schedule.refreshing = false
   markDetectors(detectors, 0)
   // A detector that was added after treeTrigger still needs its first refresh.
   if (detectors.interest.areas.changed.length > 0) requestRefresh(detectors, true)
-  sweepFlags(streaming.entities)
-  sendOut(streaming)
-  dropUnreached(streaming)
-  followFlags(streaming)
-  endAbortedLoads(streaming)
 }

@@ -14,6 +14,8 @@ import {
   primaryViewer,
   Spawned,
 } from '../api/index.js'
+import type { Rectangle } from '../kernels/spatial/rectangle.js'
+import { groundUnder, grow, rectangle, shift, touches } from '../kernels/spatial/rectangle.js'
 
 export type DebugStyle = 'emptyNode' | 'occupiedNode' | 'spawned' | 'loading' | 'outOfBounds' | 'margin' | 'detector'
 
@@ -41,23 +43,16 @@ const CIRCLE_STEPS = 64
 /** Half the side of a point's mark, in world units. */
 const POINT_MARK = 2
 
-/** A box on the ground: its least x and other ground coordinate, then its greatest. */
-type Area = number[]
+const around = (u: number, v: number, width: number, depth: number): Rectangle =>
+  rectangle(u - width / 2, v - depth / 2, u + width / 2, v + depth / 2)
 
-const around = (u: number, v: number, width: number, depth: number): Area => [
-  u - width / 2,
-  v - depth / 2,
-  u + width / 2,
-  v + depth / 2,
-]
-const grown = (area: Area, by: number): Area => area.map((side, i) => side + (i < 2 ? -by : by))
-const rectangle = ([left, top, right, bottom]: Area): number[] => [left, top, right, top, right, bottom, left, bottom]
+const cornersOf = ({ left, near, right, far }: Rectangle): number[] => [left, near, right, near, right, far, left, far]
 
-function circle([left, top, right]: Area): number[] {
+function circle({ left, near, right }: Rectangle): number[] {
   const radius = (right - left) / 2
   return Array.from({ length: CIRCLE_STEPS * 2 }, (_, i) => {
     const angle = ((i >> 1) / CIRCLE_STEPS) * 2 * Math.PI
-    return i & 1 ? top + radius * (1 + Math.sin(angle)) : left + radius * (1 + Math.cos(angle))
+    return i & 1 ? near + radius * (1 + Math.sin(angle)) : left + radius * (1 + Math.cos(angle))
   })
 }
 
@@ -73,7 +68,7 @@ export function debugLines(world: World, viewer: number | undefined = primaryVie
   const { position, up } = optionsOf(world)
   const { Detector, SpatialBounds, Viewer, StreamFlag } = componentsOf(world)
   const [across, v, V] = up === 'z' ? ([1, 'y', 'Y'] as const) : ([2, 'z', 'Z'] as const)
-  const areaOf = (box: Box): Area => [box[0], box[across], box[3], box[across + 3]]
+  const areaOf = (box: Box): Rectangle => groundUnder(box, across)
   const seen = viewer === undefined ? undefined : entitiesSeenBy(world, viewer)
   // A flat view is endless in depth, and a box must be finite.
   const within =
@@ -85,17 +80,19 @@ export function debugLines(world: World, viewer: number | undefined = primaryVie
   const lines = Object.entries(STYLES).map(
     ([style, [colour, alpha]]) => ({ style, colour, alpha, points: [] }) as DebugLines,
   )
-  const outline = (style: DebugStyle, area: Area, shape = rectangle): void => {
-    if (!area.every(Number.isFinite) || view?.some((side, i) => (i < 2 ? side > area[i + 2] : side < area[i - 2])))
-      return
+  const outline = (style: DebugStyle, area: Rectangle, shape = cornersOf): void => {
+    if (!Object.values(area).every(Number.isFinite) || (view && !touches(view, area))) return
     const corners = shape(area)
     const { points } = lines.find((candidate) => candidate.style === style) as DebugLines
     for (let i = 0; i < corners.length; i += 2) {
-      for (const at of [i, (i + 2) % corners.length])
-        points[points.push(corners[at], 0, 0) - 3 + across] = corners[at + 1]
+      for (const at of [i, (i + 2) % corners.length]) {
+        const point = [corners[at], 0, 0]
+        point[across] = corners[at + 1]
+        points.push(...point)
+      }
     }
   }
-  const marked = (area: Area): Area => grown(area, area[0] === area[2] ? POINT_MARK : 0)
+  const marked = (area: Rectangle): Rectangle => grow(area, area.left === area.right ? POINT_MARK : 0)
 
   forEachTreeNode(world, ({ cell, count }) => outline(count ? 'occupiedNode' : 'emptyNode', areaOf(cell)), { within })
   for (const eid of seen ? seen.ids.subarray(0, seen.count) : entitiesWith(world, StreamFlag)) {
@@ -120,11 +117,13 @@ export function debugLines(world: World, viewer: number | undefined = primaryVie
       sphere ? Detector.radius[eid] * 2 : side,
     )
     const bounds = Detector.shape[eid] === DetectorShape.View && Viewer.viewpoint[Detector.viewer[eid]]?.bounds
-    const area = (bounds ? areaOf(bounds) : around(Detector.x[eid], Detector[v][eid], width, depth)).map(
-      (side, i) => side + (i & 1 ? shiftV : shiftU),
+    const area = shift(
+      bounds ? areaOf(bounds) : around(Detector.x[eid], Detector[v][eid], width, depth),
+      shiftU,
+      shiftV,
     )
-    outline('detector', area, sphere ? circle : rectangle)
-    outline('margin', grown(area, Detector.margin[eid]), sphere ? circle : rectangle)
+    outline('detector', area, sphere ? circle : cornersOf)
+    outline('margin', grow(area, Detector.margin[eid]), sphere ? circle : cornersOf)
   }
   return lines.filter(({ points }) => points.length > 0)
 }

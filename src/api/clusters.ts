@@ -1,24 +1,21 @@
 import type { World } from 'bitecs'
 import type { OcclusionTest } from '../../components/cluster.js'
-import { cullClusters } from '../../systems/cluster-cull.js'
+import { clusterCull } from '../../systems/cluster-cull.js'
 import { clusterComponent } from '../core/components.js'
 import { contextOf } from '../core/context.js'
 import { checkEntity, refuseEntity } from '../core/entities.js'
-import { bringsSystem, Stage, use } from '../core/features.js'
+import { use } from '../core/features.js'
 import { addOwnEntity } from '../core/tracking.js'
 import { checkBatch, checkClusterHooks, clustering, placeEdited, readCluster } from '../features/clusters/clusters.js'
 import { batchListsOf, cullOf, rangesOf, slotsOf } from '../features/clusters/draw-lists.js'
 import type { ClusterState, Clusters, ClusterView } from '../features/clusters/state.js'
 import { firstOnRay } from '../kernels/clusters/instance-search.js'
 import type { Rebuilder } from '../kernels/clusters/instance-set.js'
-import { InstanceSet as Instances } from '../kernels/clusters/instance-set.js'
+import { InstanceSet } from '../kernels/clusters/instance-set.js'
 import type { Point } from '../kernels/spatial/box.js'
 import { checkRay, RAY_END, rayOf, walkRay } from '../kernels/spatial/ray.js'
 import { checkOptions, refuse } from '../util/checks.js'
 import { IdList } from '../util/id-list.js'
-
-export const InstanceSet = /* @__PURE__ */ bringsSystem(Instances, Stage.Clusters, cullClusters)
-export type InstanceSet = Instances
 
 export interface ClusterOptions {
   /** The cluster goes when this entity does. */
@@ -51,6 +48,7 @@ export function addCluster(world: World, instances: InstanceSet, options: Cluste
   if (owner !== undefined) checkEntity(context, 'owner', owner)
   checkClusterHooks(occluded, builder)
   checkBatch(use(context, clustering), batch, instances.store.layout)
+  context.systems.clusterCull = clusterCull
   const eid = addOwnEntity(use(context, clusterComponent), { instances, owner: owner ?? 0, occluded, builder, batch })
   readCluster(use(context, clustering), eid)
   return eid

@@ -1,6 +1,7 @@
 // For the adapters of physics engines. It is no export of the package.
 
 import type { World } from 'bitecs'
+import { streamColliders } from '../../systems/stream-colliders.js'
 import { report } from '../core/context.js'
 import { use } from '../core/features.js'
 import type { Physics } from '../features/colliders/cells.js'
@@ -16,17 +17,18 @@ import { redefineKind } from './kinds.js'
 import { streamingOf } from './streaming.js'
 
 /** Streams colliders for the detectors whose `kinds` name `kind`. Returns an entity, whose removal ends that. */
-export function streamColliders<Collider>(
+export function attachColliders<Collider>(
   world: World,
   { kind, landscape, batches }: { kind: string; landscape: number; batches: readonly string[] },
   engine: Physics<Collider>,
 ): number {
   const streaming = streamingOf(world)
   const { context } = streaming
-  const [colliders, land] = [use(context, colliding), landOf(context, landscape)]
+  const colliders = use(context, colliding)
+  const land = landOf(context, landscape)
   const isAttached = (): boolean => colliders.list.some((other) => other.kind === kind)
   if (typeof kind !== 'string' || kind === land.kind) refuse('kind', kind, "a string, and not the landscape's")
-  if (isAttached() || (!colliders.grids.has(kind) && findKind(streaming.table.kinds, kind)?.ownDefinition))
+  if (isAttached() || (!colliders.grids.has(kind) && findKind(streaming.table.kinds, kind)?.definedBy === 'name'))
     misuse(`kind ${show(kind)} is in use. Give these colliders a kind of their own`)
   // A plant's collider comes from the game's code.
   const addPlant: typeof engine.addPlant = (plant, batch) => {
@@ -43,5 +45,6 @@ export function streamColliders<Collider>(
   const attachment = attach(colliders, { kind, landscape, batches, physics: { ...engine, addPlant } })
   redefineKind(world, kind, kindOfCells(colliders, attachment, land))
   lookAgain(colliders, kind)
+  context.systems.streamColliders = streamColliders
   return attachment.eid
 }

@@ -1,7 +1,9 @@
 import type { World } from 'bitecs'
 import type { Components } from '../../components/index.js'
+import { detectorRefresh } from '../../systems/detector-refresh.js'
 import { frustumCull } from '../../systems/frustum-cull.js'
 import {
+  boundsComponent,
   cameraComponent,
   clusterComponent,
   detectorComponent,
@@ -16,74 +18,68 @@ import {
   tileMapComponent,
   viewerComponent,
 } from '../core/components.js'
-import { complain, contextOf } from '../core/context.js'
-import { defineFeature, type Feature, installByHand, keepAcrossAttaches, peek, Stage, use } from '../core/features.js'
+import type { Context } from '../core/context.js'
+import { contextOf } from '../core/context.js'
+import { defineFeature, type Feature, keepAcrossAttaches, use } from '../core/features.js'
 import type { Tracked } from '../core/tracking.js'
-import { catchUpNodes, showingNodes } from '../features/objects/parts/node-entities.js'
-import { bounding, exposeBounds } from '../features/visibility/bounds.js'
+import { beginNodeEntities } from '../features/objects/parts/node-entities.js'
+import { bounding } from '../features/visibility/bounds.js'
 import { viewing } from '../features/visibility/viewers.js'
 
-/** Every component, observed from now on, since the game may add any of them by hand. */
-const allComponents = defineFeature((context): Components => {
-  use(context, viewing)
-  context.stages[Stage.Cull] = frustumCull
-  keepAcrossAttaches(context.world, allComponents)
-  const [clusters, patches] = [use(context, clusterComponent), use(context, patchComponent)]
-  const nodes = use(context, nodeComponent)
-  const landscapes = use(context, landscapeComponent)
-  // Until their features take over, this is all that they need.
-  clusters.added ??= () => installByHand(context, Stage.Clusters)
-  patches.added ??= () => installByHand(context, Stage.Morph)
-  landscapes.added ??= () => installByHand(context, Stage.Morph)
-  const scatters = use(context, scatterComponent)
-  scatters.added ??= () => {
-    // A bundler has dropped the planting code unless the game imports `addScatter` or `clusterCull`.
-    if (!installByHand(context, Stage.Plant)) context.stages[Stage.Plant] = warnOfScatter
-  }
-  const warnOfScatter = (): void => {
-    context.stages[Stage.Plant] = () => {}
-    complain(
-      context,
-      'misuse',
-      'a Scatter was added by hand, but this bundle cannot plant it. Import addScatter or clusterCull',
-    )
-  }
-  // Each observed component costs every `removeEntity`, so these begin when a game first takes them.
-  const observed = <Component extends object>(feature: Feature<Tracked<Component>>): Component => {
-    if (!context.detached) use(context, feature).observe()
-    return use(context, feature).component
-  }
-  return {
-    Detector: use(context, detectorComponent).component,
-    // Node entities cost a second walk of the tree, so they begin when a game first takes their component.
-    get SpatialNode() {
-      if (!peek(context, showingNodes) && !context.detached) catchUpNodes(use(context, showingNodes))
-      return nodes.component
-    },
-    StreamFlag: use(context, streamFlagComponent).component,
-    SpatialBounds: exposeBounds(use(context, bounding)),
-    Viewer: use(context, viewerComponent).component,
-    Cluster: clusters.component,
-    TerrainPatch: patches.component,
-    Landscape: landscapes.component,
-    LandscapeTile: use(context, tileComponent).component,
-    Scatter: scatters.component,
-    get Stamp() {
-      return observed(stampComponent)
-    },
-    get GroundTexture() {
-      return observed(groundTextureComponent)
-    },
-    get TileMap() {
-      return observed(tileMapComponent)
-    },
-    get Camera() {
-      return observed(cameraComponent)
-    },
-  }
-})
+/** The game may add by hand a component that it has taken, so from then on it is observed, in every later attach too. */
+function takeable<Component extends object>(
+  definition: Feature<Tracked<Component>>,
+  begin?: (context: Context) => void,
+): Feature<Component> {
+  const feature: Feature<Component> = defineFeature((context) => {
+    const tracked = use(context, definition)
+    if (context.detached) return tracked.component
+    tracked.observe()
+    keepAcrossAttaches(context.world, feature)
+    begin?.(context)
+    return tracked.component
+  })
+  return feature
+}
 
-/** This world's components with data. */
+function readBounds(context: Context): void {
+  use(context, bounding)
+  context.systems.detectorRefresh = detectorRefresh
+}
+
+function cullForViewers(context: Context): void {
+  use(context, viewing)
+  context.systems.frustumCull = frustumCull
+}
+
+const allComponents = /* @__PURE__ */ (() => {
+  const features: { [Name in keyof Components]: Feature<Components[Name]> } = {
+    Detector: takeable(detectorComponent),
+    SpatialNode: takeable(nodeComponent, beginNodeEntities),
+    StreamFlag: takeable(streamFlagComponent),
+    SpatialBounds: takeable(boundsComponent, readBounds),
+    Viewer: takeable(viewerComponent, cullForViewers),
+    Cluster: takeable(clusterComponent),
+    TerrainPatch: takeable(patchComponent),
+    Landscape: takeable(landscapeComponent),
+    LandscapeTile: takeable(tileComponent),
+    Scatter: takeable(scatterComponent),
+    Stamp: takeable(stampComponent),
+    GroundTexture: takeable(groundTextureComponent),
+    TileMap: takeable(tileMapComponent),
+    Camera: takeable(cameraComponent),
+  }
+  return defineFeature((context): Components => {
+    const components = {} as Components
+    for (const [name, feature] of Object.entries<Feature<object>>(features)) {
+      // Node entities cost a second walk of the tree, so a spread does not take their component.
+      Object.defineProperty(components, name, { get: () => use(context, feature), enumerable: name !== 'SpatialNode' })
+    }
+    return components
+  })
+})()
+
+/** This world's components with data. Each costs bitECS an observer from the moment that you take it, so take those that you need. */
 export function componentsOf(world: World): Components {
   return use(contextOf(world), allComponents)
 }

@@ -1,4 +1,5 @@
 import type { World } from 'bitecs'
+import { streamGroundTextures } from '../../systems/stream-ground-textures.js'
 import { groundTextureComponent } from '../core/components.js'
 import { type Context, contextOf } from '../core/context.js'
 import { use } from '../core/features.js'
@@ -43,6 +44,7 @@ export function addGroundTexture(world: World, land: number, options: GroundText
   if (![256, 512, 1024, 2048].includes(size)) refuse('size', size, '256, 512, 1024 or 2048')
   if (frameFor(state, { spacing: checkPositive('spacing', spacing), size }).top >= MOST_LEVELS)
     refuse('spacing', spacing, `large enough for ${MOST_LEVELS} levels to cover the landscape's reach`)
+  context.systems.streamGroundTextures = streamGroundTextures
   const eid = addOwnEntity(use(context, groundTextureComponent), { landscape: land, name, spacing })
   const texture = { eid, landscape: land, name, source, spacing, size, clipmap: undefined }
   textures.list.push(texture)

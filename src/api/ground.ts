@@ -25,7 +25,7 @@ export type Surface = 'full' | 'drawn'
 export interface TerrainHit extends Vector {
   distance: number
   /** The patch or the landscape. */
-  patch: number
+  entity: number
 }
 
 const SURFACES: readonly Surface[] = ['full', 'drawn']
@@ -100,17 +100,17 @@ export function raycastTerrain(
 ): TerrainHit | undefined {
   const context = contextOf(world)
   checkRay(from, direction, maxDistance)
-  let { patch, distance } = castRayOnPatches(patchesIn(context), from, direction, maxDistance)
+  let { patch: entity, distance } = castRayOnPatches(patchesIn(context), from, direction, maxDistance)
   for (const { pyramid, eid } of landsIn(context)) {
     const found = castRayOnPyramid(pyramid, from, direction, distance)
     if (found === Infinity) continue
-    patch = eid
+    entity = eid
     distance = found
   }
-  if (!patch) return undefined
+  if (!entity) return undefined
   const steps = distance / Math.hypot(direction.x, direction.y, direction.z ?? 0)
   const z = (from.z ?? 0) + (direction.z ?? 0) * steps
-  return { x: from.x + direction.x * steps, y: from.y + direction.y * steps, z, distance, patch }
+  return { x: from.x + direction.x * steps, y: from.y + direction.y * steps, z, distance, entity }
 }
 
 /** True only if the loaded terrain hides all of a box from the eye. It fits `addCluster`'s `occluded`. */

@@ -16,11 +16,15 @@ export { Hidden, Loading, OutOfBounds, Spawned, Visible } from '../../components
 export type { TerrainPatch } from '../../components/terrain-patch.js'
 export type { TileMapStore } from '../../components/tile-map.js'
 export type { Viewer } from '../../components/viewer.js'
+export { clusterCull } from '../../systems/cluster-cull.js'
 export { detectorRefresh } from '../../systems/detector-refresh.js'
 export { frustumCull } from '../../systems/frustum-cull.js'
 export { lodMorph } from '../../systems/lod-morph.js'
 export { markOutOfBounds } from '../../systems/mark-out-of-bounds.js'
+export { plantScatters } from '../../systems/plant-scatters.js'
 export { spawnDespawn } from '../../systems/spawn-despawn.js'
+export { streamColliders } from '../../systems/stream-colliders.js'
+export { streamGroundTextures } from '../../systems/stream-ground-textures.js'
 export { treeTrigger } from '../../systems/tree-trigger.js'
 export { updateNearlands } from '../../systems/update-nearlands.js'
 export type { Change } from '../core/changes.js'
@@ -32,7 +36,7 @@ export type { GridCell } from '../features/objects/parts/grids.js'
 export type { SavedState } from '../features/saving/snapshot.js'
 export { ClusterTree } from '../kernels/clusters/cluster-tree.js'
 export type { InstanceSetOptions } from '../kernels/clusters/instance-layout.js'
-export type { Rebuilder } from '../kernels/clusters/instance-set.js'
+export { InstanceSet, type Rebuilder } from '../kernels/clusters/instance-set.js'
 export type { LevelOptions } from '../kernels/clusters/levels.js'
 export { type ScatterGrid, type ScatterOptions, scatter } from '../kernels/clusters/scatter.js'
 export type { ClusterNodes, ClusterTreeOptions } from '../kernels/clusters/tree-build.js'
@@ -43,7 +47,7 @@ export type { TreeNode } from '../kernels/spatial/tree-picture.js'
 export { Viewpoint, type ViewpointOptions } from '../kernels/spatial/viewpoint.js'
 export { type CutOptions, cutHeightmap, type HeightGrid, type HeightmapCut } from '../kernels/terrain/cut-heightmap.js'
 export type { GridRequest, HeightSource } from '../kernels/terrain/pyramid/source.js'
-export type { MeshOptions } from '../kernels/terrain/terrain.js'
+export { type MeshOptions, Terrain } from '../kernels/terrain/terrain.js'
 export type { TerrainOptions } from '../kernels/terrain/terrain-data.js'
 export { TerrainMesh } from '../kernels/terrain/terrain-mesh.js'
 export type { TexelSource } from '../kernels/terrain/texels.js'
@@ -60,7 +64,6 @@ export {
   drawBatch,
   drawRanges,
   drawSlots,
-  InstanceSet,
   raycastClusters,
 } from './clusters.js'
 export { componentsOf } from './components.js'
@@ -96,7 +99,7 @@ export {
   meshLandscape,
 } from './landscape.js'
 export { addObjects, destroyObject, entityOf, objectOf, removeObject, retryFailed } from './objects.js'
-export { addTerrainPatch, patchesSeenBy, patchMesh, Terrain, type TerrainPatchOptions } from './patches.js'
+export { addTerrainPatch, patchesSeenBy, patchMesh, type TerrainPatchOptions } from './patches.js'
 export { addPlant, type FindPlantsOptions, findPlants, type Plant, removePlant } from './plants.js'
 export {
   entitiesSeenBy,
@@ -107,8 +110,8 @@ export {
   raycast,
   type TreePictureOptions,
 } from './queries.js'
-export { type LoadOptions, loadState, saveState } from './saving.js'
-export { addScatter, clusterCull, type LandscapeScatterOptions } from './scatter.js'
+export { loadState, saveState } from './saving.js'
+export { addScatter, type LandscapeScatterOptions } from './scatter.js'
 export { addStamp, type StampOptions } from './stamps.js'
 export { type AddTileMapOptions, addTileMap, getTile, setTile } from './tile-maps.js'
 export { type TileArea, tilesAt } from './tiles.js'

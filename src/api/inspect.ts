@@ -5,10 +5,10 @@ import type { Progress } from '../core/progress.js'
 import { readVolumes, volumeOf } from '../features/detectors/feature.js'
 import { takesKind } from '../features/detectors/state.js'
 import { readVolume } from '../features/detectors/volumes.js'
-import { lanesOf } from '../features/loading/lanes.js'
 import { isFull, lacksRoom } from '../features/loading/loads.js'
+import { taskQueuesOf } from '../features/loading/task-queues.js'
 import { indexOfKey } from '../features/objects/drop.js'
-import { countChores, countQueued } from '../features/objects/feature.js'
+import { countPending, countQueued } from '../features/objects/feature.js'
 import { obstacleOf, waitingForGround } from '../features/objects/parts/after.js'
 import { forEachCellReached, gridding, parseCellKey } from '../features/objects/parts/grids.js'
 import { opening } from '../features/objects/parts/regions.js'
@@ -20,6 +20,7 @@ import {
   EVICTED,
   FAILED,
   goesBefore,
+  isOutOfReach,
   LOADING,
   NO_ROOM,
   PAUSED,
@@ -44,9 +45,9 @@ import {
   requestOf,
 } from '../features/objects/table.js'
 import { boxOfCells } from '../kernels/interest/cells.js'
-import { idOfCrossing, levelAfter } from '../kernels/interest/crossings.js'
-import { findReached } from '../kernels/interest/interest.js'
-import { IN_MARGIN, IN_SHAPE, reachOf } from '../kernels/interest/shape.js'
+import { crossTree, idOfCrossing, levelAfter } from '../kernels/interest/crossings.js'
+import { findReachedMovers, idOfReached, levelOfReached } from '../kernels/interest/mover-search.js'
+import { IN_MARGIN, IN_SHAPE, NO_SHAPE, reachOf } from '../kernels/interest/shape.js'
 import { messageOf, show } from '../util/checks.js'
 import { IdList } from '../util/id-list.js'
 import { membersOf } from '../util/id-set.js'
@@ -109,7 +110,7 @@ const found = new IdList()
 function wantedAt({ table, requests }: Streaming, index: number, reach: number): boolean {
   if (isOff(table, index)) return false
   const request = requestOf(table, index)
-  return reach === IN_SHAPE || (reach === IN_MARGIN && request !== 0 && requests.phases[request] < CACHED)
+  return reach === IN_SHAPE || (reach === IN_MARGIN && request !== 0 && !isOutOfReach(requests, request))
 }
 
 /** How far the world around a detector has come, where that detector stands now; or how far a landscape has. */
@@ -133,10 +134,15 @@ export function progressOf(world: World, detector: number): Progress {
     const region = regions?.opened[request]
     if (region && (region.contents.length > 0 || (region.whole && isFilling(regions, region)))) filling = true
   }
-  for (const crossing of findReached(detectors.interest, volume.shape, found).ids.subarray(0, found.count)) {
-    const index = idOfCrossing(crossing)
-    if (takesKind(volume.kinds, kindOf(table, index).name)) count(index, levelAfter(crossing))
+  const countIfTaken = (index: number, reach: number): void => {
+    if (takesKind(volume.kinds, kindOf(table, index).name)) count(index, reach)
   }
+  found.count = 0
+  if (detectors.interest.tree.size > 0) crossTree(detectors.interest.tree, NO_SHAPE, volume.shape, found)
+  for (let i = 0; i < found.count; i++) countIfTaken(idOfCrossing(found.ids[i]), levelAfter(found.ids[i]))
+  findReachedMovers(streaming.movers.grid, volume.shape, found)
+  for (let i = 0; i < found.count; i++)
+    countIfTaken(requests.indices[idOfReached(found.ids[i])], levelOfReached(found.ids[i]))
   const overruns = forEachCellReached(peek(context, gridding) ?? [], volume, count)
   progress.wanted += overruns
   progress.failed += overruns
@@ -152,9 +158,9 @@ export function streamStats(world: World): StreamStats {
   const count = (phase: number): number => requests.queues[phase].count
   const countsOf = (sort: string): StreamStats['tiles'] => {
     const sum = { queued: 0, loading: 0, loaded: 0, failed: 0 }
-    for (const lane of lanesOf(loads))
-      for (const status of lane.sort === sort ? (Object.keys(sum) as (keyof StreamStats['tiles'])[]) : [])
-        sum[status] += lane.counts[status]
+    for (const queue of taskQueuesOf(loads))
+      for (const status of queue.sort === sort ? (Object.keys(sum) as (keyof StreamStats['tiles'])[]) : [])
+        sum[status] += queue.counts[status]
     return sum
   }
   const tiles = countsOf('tiles')
@@ -171,7 +177,7 @@ export function streamStats(world: World): StreamStats {
     nodes: tree.size > 0 ? tree.nodeCount : 0,
     pending: streaming.context.reporters.reduce(
       (sum, reporter) => sum + reporter.pending(),
-      countChores(streaming) + +detectors.schedule.dirty,
+      countPending(streaming) + +detectors.schedule.dirty,
     ),
     bytes: loads.bytes,
     waitingForRoom: isFull(loads) ? count(NO_ROOM) + loads.roomless.length + tiles.queued : 0,
@@ -214,7 +220,7 @@ function queuePositionOf(streaming: Streaming, request: number): number {
   const { requests } = streaming
   const queued = requestsIn(requests, TO_LOAD, BLOCKED, TO_SPAWN, NO_ROOM)
   for (const other of queued)
-    if (requests.rankedAt[other] !== streaming.detectors.travel.version) rerank(streaming, other)
+    if (requests.rankedFor[other] !== streaming.detectors.travel.version) rerank(streaming, other)
   return queued.filter((other) => goesBefore(requests, other, request)).length
 }
 
@@ -238,7 +244,7 @@ function specialReason(streaming: Streaming, index: number, state: ObjectState, 
     return isReplaced(standIns, object)
       ? `It is spawned and Hidden, since all of ${show(standsFor)}, which it stands for, has spawned.`
       : 'It is spawned and Hidden, since a stand-in shows until all of its region has spawned.'
-  if (reached || phase >= CACHED || state === 'failed' || state === 'removed') return undefined
+  if (reached || isOutOfReach(requests, request) || state === 'failed' || state === 'removed') return undefined
   if (hasFlag(table, index, PINNED)) return `It is pinned, and ${state}.`
   if (hasFlag(table, index, NEEDED)) return `It is ${state}, and wanted by an object that comes after it or lies in it.`
   return hasFlag(table, index, IN_WHOLE) ? `It is ${state}, and wanted as part of a whole region.` : undefined

@@ -3,7 +3,7 @@ import { LANDSCAPE_DEFAULTS } from '../../components/landscape.js'
 import { lodMorph } from '../../systems/lod-morph.js'
 import { landscapeComponent } from '../core/components.js'
 import { contextOf } from '../core/context.js'
-import { Stage, use } from '../core/features.js'
+import { use } from '../core/features.js'
 import { addOwnEntity } from '../core/tracking.js'
 import { announceEdit } from '../features/landscape/changes.js'
 import { bridgeHoles, differencesIn, rangeOf, type SampleRange } from '../features/landscape/finest.js'
@@ -11,6 +11,7 @@ import { type Heightfield, layOutHeightfield } from '../features/landscape/heigh
 import type { Land } from '../features/landscape/land.js'
 import { checkKind, frameOf, landOf, landscaping, readLand } from '../features/landscape/lands.js'
 import { withBase } from '../features/landscape/reads.js'
+import { stamping } from '../features/stamps/stamps.js'
 import { fromGround } from '../kernels/spatial/axes.js'
 import { type Box, readBox, type Vector } from '../kernels/spatial/box.js'
 import { writeRuns } from '../kernels/terrain/pyramid/edits.js'
@@ -53,7 +54,9 @@ export function addLandscape(world: World, options: LandscapeOptions): number {
   frameOf(context.settings.up, heights, spacing, reach, options.extent)
   checkFinite('easeMs', easeMs, 0)
   checkKind(lands, kind)
-  context.stages[Stage.Morph] = lodMorph
+  context.systems.lodMorph = lodMorph
+  // A save or a server may bring stamps before the game has added any.
+  use(context, stamping)
   const extent = options.extent && Array.from(options.extent)
   const eid = addOwnEntity(use(context, landscapeComponent), { heights, spacing, reach, extent, easeMs, kind })
   readLand(lands, eid)

@@ -2,16 +2,15 @@ import type { World } from 'bitecs'
 import { contextOf } from '../core/context.js'
 import { withHooks } from '../core/hooks.js'
 import type { Key, ObjectInput, StreamObject } from '../core/objects.js'
-import { lanesOf, retryLane } from '../features/loading/lanes.js'
+import { retryTasks, taskQueuesOf } from '../features/loading/task-queues.js'
 import { addBatch } from '../features/objects/add.js'
 import { expel } from '../features/objects/despawn.js'
-import { indexOfKey } from '../features/objects/drop.js'
+import { indexOfKey, setDestroyed } from '../features/objects/drop.js'
 import { useStandIns } from '../features/objects/parts/stand-ins.js'
 import { requeueAll } from '../features/objects/ranking.js'
 import { FAILED } from '../features/objects/requests.js'
 import type { Streaming } from '../features/objects/state.js'
 import { requestOf } from '../features/objects/table.js'
-import { emit } from '../util/listeners.js'
 import { streamingOf } from './streaming.js'
 
 /** Gives every object, tile and cell of plants that has failed a new set of tries, as when the network is back. Returns how many there were. */
@@ -20,7 +19,7 @@ export function retryFailed(world: World): number {
   const { count } = streaming.requests.queues[FAILED]
   streaming.requests.errors.clear()
   requeueAll(streaming, FAILED)
-  return [...lanesOf(streaming.loads)].reduce((sum, lane) => sum + retryLane(lane), count)
+  return [...taskQueuesOf(streaming.loads)].reduce((sum, queue) => sum + retryTasks(queue), count)
 }
 
 /** Adds dormant objects. A bad batch throws and adds nothing. */
@@ -32,11 +31,8 @@ export function addObjects(world: World, objects: readonly ObjectInput[]): void 
 
 function forget(streaming: Streaming, key: Key, forGood: boolean): boolean {
   const index = indexOfKey(streaming, key)
-  const { saved, destroyed } = streaming.differences
-  saved.delete(key)
-  if (forGood) destroyed.add(key)
-  else destroyed.delete(key)
-  emit(forGood ? streaming.listeners.keyDestroyed : streaming.listeners.keyFreed, key)
+  streaming.differences.saved.delete(key)
+  setDestroyed(streaming, key, forGood)
   if (index) withHooks(streaming.context, () => expel(streaming, index), undefined)
   return index !== 0
 }

@@ -3,17 +3,14 @@ import { lodMorph } from '../../systems/lod-morph.js'
 import { patchComponent } from '../core/components.js'
 import { contextOf } from '../core/context.js'
 import { checkEntity, refuseEntity } from '../core/entities.js'
-import { bringsSystem, Stage, use } from '../core/features.js'
+import { use } from '../core/features.js'
 import { addOwnEntity } from '../core/tracking.js'
 import { checkTerrain, patching, readPatch, takeUpPatches } from '../features/patches/patches.js'
 import { chosenViewer } from '../features/visibility/viewers.js'
-import { Terrain as Patch } from '../kernels/terrain/terrain.js'
+import type { Terrain } from '../kernels/terrain/terrain.js'
 import type { TerrainMesh } from '../kernels/terrain/terrain-mesh.js'
 import { checkOptions } from '../util/checks.js'
 import { IdList } from '../util/id-list.js'
-
-export const Terrain = /* @__PURE__ */ bringsSystem(Patch, Stage.Morph, lodMorph)
-export type Terrain = Patch
 
 export interface TerrainPatchOptions {
   /** The patch goes when this entity does. */
@@ -32,7 +29,7 @@ export function addTerrainPatch(world: World, terrain: Terrain, options: Terrain
   checkTerrain(patches, terrain)
   const { owner, cull } = options
   if (owner !== undefined) checkEntity(context, 'owner', owner)
-  context.stages[Stage.Morph] = lodMorph
+  context.systems.lodMorph = lodMorph
   const eid = addOwnEntity(use(context, patchComponent), { terrain, owner: owner ?? 0, cull: cull ? 1 : 0 })
   readPatch(patches, eid)
   return eid

@@ -8,6 +8,7 @@ import { fell, idOfAdded, type Plant, plantsIn, putAdded, removeAdded } from '..
 import type { Planting } from '../features/scatter/state.js'
 import { acrossAxis, coordinateOf, fromGround } from '../kernels/spatial/axes.js'
 import type { GroundPoint } from '../kernels/spatial/box.js'
+import { grow, rectangleAt } from '../kernels/spatial/rectangle.js'
 import { probePyramid } from '../kernels/terrain/pyramid/surface.js'
 import { checkMeasure } from '../kernels/terrain/stamp-checks.js'
 import { probe, readPlace } from '../kernels/terrain/surface.js'
@@ -42,7 +43,7 @@ export function findPlants(world: World, options: FindPlantsOptions): Plant[] {
   const chosen = all.filter(({ species }) => options.batches?.includes(species.batch) ?? true)
   for (const planting of chosen) if (planting.urgent) seatChanged(planting, Infinity)
   return chosen
-    .flatMap((planting) => plantsIn(planting, [u - radius, v - radius, u + radius, v + radius]))
+    .flatMap((planting) => plantsIn(planting, grow(rectangleAt(u, v), radius)))
     .filter((plant) => away(plant) <= radius)
     .sort((a, b) => away(a) - away(b))
     .slice(0, limit)

@@ -6,11 +6,15 @@ import { refuseEntity } from '../core/entities.js'
 import { peek, use } from '../core/features.js'
 import { detecting } from '../features/detectors/feature.js'
 import { readVolume } from '../features/detectors/volumes.js'
-import { indexingBounds, moverTreeOf, stillTreeOf } from '../features/visibility/bounds-index.js'
+import { bounding } from '../features/visibility/bounds.js'
+import { stillTreeOf } from '../features/visibility/bounds-tree.js'
 import { findViewer, seenBy, viewing } from '../features/visibility/viewers.js'
 import { crossTree, idOfCrossing, levelAfter } from '../kernels/interest/crossings.js'
+import type { MoverGrid } from '../kernels/interest/mover-grid.js'
+import { findNearBox } from '../kernels/interest/mover-grid.js'
+import { findReachedMovers, idOfReached, levelOfReached, walkRayAmongMovers } from '../kernels/interest/mover-search.js'
 import { FORM, IN_SHAPE, NO_FORM, NO_SHAPE } from '../kernels/interest/shape.js'
-import { type Box, type Point, readBox, readSphere } from '../kernels/spatial/box.js'
+import { type Box, copyBox, nearestSquared, type Point, readBox, readSphere } from '../kernels/spatial/box.js'
 import { checkRay, rayOf, walkRay } from '../kernels/spatial/ray.js'
 import { insertBoxes } from '../kernels/spatial/tree-bulk.js'
 import { type TreeNode, visitNodes } from '../kernels/spatial/tree-picture.js'
@@ -21,6 +25,7 @@ import { checkList, copyList, IdList, push } from '../util/id-list.js'
 import { streamingOf } from './streaming.js'
 
 const sphere = new Float64Array(4)
+const area = new Float64Array(6)
 const found = new IdList()
 
 /** The entities with `SpatialBounds` whose boxes touch a sphere. */
@@ -28,10 +33,14 @@ export function queryNear(world: World, point: Point, radius: number, hits: IdLi
   const context = contextOf(world)
   readSphere(point, radius, sphere)
   if (context.settings.flat) sphere[2] = 0
-  const index = use(context, indexingBounds)
-  findInSphere(stillTreeOf(index), sphere, checkList(hits))
-  const { ids, count } = findInSphere(moverTreeOf(index), sphere, found)
-  for (let i = 0; i < count; i++) push(hits, ids[i])
+  const bounds = use(context, bounding)
+  findInSphere(stillTreeOf(bounds), sphere, checkList(hits))
+  for (let axis = 0; axis < 3; axis++) {
+    area[axis] = sphere[axis] - radius
+    area[axis + 3] = sphere[axis] + radius
+  }
+  const { ids, count } = findNearBox(bounds.movers, area, true, found)
+  for (let i = 0; i < count; i++) if (nearestSquared(bounds.boxes, ids[i] * 6, sphere) <= sphere[3]) push(hits, ids[i])
   return hits
 }
 
@@ -48,12 +57,14 @@ export function entitiesSeenBy(world: World, viewerOrDetector: number, hits: IdL
     refuseEntity('viewer or detector', viewerOrDetector, 'addViewer or addDetector')
   // One that was added by hand may not have been read yet.
   if (volume.shape[FORM] === NO_FORM) readVolume(detectors, volume)
-  const index = use(context, indexingBounds)
+  const bounds = use(context, bounding)
   hits.count = found.count = 0
-  crossTree(stillTreeOf(index), NO_SHAPE, volume.shape, found)
-  crossTree(moverTreeOf(index), NO_SHAPE, volume.shape, found)
+  crossTree(stillTreeOf(bounds), NO_SHAPE, volume.shape, found)
   for (let i = 0; i < found.count; i++)
     if (levelAfter(found.ids[i]) === IN_SHAPE) push(hits, idOfCrossing(found.ids[i]))
+  findReachedMovers(bounds.movers, volume.shape, found)
+  for (let i = 0; i < found.count; i++)
+    if (levelOfReached(found.ids[i]) === IN_SHAPE) push(hits, idOfReached(found.ids[i]))
   return hits
 }
 
@@ -87,9 +98,9 @@ export function raycast(world: World, from: Point, direction: Point, options: Ra
     if (!passes) hit = { entity, distance }
     return hit?.distance ?? maxDistance
   }
-  const index = use(context, indexingBounds)
-  walkRay(stillTreeOf(index), ray, visit)
-  walkRay(moverTreeOf(index), ray, visit)
+  const bounds = use(context, bounding)
+  walkRay(stillTreeOf(bounds), ray, visit)
+  walkRayAmongMovers(bounds.movers, ray, visit)
   return hit
 }
 
@@ -100,12 +111,22 @@ export interface TreePictureOptions {
   within?: Box
 }
 
+/** Movers lie in no tree, so one is made for the picture. */
+function treeOfMovers({ settings }: Context, { members, boxes }: MoverGrid): TreeStore {
+  const tree = createStore(settings.tree, settings.up)
+  const packed = new Float64Array(members.count * 6)
+  for (let i = 0; i < members.count; i++) copyBox(packed, i * 6, boxes, members.ids[i] * 6)
+  insertBoxes(tree, packed, members.count, (place) => place)
+  return tree
+}
+
 function treesOf(context: Context, which: TreePictureOptions['tree']): TreeStore[] {
-  if (which === 'bounds') return [stillTreeOf, moverTreeOf].map((treeOf) => treeOf(use(context, indexingBounds)))
-  const { tree, movers } = streamingOf(context.world).detectors.interest
-  const ofMovers = createStore(context.settings.tree, context.settings.up)
-  insertBoxes(ofMovers, movers.boxes.subarray(0, movers.set.count * 6), movers.set.count, (place) => place)
-  return [tree, ofMovers]
+  if (which === 'bounds') {
+    const bounds = use(context, bounding)
+    return [stillTreeOf(bounds), treeOfMovers(context, bounds.movers)]
+  }
+  const { detectors, movers } = streamingOf(context.world)
+  return [detectors.interest.tree, treeOfMovers(context, movers.grid)]
 }
 
 /** Visits the nodes of one of the world's trees, parents first; what moves comes last, as a tree of its own. It is for pictures: it allocates. */

@@ -1,8 +1,9 @@
 import type { World } from 'bitecs'
-import { plantScatters, clusterCull as system } from '../../systems/cluster-cull.js'
+import { clusterCull } from '../../systems/cluster-cull.js'
+import { plantScatters } from '../../systems/plant-scatters.js'
 import { scatterComponent } from '../core/components.js'
 import { contextOf } from '../core/context.js'
-import { bringsSystem, Stage, use } from '../core/features.js'
+import { use } from '../core/features.js'
 import { addOwnEntity } from '../core/tracking.js'
 import { landOf } from '../features/landscape/lands.js'
 import { readPlanting, scattering, speciesOf } from '../features/scatter/plantings.js'
@@ -13,7 +14,8 @@ import { checkOptions } from '../util/checks.js'
 
 export type { LandscapeScatterOptions }
 
-function add(world: World, land: number, options: LandscapeScatterOptions): number {
+/** Returns a new entity, which goes with its landscape. It streams plants out to the last of `lodDistances`. */
+export function addScatter(world: World, land: number, options: LandscapeScatterOptions): number {
   const context = contextOf(world)
   checkOptions('addScatter', options, [
     'batch',
@@ -27,6 +29,8 @@ function add(world: World, land: number, options: LandscapeScatterOptions): numb
   ])
   const plantings = use(context, scattering)
   const { rule, set, batch, builder, occluded, accept, lean } = speciesOf(plantings, landOf(context, land), options)
+  context.systems.plantScatters = plantScatters
+  context.systems.clusterCull = clusterCull
   const eid = addOwnEntity(use(context, scatterComponent), {
     ...rule,
     ...set,
@@ -40,14 +44,3 @@ function add(world: World, land: number, options: LandscapeScatterOptions): numb
   readPlanting(plantings, eid)
   return eid
 }
-
-/** Returns a new entity, which goes with its landscape. It streams plants out to the last of `lodDistances`. */
-export const addScatter: (world: World, land: number, options: LandscapeScatterOptions) => number =
-  /* @__PURE__ */ bringsSystem(add, Stage.Plant, plantScatters)
-
-/** Plants the scatters' cells, and brings every cluster's draw lists up to date for every viewer. */
-export const clusterCull: <W extends World>(world: W) => W = /* @__PURE__ */ bringsSystem(
-  system,
-  Stage.Plant,
-  plantScatters,
-)

@@ -3,7 +3,6 @@ import { groundTextureComponent, scatterComponent } from '../core/components.js'
 import { type Context, contextOf } from '../core/context.js'
 import { peek, use } from '../core/features.js'
 import { isKey, KEY_RULE, type Key } from '../core/objects.js'
-import { bringsKeeper } from '../core/saved-parts.js'
 import { landOf } from '../features/landscape/lands.js'
 import { placeStamp, type StampFields, stamping } from '../features/stamps/stamps.js'
 import { acrossAxis, type UpAxis } from '../kernels/spatial/axes.js'
@@ -58,7 +57,8 @@ function checkTargets(context: Context, clear: readonly string[] | true, paint: 
     checkChoice('a name in paint (add its ground texture first)', name, names)
 }
 
-function add(world: World, land: number, options: StampOptions): number {
+/** Lays a road, a terrace or a clearing over a landscape. Returns a new entity, and `removeEntity` undoes all of it. */
+export function addStamp(world: World, land: number, options: StampOptions): number {
   const context = contextOf(world)
   checkOptions('addStamp', options, OPTIONS)
   const { width, falloff = width, closed = false, heights = 'level', paint = {}, key, persistent = false } = options
@@ -84,10 +84,3 @@ function add(world: World, land: number, options: StampOptions): number {
   }
   return placeStamp(use(context, stamping), state, fields, persistent)
 }
-
-/** Lays a road, a terrace or a clearing over a landscape. Returns a new entity, and `removeEntity` undoes all of it. */
-export const addStamp: (world: World, land: number, options: StampOptions) => number = /* @__PURE__ */ bringsKeeper(
-  add,
-  'stamps',
-  stamping,
-)

@@ -4,19 +4,17 @@ import { markOutOfBounds } from '../../systems/mark-out-of-bounds.js'
 import { spawnDespawn } from '../../systems/spawn-despawn.js'
 import { treeTrigger } from '../../systems/tree-trigger.js'
 import { contextOf } from '../core/context.js'
-import { Stage, use } from '../core/features.js'
+import { use } from '../core/features.js'
 import { streamingFeature } from '../features/objects/feature.js'
 import type { Streaming } from '../features/objects/state.js'
 
-/** A world's streaming. The first call installs the four systems. */
+/** A world's streaming. It installs the four systems. */
 export function streamingOf(world: World): Streaming {
   const context = contextOf(world)
-  const { stages } = context
-  if (!stages[Stage.Detect]) {
-    stages[Stage.Detect] = detectorRefresh
-    stages[Stage.Trigger] = treeTrigger
-    stages[Stage.Mark] = markOutOfBounds
-    stages[Stage.Spawn] = spawnDespawn
-  }
+  const { systems } = context
+  systems.detectorRefresh = detectorRefresh
+  systems.treeTrigger = treeTrigger
+  systems.markOutOfBounds = markOutOfBounds
+  systems.spawnDespawn = spawnDespawn
   return use(context, streamingFeature)
 }

@@ -1,13 +1,14 @@
 import { addComponent, type World } from 'bitecs'
 import { DEFAULT_PIXEL_ERROR } from '../../components/viewer.js'
+import { detectorRefresh } from '../../systems/detector-refresh.js'
 import { frustumCull } from '../../systems/frustum-cull.js'
 import { viewerComponent } from '../core/components.js'
 import { contextOf } from '../core/context.js'
 import { checkEntity } from '../core/entities.js'
-import { peek, Stage, use } from '../core/features.js'
+import { peek, use } from '../core/features.js'
 import { readOffset, type Size, spreadSize } from '../core/objects.js'
 import { addOwnEntity, writeFields } from '../core/tracking.js'
-import { bounding, exposeBounds, placeBounds, readPosition } from '../features/visibility/bounds.js'
+import { bounding, placeBounds, readPosition } from '../features/visibility/bounds.js'
 import { viewing } from '../features/visibility/viewers.js'
 import type { Point } from '../kernels/spatial/box.js'
 import { checkViewpoint, type Viewpoint } from '../kernels/spatial/viewpoint.js'
@@ -40,7 +41,9 @@ export function addSpatialBounds(world: World, eid: number, options: SpatialBoun
   checkOptions('addSpatialBounds', options, ['size', 'offset', 'moves'])
   const [offsetX, offsetY, offsetZ] = readOffset(options.offset)
   const [sizeX, sizeY, sizeZ] = spreadSize(context.settings.up, options.size ?? 0, 0)
-  addComponent(world, eid, exposeBounds(bounds))
+  context.systems.detectorRefresh = detectorRefresh
+  bounds.tracked.observe()
+  addComponent(world, eid, bounds.SpatialBounds)
   writeFields(bounds.SpatialBounds, eid, {
     sizeX,
     sizeY,
@@ -62,7 +65,7 @@ export function addViewer(world: World, viewpoint: Viewpoint, options: ViewerOpt
   checkOptions('addViewer', options, ['pixelError', 'detail'])
   const pixelError = checkPositive('pixelError', options.pixelError ?? DEFAULT_PIXEL_ERROR)
   use(context, viewing)
-  context.stages[Stage.Cull] = frustumCull
+  context.systems.frustumCull = frustumCull
   return addOwnEntity(use(context, viewerComponent), { viewpoint, pixelError, detail: options.detail ? 1 : 0 })
 }
 

@@ -1,7 +1,7 @@
 import type { World } from 'bitecs'
-import { followBounds } from '../../systems/frustum-cull.js'
+import { streamFlagComponent } from '../core/components.js'
 import { type Context, contextOf, contexts, createContext, internalsOf, wasReset } from '../core/context.js'
-import { featuresBefore, Stage, use } from '../core/features.js'
+import { featuresBefore, use } from '../core/features.js'
 import { runAfterHooks, withHooks } from '../core/hooks.js'
 import {
   DEFAULT_LIMITS,
@@ -13,7 +13,6 @@ import {
   TUNING_OPTIONS,
   type Tuning,
 } from '../core/options.js'
-import { bounding } from '../features/visibility/bounds.js'
 import { checkOptions, refuse } from '../util/checks.js'
 import { misuse } from '../util/error.js'
 import { emit } from '../util/listeners.js'
@@ -28,8 +27,8 @@ export function attachNearlands<W extends World>(world: W, options: NearlandsOpt
   if (contexts.has(world)) misuse('this world is attached already. Call detachNearlands(world) first')
   const context = createContext(world, readSettings(options), readLimits(options, DEFAULT_LIMITS))
   contexts.set(world, context)
-  context.stages[Stage.Cull] = followBounds
-  use(context, bounding)
+  // bitECS tells its observers in the order of their queries. This one saves an entity, so it comes before any that may clear one.
+  use(context, streamFlagComponent).observe()
   for (const feature of featuresBefore(world)) use(context, feature)
   return world
 }

@@ -1,6 +1,8 @@
 // What the game has changed, kept until the system that owns it can tell `observeChanges`.
 
 import { acrossAxis, UNBOUNDED } from '../kernels/spatial/axes.js'
+import type { Rectangle } from '../kernels/spatial/rectangle.js'
+import { boxOver } from '../kernels/spatial/rectangle.js'
 import type { Context } from './context.js'
 import { defineFeature, peek } from './features.js'
 import { callHook } from './hooks.js'
@@ -13,24 +15,15 @@ export interface Change {
   box: number[]
 }
 
-/** Along the ground: the least x and other coordinate, then the greatest. */
-export type GroundArea = readonly number[]
-
-export const EVERYWHERE: GroundArea = [-UNBOUNDED, -UNBOUNDED, UNBOUNDED, UNBOUNDED]
-
 export const observingChanges = /* @__PURE__ */ defineFeature(() => ({
   observers: new Set<{ hear: (change: Change) => unknown }>(),
   pending: [] as Change[],
 }))
 
-export function noteChanged(context: Context, type: Change['type'], entity: number, area: GroundArea): void {
+export function noteChanged(context: Context, type: Change['type'], entity: number, area: Rectangle): void {
   const changes = peek(context, observingChanges)
   if (!changes?.observers.size) return
-  const across = acrossAxis(context.settings.up)
-  const box = [area[0], -UNBOUNDED, -UNBOUNDED, area[2], UNBOUNDED, UNBOUNDED]
-  box[across] = area[1]
-  box[across + 3] = area[3]
-  changes.pending.push({ type, entity, box })
+  changes.pending.push({ type, entity, box: boxOver(area, acrossAxis(context.settings.up), UNBOUNDED) })
 }
 
 /** For an entity that goes, whose id may be another's by the next update. */

@@ -1,4 +1,4 @@
-// Each component with data, as a feature: a world has it, and observes it, from its first use on.
+// Each component with data, as a feature: a world has it from its first use on.
 
 import { createCamera } from '../../components/camera.js'
 import { createCluster } from '../../components/cluster.js'
@@ -16,17 +16,33 @@ import { createTileMapStore } from '../../components/tile-map.js'
 import { createViewer, DEFAULT_PIXEL_ERROR } from '../../components/viewer.js'
 import { defineComponent } from './tracking.js'
 
-export const boundsComponent = /* @__PURE__ */ defineComponent(createSpatialBounds, { moves: 1 }, false)
-export const viewerComponent = /* @__PURE__ */ defineComponent(createViewer, { pixelError: DEFAULT_PIXEL_ERROR })
-export const detectorComponent = /* @__PURE__ */ defineComponent(createDetector, { needsRefresh: 1 })
+export const boundsComponent = /* @__PURE__ */ defineComponent(createSpatialBounds, { defaults: { moves: 1 } })
+export const viewerComponent = /* @__PURE__ */ defineComponent(createViewer, {
+  defaults: { pixelError: DEFAULT_PIXEL_ERROR },
+})
+export const detectorComponent = /* @__PURE__ */ defineComponent(createDetector, {
+  defaults: { needsRefresh: 1 },
+  system: { name: 'detectorRefresh', neededBy: 'a Detector', installedBy: 'addDetector' },
+})
 export const streamFlagComponent = /* @__PURE__ */ defineComponent(createStreamFlag)
 export const nodeComponent = /* @__PURE__ */ defineComponent(createSpatialNode)
-export const clusterComponent = /* @__PURE__ */ defineComponent(createCluster)
-export const patchComponent = /* @__PURE__ */ defineComponent(createTerrainPatch)
-export const landscapeComponent = /* @__PURE__ */ defineComponent(createLandscape, LANDSCAPE_DEFAULTS)
-export const scatterComponent = /* @__PURE__ */ defineComponent(createScatter)
+export const clusterComponent = /* @__PURE__ */ defineComponent(createCluster, {
+  system: { name: 'clusterCull', neededBy: 'a Cluster', installedBy: 'addCluster' },
+})
+export const patchComponent = /* @__PURE__ */ defineComponent(createTerrainPatch, {
+  system: { name: 'lodMorph', neededBy: 'a TerrainPatch', installedBy: 'addTerrainPatch' },
+})
+export const landscapeComponent = /* @__PURE__ */ defineComponent(createLandscape, {
+  defaults: LANDSCAPE_DEFAULTS,
+  system: { name: 'lodMorph', neededBy: 'a Landscape', installedBy: 'addLandscape' },
+})
+export const scatterComponent = /* @__PURE__ */ defineComponent(createScatter, {
+  system: { name: 'plantScatters', neededBy: 'a Scatter', installedBy: 'addScatter' },
+})
+export const groundTextureComponent = /* @__PURE__ */ defineComponent(createGroundTexture, {
+  system: { name: 'streamGroundTextures', neededBy: 'a GroundTexture', installedBy: 'addGroundTexture' },
+})
 export const tileComponent = /* @__PURE__ */ defineComponent(createLandscapeTile)
-export const tileMapComponent = /* @__PURE__ */ defineComponent(createTileMapStore, undefined, false)
-export const cameraComponent = /* @__PURE__ */ defineComponent(createCamera, { zoom: 1 }, false)
-export const stampComponent = /* @__PURE__ */ defineComponent(createStamp, undefined, false)
-export const groundTextureComponent = /* @__PURE__ */ defineComponent(createGroundTexture, undefined, false)
+export const tileMapComponent = /* @__PURE__ */ defineComponent(createTileMapStore)
+export const cameraComponent = /* @__PURE__ */ defineComponent(createCamera, { defaults: { zoom: 1 } })
+export const stampComponent = /* @__PURE__ */ defineComponent(createStamp)

@@ -2,6 +2,7 @@
 import { $internal, type InternalWorld, type World } from 'bitecs'
 import { show } from '../util/checks.js'
 import { type ErrorReason, misuse, NearlandsError } from '../util/error.js'
+import { createFrame, type Frame, type SystemName } from './frame.js'
 import type { StreamObject } from './objects.js'
 import type { Limits, Settings } from './options.js'
 import type { Reporter } from './progress.js'
@@ -16,26 +17,26 @@ export interface Context {
   readonly entities: Map<number, unknown>
   /** By feature. */
   readonly slots: unknown[]
-  /** The installed systems, by `Stage`. */
-  readonly stages: (System | undefined)[]
-  /** Counts the calls of `updateNearlands` while one is under way, and is 0 otherwise. */
-  update: number
-  /** The real time from which `budget.ms` counts, and the update for which it does. */
-  budgetFrom: number
-  budgetIn: number
+  /** What `updateNearlands` runs. Each `add` call puts its system here. */
+  readonly systems: Partial<Record<SystemName, System>>
+  readonly frame: Frame
 
   /** How many calls that can run hooks are under way. */
   depth: number
-  /** What features put off until the outermost of those calls ends. With `partway`, the same update goes on. */
-  readonly afterHooks: ((partway: boolean) => void)[]
+  /** What features put off until the outermost of those calls ends. With `frameGoesOn`, more systems are to come. */
+  readonly afterHooks: ((frameGoesOn: boolean) => void)[]
   /** The entity that a hook is being told of from inside `removeEntity`, or 0. */
   removing: number
   /** A detach runs these first, while the game's hooks still find every feature whole. */
   readonly beforeDetach: (() => void)[]
   /** Set once the world streams objects. */
   objectOf: ((eid: number) => StreamObject | undefined) | undefined
+  /** The same. It has each object follow its entity, if the game has moved that. */
+  followObjects: (() => void) | undefined
 
   readonly reporters: Reporter[]
+  /** What `reportOnce` has told of. */
+  readonly reported: Set<unknown>
 
   /** The last finite result of `now`, how far it was set back in all, and how often in a row it has been no number. */
   readonly clock: { last: number; setBack: number; failures: number }
@@ -47,23 +48,11 @@ export interface Context {
   detached: boolean
 }
 
-const STAGE_COUNT = 8
-
 export const contexts = new WeakMap<World, Context>()
 
 export const internalsOf = (world: World) => (world as InternalWorld)[$internal]
 
 export const wasReset = ({ world, entities }: Context): boolean => internalsOf(world)?.entityComponents !== entities
-
-/**
- * Has a component's observers hear of a removed entity before the game's do, which may clear its data. bitECS tells its
- * queries in the order of their set, and has no call for this, so the others are put at that set's end.
- */
-export function observeFirst({ world }: Context, component: object): void {
-  const { queries, componentMap } = internalsOf(world)
-  const [first] = componentMap.get(component)?.queries ?? []
-  for (const query of [...queries]) if (query !== first && queries.delete(query)) queries.add(query)
-}
 
 export const createContext = (world: World, settings: Settings, limits: Limits): Context => ({
   world,
@@ -71,16 +60,16 @@ export const createContext = (world: World, settings: Settings, limits: Limits):
   limits,
   entities: internalsOf(world).entityComponents,
   slots: [],
-  stages: new Array(STAGE_COUNT).fill(undefined),
-  update: 0,
-  budgetFrom: NaN,
-  budgetIn: 0,
+  systems: {},
+  frame: createFrame(),
   depth: 0,
   afterHooks: [],
   removing: 0,
   beforeDetach: [],
   objectOf: undefined,
+  followObjects: undefined,
   reporters: [],
+  reported: new Set(),
   clock: { last: settings.now(), setBack: 0, failures: 0 },
   teardown: [],
   detach: undefined,
@@ -105,6 +94,13 @@ export function report({ settings }: Context, error: unknown, object?: StreamObj
 /** Reports a fault of the game's that was found in a system, where a throw would stop the frame. */
 export function complain(context: Context, reason: ErrorReason, detail: string, object?: StreamObject): void {
   report(context, new NearlandsError(reason, detail), object)
+}
+
+/** The same, the first time that this world sees a subject. Without one, the subject is the message. */
+export function reportOnce(context: Context, reason: ErrorReason, detail: string, subject: unknown = detail): void {
+  if (context.reported.has(subject)) return
+  context.reported.add(subject)
+  complain(context, reason, detail)
 }
 
 /** After this many bad readings in a row, the clock is broken rather than upset. */

@@ -1,6 +1,5 @@
 // Where objects with `after` stand. Objects write it and landscapes read it, so neither imports the other.
 
-import { emit } from '../util/listeners.js'
 import { defineFeature } from './features.js'
 
 export interface Footprint {
@@ -19,28 +18,25 @@ export interface Obstacle {
 
 export interface Footprints {
   readonly byObject: Map<number, Footprint>
-  /** Hear of a new footprint with 1, and of one that has gone with -1. */
-  readonly onChange: ((footprint: Footprint, more: number) => void)[]
-  /** May name what is still missing under a footprint. */
-  readonly obstacles: ((footprint: Footprint) => Obstacle | undefined)[]
+  /** Set once the world has a landscape. */
+  lands: LandCalls | undefined
 }
 
-export const footprinting = /* @__PURE__ */ defineFeature(
-  (): Footprints => ({ byObject: new Map(), onChange: [], obstacles: [] }),
-)
+interface LandCalls {
+  /** Holds the ground under a footprint with 1, and lets it go with -1. */
+  hold(footprint: Footprint, more: number): void
+  missingUnder(footprint: Footprint): Obstacle | undefined
+  /** Whether a landscape has or had this kind. */
+  hasHad(kind: string): boolean
+}
 
-export function setFootprint(
-  { byObject, onChange }: Footprints,
-  index: number,
-  footprint: Footprint | undefined,
-): void {
+export const footprinting = /* @__PURE__ */ defineFeature((): Footprints => ({ byObject: new Map(), lands: undefined }))
+
+export function setFootprint({ byObject, lands }: Footprints, index: number, footprint: Footprint | undefined): void {
   const old = byObject.get(index)
   // The new one first, so that ground under both is never let go.
-  if (footprint) emit(onChange, footprint, 1)
-  if (old) emit(onChange, old, -1)
+  if (footprint) lands?.hold(footprint, 1)
+  if (old) lands?.hold(old, -1)
   if (footprint) byObject.set(index, footprint)
   else byObject.delete(index)
 }
-
-export const missingUnder = ({ obstacles }: Footprints, footprint: Footprint): Obstacle | undefined =>
-  obstacles.reduce<Obstacle | undefined>((found, find) => found ?? find(footprint), undefined)

@@ -7,23 +7,28 @@ import type { StreamObject } from './objects.js'
 
 /**
  * Runs work that can call hooks. Releases, aborts and a detach wait for the outermost call to end, so that none of them
- * pulls anything from under a hook. With `partway`, shared assets outlast the call: the same update may yet want them.
+ * pulls anything from under a hook. With `frameGoesOn`, shared assets outlast the call.
  */
-export function withHooks<State>(context: Context, work: (state: State) => void, state: State, partway = false): void {
+export function withHooks<State>(
+  context: Context,
+  work: (state: State) => void,
+  state: State,
+  frameGoesOn = false,
+): void {
   context.depth++
   try {
     work(state)
   } finally {
     if (context.depth === 1) {
-      runAfterHooks(context, partway)
+      runAfterHooks(context, frameGoesOn)
       context.detach?.()
     }
     context.depth--
   }
 }
 
-export function runAfterHooks({ afterHooks }: Context, partway: boolean): void {
-  for (let i = afterHooks.length - 1; i >= 0; i--) afterHooks[i](partway)
+export function runAfterHooks({ afterHooks }: Context, frameGoesOn: boolean): void {
+  for (let i = afterHooks.length - 1; i >= 0; i--) afterHooks[i](frameGoesOn)
 }
 
 /** The context for a streaming system, which cannot run inside another one's hook. */

@@ -56,7 +56,10 @@ export interface Kind<Asset = unknown, Data = unknown, Saved = unknown> {
   /** The library removes the entity afterwards. */
   despawn?(eid: number, object: StreamObject<Data>): void
   release?(asset: Asset, object: StreamObject<Data>): void
-  /** The game moves these entities, and they are found where they went. */
+  /**
+   * An object follows its entity once the game moves that. With true, so does the place that `spawn` gives it, and a
+   * change of height alone. With false it never does, as for a sprite that only shakes.
+   */
   moves?: boolean
   /** Kinds of objects, grids or landscapes. It wants those that lie under it, and spawns once they have, or have failed. */
   after?: readonly string[]
@@ -64,8 +67,6 @@ export interface Kind<Asset = unknown, Data = unknown, Saved = unknown> {
   whole?: boolean
   /** What a loaded asset counts against `cache.bytes`. */
   bytes?(asset: Asset): number
-  /** For a library: this definition holds only until the game gives its own, or one for '*'. */
-  fallback?: boolean
 }
 
 export const isKey = (key: unknown): key is Key => typeof key === 'string' || Number.isSafeInteger(key)

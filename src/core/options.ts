@@ -21,7 +21,7 @@ export interface Tuning {
   refreshMs?: number
   /**
    * Promises in flight (16); spawns, and despawns, in one update (64); real milliseconds for one update (2); and
-   * entities that gain or lose `OutOfBounds` in one update (Infinity).
+   * entities that gain or lose `OutOfBounds` in one update (4,096).
    */
   budget?: { loads?: number; spawns?: number; ms?: number; tags?: number }
   /**
@@ -63,7 +63,7 @@ export const TUNING_OPTIONS = ['refreshMs', 'budget', 'cache', 'retry']
 
 export const DEFAULT_LIMITS: Limits = {
   refreshMs: 100,
-  budget: { loads: 16, spawns: 64, ms: 2, tags: Infinity },
+  budget: { loads: 16, spawns: 64, ms: 2, tags: 4096 },
   cache: { min: 0, max: 256, ms: 5000, bytes: Infinity },
   retry: { attempts: 3, ms: 250, stallMs: 30_000 },
 }

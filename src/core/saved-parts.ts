@@ -1,9 +1,10 @@
 // The parts of a save that are not the objects'. What no feature has taken lies here as JSON, so that a save passes whole
 // through a game that has not added, or no longer adds, what it belongs to.
 
-import type { Change, GroundArea } from './changes.js'
-import { type Context, complain } from './context.js'
-import { defineFeature, type Feature, use } from './features.js'
+import type { Rectangle } from '../kernels/spatial/rectangle.js'
+import type { Change } from './changes.js'
+import { type Context, reportOnce } from './context.js'
+import { defineFeature, use } from './features.js'
 
 /** Edits of one landscape, on one grid. From version 3 on a kind may have several, and later ones lie over earlier ones. */
 export interface SavedLandscape {
@@ -74,7 +75,7 @@ export type PieceKey = readonly [string, number, number]
 /** The differences of one small area. One without an area concerns every place, and never changes. */
 export interface Piece {
   readonly at: PieceKey
-  readonly area?: GroundArea
+  readonly area?: Rectangle
   write(parts: Parts): void
 }
 
@@ -118,29 +119,18 @@ function addParts(to: Parts, from: Parts): void {
 export const keeping = /* @__PURE__ */ defineFeature(() => ({
   parts: noParts(),
   keepers: [] as Keeper[],
-  reported: new Set<string>(),
 }))
-
-const keepersByPart = new Map<keyof Parts, Feature<unknown>>()
-
-/** Returns `call` as it is. A game that bundles it gets that part of a save back, though it has not called it yet. */
-export function bringsKeeper<Call>(call: Call, part: keyof Parts, feature: Feature<unknown>): Call {
-  keepersByPart.set(part, feature)
-  return call
-}
 
 /** Hands parts to the features that they belong to. The rest waits. */
 export function takeParts(context: Context, parts: Parts): void {
   const kept = use(context, keeping)
-  for (const [part, feature] of keepersByPart) if (parts[part].length > 0) use(context, feature)
   addParts(kept.parts, parts)
   for (const keeper of kept.keepers) keeper.take(kept.parts)
 }
 
 /** Reports what of a save does not fit, once for each world. */
 export function reportUnfit(context: Context, problem: string): void {
-  const { reported } = use(context, keeping)
-  if (reported.size < reported.add(problem).size) complain(context, 'save', problem)
+  reportOnce(context, 'save', problem)
 }
 
 /** Of equal entries the last stays, so that loading a save twice does not double it. */

@@ -17,6 +17,8 @@ import { growStore, resetFields } from '../../components/store.js'
 import { addToSet, createIdSet, type IdSet, inSet, membersOf, removeFromSet } from '../util/id-set.js'
 import { type Context, wasReset } from './context.js'
 import { defineFeature, type Feature } from './features.js'
+import type { ExpectedSystem } from './frame.js'
+import { expectSystem } from './systems.js'
 
 type Observer = (eid: number) => void
 type Fields = Record<string, unknown[]>
@@ -27,7 +29,7 @@ export interface Tracked<Component extends object> {
   readonly members: IdSet
   /** The members that the library made. A detach removes these, and takes only the component from the rest. */
   readonly own: IdSet
-  /** Each observed component costs every `removeEntity`, so one that the game cannot have yet may go without. */
+  /** Each observed component costs every `removeEntity`, so that begins with `watch`, or when the game takes it. */
   observed: boolean
   observe(): void
   /** The owning feature's observers. `removed` runs inside bitECS's `removeEntity`. */
@@ -75,11 +77,17 @@ export function writeFields(component: object, eid: number, values: object): voi
   }
 }
 
-/** A component of which each world has its own. `defaults` are the fields that start as other than 0. */
+interface ComponentOptions {
+  /** The fields that start as other than 0. */
+  defaults?: object
+  /** The system without which it does nothing. */
+  system?: Pick<ExpectedSystem, 'name' | 'neededBy' | 'installedBy'>
+}
+
+/** A component of which each world has its own. */
 export function defineComponent<Component extends object>(
   create: () => Component,
-  defaults?: object,
-  observed = true,
+  { defaults, system }: ComponentOptions = {},
 ): Feature<Tracked<Component>> {
   const feature = defineFeature((context): Tracked<Component> => {
     const { world } = context
@@ -103,7 +111,7 @@ export function defineComponent<Component extends object>(
       if (!tracked.observed) observers.push(...observeComponent(tracked, defaults))
       tracked.observed = true
     }
-    if (observed) tracked.observe()
+    if (system) expectSystem(context, { ...system, isNeeded: () => members.count > 0 })
     context.teardown.push(() => {
       for (const eid of wasReset(context) ? [] : membersOf(members)) {
         if (inSet(own, eid)) removeEntity(world, eid)
@@ -118,6 +126,7 @@ export function defineComponent<Component extends object>(
 
 /** Sets a component's observers, and tells `added` of the entities that have it already, which bitECS would not. */
 export function watch(tracked: Tracked<object>, added: Observer, removed: Observer): void {
+  tracked.observe()
   tracked.added = added
   tracked.removed = removed
   for (const eid of membersOf(tracked.members)) added(eid)
@@ -126,6 +135,7 @@ export function watch(tracked: Tracked<object>, added: Observer, removed: Observ
 /** A new entity of the library's own, with these fields. */
 export function addOwnEntity(tracked: Tracked<object>, fields: object): number {
   const { context, component } = tracked
+  tracked.observe()
   const eid = addEntity(context.world)
   addToSet(tracked.own, eid)
   addComponent(context.world, eid, component)

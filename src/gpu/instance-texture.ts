@@ -1,6 +1,7 @@
 // A batch's instances in one texture. Each cluster has a block: two texels for its origin and its step, then only the
 // slots that are multiples of that step, so a distant cluster takes little room.
-import type { InstanceSet } from '../api/clusters.js'
+
+import type { InstanceSet } from '../api/index.js'
 import type { Batch, ClusterState } from '../features/clusters/state.js'
 import type { InstanceLayout } from '../kernels/clusters/instance-layout.js'
 import type { InstanceStore } from '../kernels/clusters/instance-store.js'

@@ -1,11 +1,13 @@
 // The server's record of how the world differs: pieces of the land and the maps in a tree, and a log of what concerns everyone.
 
-import { type Change, EVERYWHERE, type GroundArea, observingChanges } from '../core/changes.js'
+import { type Change, observingChanges } from '../core/changes.js'
 import { use } from '../core/features.js'
 import type { Key } from '../core/objects.js'
 import { type Holder, keeping, noParts, type Piece } from '../core/saved-parts.js'
 import type { Streaming } from '../features/objects/state.js'
 import { acrossAxis, UNBOUNDED } from '../kernels/spatial/axes.js'
+import type { Rectangle } from '../kernels/spatial/rectangle.js'
+import { boxOver, EVERYWHERE, groundUnder, touches } from '../kernels/spatial/rectangle.js'
 import { SpatialTree } from '../kernels/spatial/spatial-tree.js'
 import { cursorOver, KEY_DESTROYED, KEY_FREED, PIECE, writeCount, writeText } from './bytes.js'
 
@@ -19,7 +21,7 @@ export interface Entry {
 
 interface KnownPiece {
   readonly at: Piece['at']
-  area: GroundArea | undefined
+  area: Rectangle | undefined
   text: string
   /** Its id in the tree, or -1. */
   readonly id: number
@@ -48,7 +50,7 @@ export interface Differences {
 }
 
 export function createDifferences(streaming: Streaming): Differences {
-  const { context, listeners } = streaming
+  const { context, parts } = streaming
   const differences: Differences = {
     streaming,
     holders: new Map(),
@@ -62,7 +64,7 @@ export function createDifferences(streaming: Streaming): Differences {
     changedKeys: new Set(streaming.differences.destroyed),
   }
   use(context, observingChanges).observers.add({ hear: (change) => void differences.changes.push(change) })
-  for (const list of [listeners.keyDestroyed, listeners.keyFreed]) list.push((key) => differences.changedKeys.add(key))
+  parts.server = { noteKey: (key) => differences.changedKeys.add(key) }
   return differences
 }
 
@@ -91,11 +93,8 @@ export function trimLog(differences: Differences): void {
   differences.log = [...latest.values()].sort((a, b) => a.version - b.version)
 }
 
-function boxOf({ streaming }: Differences, area: GroundArea): Float64Array {
-  const across = acrossAxis(streaming.context.settings.up)
-  const box = new Float64Array(6).fill(-UNBOUNDED / 2, 0, 3).fill(UNBOUNDED / 2, 3)
-  for (const [i, edge] of area.entries()) box[(i >> 1) * 3 + (i & 1) * across] = edge
-  return box
+function boxOf({ streaming }: Differences, area: Rectangle): Float64Array {
+  return Float64Array.from(boxOver(area, acrossAxis(streaming.context.settings.up), UNBOUNDED / 2))
 }
 
 /** Without `write`, the piece is empty now. */
@@ -125,13 +124,12 @@ function record(
   }
 }
 
-function rescan(differences: Differences, holder: Holder, known: KnownHolder, areas: GroundArea[]): void {
-  const touches = (area: GroundArea): boolean =>
-    areas.some((other) => other[0] <= area[2] && other[1] <= area[3] && other[2] >= area[0] && other[3] >= area[1])
-  const pieces = holder.pieces().filter(({ area }) => !area || touches(area))
+function rescan(differences: Differences, holder: Holder, known: KnownHolder, areas: Rectangle[]): void {
+  const hasChanged = (area: Rectangle | undefined): boolean => !area || areas.some((other) => touches(other, area))
+  const pieces = holder.pieces().filter(({ area }) => hasChanged(area))
   const present = new Set(pieces.map(({ at }) => JSON.stringify(at)))
   for (const [name, { at, area }] of known.pieces)
-    if (!present.has(name) && (!area || touches(area))) record(differences, holder, known, { at, area })
+    if (!present.has(name) && hasChanged(area)) record(differences, holder, known, { at, area })
   for (const piece of pieces)
     if (piece.area || !known.pieces.has(JSON.stringify(piece.at))) record(differences, holder, known, piece)
 }
@@ -145,7 +143,7 @@ export function catchUp(differences: Differences): void {
     const known = holders.get(name) ?? { state: undefined, eid: 0, pieces: new Map() }
     const own = changes.filter(({ type, entity }) => type === holder.type && entity === holder.eid)
     const isSame = known.state === holder.state && known.eid === holder.eid
-    const areas = isSame ? own.map(({ box }) => [box[0], box[across], box[3], box[across + 3]]) : [EVERYWHERE]
+    const areas = isSame ? own.map(({ box }) => groundUnder(box, across)) : [EVERYWHERE]
     holders.set(name, Object.assign(known, { state: holder.state, eid: holder.eid }))
     if (areas.length > 0) rescan(differences, holder, known, areas)
   }

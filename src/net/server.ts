@@ -4,7 +4,7 @@ import { complain, contextOf } from '../core/context.js'
 import { discard, refuseEntity } from '../core/entities.js'
 import { defineFeature, peek, use } from '../core/features.js'
 import { systemContextOf, withHooks } from '../core/hooks.js'
-import { listening } from '../features/detectors/events.js'
+import { sendingEvents } from '../features/detectors/events.js'
 import { keepMembers } from '../features/detectors/volumes.js'
 import { checkFunction, checkOptions, refuse } from '../util/checks.js'
 import { misuse } from '../util/error.js'
@@ -139,7 +139,7 @@ function gather({ clients, byDetector, near, everywhere, differences: { streamin
         byDetector[volume.eid] = byDetector[volume.eid]?.filter((other) => other !== client)
     }
   }
-  const members = peek(streaming.context, listening)?.members
+  const members = peek(streaming.context, sendingEvents)?.members
   for (let link = 3; members && link < members.end; link += 3) {
     const detector = members.links[link]
     const own = detector < byDetector.length ? byDetector[detector] : undefined

@@ -1,7 +1,7 @@
-// It takes the classes as the game does, with their systems. The worker's side never imports this.
+// Makes instance sets and terrains of a worker's results. The worker's side never imports this.
 
-import { InstanceSet } from '../api/clusters.js'
-import { Terrain } from '../api/patches.js'
+import { InstanceSet } from '../kernels/clusters/instance-set.js'
+import { Terrain } from '../kernels/terrain/terrain.js'
 import { isPlain, mapInside, type Packed } from './messages.js'
 
 export function unpack(value: unknown): unknown {

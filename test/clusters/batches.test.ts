@@ -172,8 +172,8 @@ test('a batch follows removals and setComponent, and refuses a cluster with othe
     expect(() => new InstanceSet({ ...SHAPE, ...LEVELS, lodKeep, transforms: [] })).toThrow(/lodKeep/)
 })
 
-test.each([1, 0.5])('with reuseHandles and the density %d, a set that churns does not grow', (density) => {
-  const set = new InstanceSet({ ...SHAPE, transforms: new Float32Array(500), reuseHandles: true, density })
+test.each([1, 0.5])('with the density %d, a set that churns does not grow', (density) => {
+  const set = new InstanceSet({ ...SHAPE, transforms: new Float32Array(500), density })
   for (let i = 0; i < 5000; i++) {
     expect([set.remove(i % 100), set.has(i % 100), set.add([i, 0, 0, 1, 0]), set.has(i % 100)]).toEqual([
       true,

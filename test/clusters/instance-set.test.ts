@@ -73,13 +73,16 @@ test('culls, detail levels and nearby instances equal brute force through edits 
     const viewpoints = [new Viewpoint(), new Viewpoint()]
     const viewers = viewpoints.map((viewpoint) => addViewer(world, viewpoint))
     let nextHandle = count
+    const freed = []
 
     for (let frame = 0; frame < 8; frame++) {
       for (let edit = 0; frame > 0 && edit < 50; edit++) {
         const [handle, point, roll] = [random.int(nextHandle), pointOf(random), random()]
-        if (roll < 0.3) expect(set.remove(handle)).toBe(model.delete(handle))
-        else if (roll < 0.6 && model.has(handle)) set.move(handle, floats(model.set(handle, point).get(handle)))
-        else model.set(set.add(floats(point), [nextHandle++]), point)
+        if (roll < 0.3) {
+          if (model.has(handle)) freed.push(handle)
+          expect(set.remove(handle)).toBe(model.delete(handle))
+        } else if (roll < 0.6 && model.has(handle)) set.move(handle, floats(model.set(handle, point).get(handle)))
+        else model.set(set.add(floats(point), [freed.pop() ?? nextHandle++]), point)
       }
       if (random() < 0.4) await builder.finish()
       const views = viewpoints.map((viewpoint) => look(pointOf(random).slice(0, 3), [0, 0, 0], { up, viewpoint }))

@@ -112,7 +112,7 @@ test('accept is asked once for each plant, a slice at a time, and renames none',
   const accept = ({ x, y }) => asked.push(`${x},${y}`) > 0 && Math.abs(y) > 4
   const { world, near, step, scatter, go } = await wood({ accept })
   expect(near()).toEqual(plain.near().filter(({ y }) => Math.abs(y) > 4))
-  expect([new Set(asked).size, saveState(world).version]).toEqual([asked.length, 1])
+  expect([new Set(asked).size, saveState(world).scatters]).toEqual([asked.length, []])
   expect(asked.length).toBe(plantsOf(plain.world).length)
   await go(5000)
   tuneNearlands(world, { budget: { ms: 0 } })

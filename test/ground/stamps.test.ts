@@ -122,7 +122,7 @@ test.each(['level', 'keep'])('no plant stands on a road that %ss the heights, an
   removeEntity(world, road)
   await settle()
   expect(names().sort()).toEqual(before.map(({ name }) => name).sort())
-  expect(saveState(world).version).toBe(1)
+  expect(saveState(world).scatters).toEqual([])
 })
 
 test('an edit is a difference from the stamped ground, so a pit stays a pit', async () => {

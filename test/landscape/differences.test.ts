@@ -105,7 +105,7 @@ test('a hole takes only the plants over it, and filling it keeps what the game a
   expect(plantsOf(world).filter(({ z }) => z !== 10)).toMatchObject([{ x: 300, y: 300, z: 100 }])
 })
 
-test('a Scatter added by hand plants the same through clusterCull, and afresh when a field changes', async () => {
+test('a Scatter added by hand plants the same through plantScatters, and afresh when a field changes', async () => {
   const { world, settle } = createTestWorld()
   const landscape = near.addLandscape(world, { heights: sourceOf(() => 10) })
   near.addDetector(world, { at: AT, radius: 60, kinds: ['pine', 'landscape'] })
@@ -117,7 +117,7 @@ test('a Scatter added by hand plants the same through clusterCull, and afresh wh
   const names = (of) => plantsOf(of).map(({ name }) => name)
   for (const density of [0.02, 0.015]) {
     Scatter.density[eid] = density
-    for (let i = 0; i < 5; i++) near.clusterCull(world)
+    for (let i = 0; i < 5; i++) near.plantScatters(world)
     expect(names(world)).toEqual(names((await start({ pine: { density } })).world))
   }
 })

@@ -62,7 +62,7 @@ test('the version 2 fixture opens whole, and is what those edits write; a save f
   await near.editLandscape(kit.world, kit.land, kit.box(-500, -500, 500, 500), (height, { x, y }) =>
     y !== 4 ? height : x === 3 ? 7.5 : x === 4 ? NaN : height,
   )
-  expect(near.saveState(kit.world)).toEqual({ ...fixture, scatters: [] })
+  expect(near.saveState(kit.world)).toEqual({ ...fixture, version: 3, scatters: [] })
   const other = flat()
   near.loadState(other.world, fixture)
   other.aim(3, 4, 12)
@@ -80,7 +80,7 @@ test('a bad edit changes nothing, and one where the source has nothing fine stil
     /edit at \(5, 0, 10\)/,
   )
   await expect(near.editLandscape(world, land, box(0, 0, 1e4, 1e4), () => 0)).rejects.toMatchObject({ reason: 'limit' })
-  expect(near.saveState(world).version).toBe(1)
+  expect(near.saveState(world).landscapes).toEqual([])
   await near.editLandscape(world, land, box(3, 3, 3, 3), (height) => height - 4)
   kit.aim(0, 0, 20)
   await kit.settle()

@@ -4,6 +4,8 @@ import { createArea, markChanged, slotsNear, takeChanged } from '../../src/kerne
 import { ALL_CELLS, crossCells } from '../../src/kernels/interest/cells.ts'
 import { idOfCrossing, levelAfter, levelBefore } from '../../src/kernels/interest/crossings.ts'
 import * as I from '../../src/kernels/interest/interest.ts'
+import { createMoverGrid, setMember } from '../../src/kernels/interest/mover-grid.ts'
+import { crossMovers, idOfReached, levelOfReached } from '../../src/kernels/interest/mover-search.ts'
 import { BOX, createShape, EXTENT, FORM, HALF, MARGIN, NO_FORM, SPHERE } from '../../src/kernels/interest/shape.ts'
 import { IdList } from '../../src/util/id-list.ts'
 import { seeded } from '../support/random.ts'
@@ -22,18 +24,18 @@ function reshape(shape, random, far = 0) {
   shape.fill((shape[EXTENT] = random.pick([8, 40, 60, 200])), HALF, HALF + 3)
 }
 
-test.each([0, 1, 2, 3, 4, 5])('areas that creep, run and jump know of every still and moving box: seed %i', (seed) => {
+test.each([0, 1, 2, 3, 4, 5])('areas that creep, run and jump know of every box: seed %i', (seed) => {
   const random = seeded(seed)
   const far = seed % 3 === 2 ? 1e9 : 0
   const interest = I.createInterest(seed & 1 ? 'octree' : 'quadtree', 'z')
-  const [found, reaching] = [new IdList(), new IdList()]
-  const [still, movers] = [new Map(), new Map()]
+  const found = new IdList()
+  const still = new Map()
   const areas = Array.from({ length: seed < 2 ? 3 : 14 }, () => createArea({ levels: new Map(), speed: 0.5 }))
   const newBox = () => {
     const [x, y, half] = [far + random.between(-200, 200), random.between(-200, 200), random() ** 8 * 40]
     return Float64Array.of(x - half, y - half, -half, x + half, y + half, half)
   }
-  const forget = (id) => [still, movers, ...areas.map(({ levels }) => levels)].map((map) => map.delete(id))
+  const forget = (id) => [still, ...areas.map(({ levels }) => levels)].map((map) => map.delete(id))
   const putStill = (id) => {
     forget(id)
     still.set(id, newBox())
@@ -43,7 +45,7 @@ test.each([0, 1, 2, 3, 4, 5])('areas that creep, run and jump know of every stil
     }
   }
   for (let id = 0; id < 600; id++) putStill(id)
-  const counts = { listed: 0, skipped: 0 }
+  let listed = 0
   for (let step = 0; step < 150; step++) {
     for (const area of areas) {
       const roll = step === 0 ? 0 : random()
@@ -56,39 +58,68 @@ test.each([0, 1, 2, 3, 4, 5])('areas that creep, run and jump know of every stil
     }
     const id = random.int(600)
     if (random() < 0.2) putStill(id)
-    else if (random() < 0.1) I.removeItem(interest, id, forget(id))
-    else if (random() < 0.5) movers.set(id, newBox(forget(id)))
-    for (const [id, box] of movers) {
-      const stride = random.between(-1, 1)
-      box.set([box[0] + stride], 0)
-      box.set([box[3] + stride], 3)
-      I.placeMover(interest, id, box, 0)
-    }
+    else if (random() < 0.1) I.removeStill(interest, id, forget(id))
     if (step % 3 === 1) continue
     for (let area = takeChanged(interest.areas); area; area = takeChanged(interest.areas)) {
       for (const crossing of I.moveArea(interest, area, area.shape, found).ids.subarray(0, found.count)) {
         expect(levelBefore(crossing)).toBe(area.levels.get(idOfCrossing(crossing)) ?? 0)
         area.levels.set(idOfCrossing(crossing), levelAfter(crossing))
       }
-      counts.listed += +(area.neighbours.skin > 0 && area.neighbours.path > 0)
+      listed += +(area.neighbours.skin > 0 && area.neighbours.path > 0)
     }
-    for (const place of I.listDueMovers(interest, found).ids.subarray(0, found.count)) {
-      const id = interest.movers.set.ids[place]
-      for (const { levels } of areas) levels.delete(id)
-      for (const entry of I.measureMover(interest, place, reaching).ids.subarray(0, reaching.count))
-        interest.areas.bySlot[entry >> 2].levels.set(id, entry & 3)
-    }
-    counts.skipped += movers.size - found.count
     for (const { shape, levels } of areas) {
-      const wrong = [...still, ...movers].filter(([id, box]) => (levels.get(id) ?? 0) !== levelByHand(shape, box))
+      const wrong = [...still].filter(([id, box]) => (levels.get(id) ?? 0) !== levelByHand(shape, box))
       expect(wrong, `step ${step}`).toEqual([])
     }
   }
-  // Both short cuts were taken. Among many areas one is nearly always jumping, which makes every mover due.
-  expect(Math.min(counts.listed, seed < 2 ? counts.skipped : Infinity)).toBeGreaterThan(10)
+  // The short cut was taken.
+  expect(listed).toBeGreaterThan(10)
   for (const area of areas) markChanged(interest.areas, Object.assign(area, { shape: createShape() }))
   for (const area of areas) I.moveArea(interest, area, area.shape, found)
   expect(slotsNear(interest.areas, newBox(), 0)).toEqual([])
+})
+
+test.each([
+  { count: 10, spread: 200, far: 0 },
+  { count: 900, spread: 200, far: 0 },
+  { count: 900, spread: 200, far: 1e9 },
+  { count: 900, spread: 5000, far: 0 },
+  { count: 300, spread: 0, far: 0 },
+])('the grid of movers tells each shape of all that has crossed it: %o', ({ count, spread, far }) => {
+  const random = seeded(count + spread)
+  const grid = createMoverGrid(1)
+  grid.boxes = new Float64Array(count * 6)
+  const boxOf = (id) => grid.boxes.subarray(id * 6, id * 6 + 6)
+  const members = new Set()
+  const eyes = Array.from({ length: 6 }, () => ({ shape: createShape(), reached: new IdList(), levels: new Map() }))
+  let crossings = 0
+  for (let step = 0; step < 60; step++) {
+    for (let id = 0; id < count; id++) {
+      if (step > 0 && random() > 0.2) continue
+      // A few are far larger than the rest.
+      const half = random() ** 30 * 500
+      const [x, y] = [far + random.between(-spread, spread), random.between(-spread, spread)]
+      boxOf(id).set([x - half, y - half, -half, x + half, y + half, half])
+      if (random() < 0.9) members.add(id)
+      else members.delete(id)
+      setMember(grid, id, members.has(id))
+    }
+    grid.version++
+    for (const { shape, reached, levels } of eyes) {
+      if (step % 7 === 0) reshape(shape, random, far)
+      const crossed = crossMovers(grid, shape, reached, new IdList())
+      const expected = new Map([...members].map((id) => [id, levelByHand(shape, boxOf(id))]).filter(([, at]) => at))
+      const changed = [...new Set([...levels.keys(), ...expected.keys()])].filter(
+        (id) => levels.get(id) !== expected.get(id),
+      )
+      expect(new Set(crossed.ids.subarray(0, crossed.count))).toEqual(new Set(changed))
+      levels.clear()
+      for (const one of reached.ids.subarray(0, reached.count)) levels.set(idOfReached(one), levelOfReached(one))
+      expect(levels).toEqual(expected)
+      crossings += changed.length
+    }
+  }
+  expect(crossings).toBeGreaterThan(10)
 })
 
 test('the cells of a grid cross as their boxes do', () => {

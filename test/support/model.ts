@@ -84,8 +84,10 @@ export function createModel(seed) {
     () => {
       const entry = anyAlive()
       if (!entry) return
-      forget(entry.object.key)
-      removeEntity(kit.world, entry.eid)
+      verb(() => removeEntity(kit.world, entry.eid))
+      // One whose own `spawn` is still running is owed no despawn.
+      if (entry.expelled === undefined) forget(entry.object.key)
+      else check(alive.get(entry.object.key) !== entry, `${entry.object.key} was removed without its despawn`)
     },
     () => near.saveState(kit.world),
   ]

@@ -31,7 +31,7 @@ test('turns New into Old, and Old into OutOfBounds', () => {
 })
 // #endregion
 
-test('caches what is spawned, aborts what is loading, drops what is queued, and ends the refresh', async () => {
+test('caches what is spawned, aborts what is loading, and ends the refresh', async () => {
   const { world, define, place, step, loader, detector, moveTo, player } = createScene({
     budget: { loads: 1 },
     cache: {},
@@ -46,7 +46,7 @@ test('caches what is spawned, aborts what is loading, drops what is queued, and 
   Detector.needsRefresh[detector] = 1
   treeTrigger(world)
   const states = () => ['spawned', 'loading', 'queued'].map((key) => explainObject(world, key).state)
-  expect([states(), loader.of('loading').signal.aborted]).toEqual([['spawned', 'loading', 'queued'], false])
+  expect([states(), loader.of('loading').signal.aborted]).toEqual([['spawned', 'loading', 'dormant'], false])
 
   markOutOfBounds(world)
 

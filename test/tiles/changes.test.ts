@@ -120,7 +120,7 @@ test('a change respawns nothing, leaves the file alone, and takes no room once i
   expect([counts.spawns, getTile(world, map, 'Ground', 1, 0), saveState(world).version]).toEqual([9, 2 ** 31 + 30, 3])
   expect(tilesAt(file, { x: 20, y: 4 })[0].tile.id).toBe(7)
   setTile(world, map, 'Ground', 1, 0, 8)
-  expect(saveState(world)).toEqual({ format: 'nearlands', version: 1, destroyed: [], saved: [], objects: [] })
+  expect(saveState(world)).toEqual(saveState(createTestWorld().world))
 })
 
 test('50,000 scattered changes take under 300 kB', async () => {
@@ -191,7 +191,7 @@ test('bad input names what exists, and changes nothing', async () => {
     0,
     ['no noise'],
   ])
-  expect(saveState(world).version).toBe(1)
+  expect(saveState(world).tileMaps).toBeUndefined()
 })
 
 test('in a world, cells count from its origin; an unread region is unknown, blocks, and takes changes', async () => {

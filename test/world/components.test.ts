@@ -23,7 +23,8 @@ test('a cluster, a patch and a viewer that are added by hand are processed, and 
   const [owner] = Array.from({ length: 300 }, () => addEntity(world))
   const [cluster, patch, viewer] = [Cluster, TerrainPatch, Viewer].map((component) => addEntity(world, component))
   Viewer.viewpoint[viewer] = new near.Viewpoint().setRect(0, 0, 100, 100, 720)
-  near.updateNearlands(world)
+  const update = () => near.lodMorph(near.clusterCull(near.updateNearlands(world)))
+  update()
   Cluster.instances[cluster] = new near.InstanceSet({
     transforms: [10, 10, 0, 1, 0],
     layout: 'point',
@@ -31,7 +32,7 @@ test('a cluster, a patch and a viewer that are added by hand are processed, and 
   })
   TerrainPatch.terrain[patch] = new near.Terrain({ heights: new Float32Array(81).fill(3) })
   Cluster.owner[cluster] = TerrainPatch.owner[patch] = owner
-  near.updateNearlands(world)
+  update()
   expect([
     listOf(near.drawRanges(world, cluster)),
     TerrainPatch.version[patch],

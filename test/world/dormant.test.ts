@@ -132,33 +132,31 @@ test("a pin keeps an object and its region, and opens a grid's cell, until the l
   }
 })
 
-test.each(['before', 'after', 'region'])('freshData takes the present data of a map that is added %s', async (when) => {
-  const fill = (world, data) =>
-    N.addObjects(world, [
-      when === 'region'
-        ? { key: 'home', kind: 'house', x: 9, y: 0, data }
-        : { key: 'ann', kind: 'villager', x: 9, y: 0, data },
-    ])
-  const old = createTown()
-  fill(old.world, 'helo')
-  await old.go(0)
-  N.moveObject(old.world, 'ann', { x: 500, y: 0 })
-  for (const [options, line] of [
-    [undefined, 'helo'],
-    [{ freshData: true }, 'hello'],
-  ]) {
+test.each(['before', 'after', 'region'])(
+  'what has moved takes the present data of a map that is added %s',
+  async (when) => {
+    const fill = (world, data) =>
+      N.addObjects(world, [
+        when === 'region'
+          ? { key: 'home', kind: 'house', x: 9, y: 0, data }
+          : { key: 'ann', kind: 'villager', x: 9, y: 0, data },
+      ])
+    const old = createTown()
+    fill(old.world, 'helo')
+    await old.go(0)
+    N.moveObject(old.world, 'ann', { x: 500, y: 0 })
     const { world, go, log } = createTown()
     if (when === 'before') fill(world, 'hello')
-    N.loadState(world, N.saveState(old.world), options)
+    N.loadState(world, N.saveState(old.world))
     N.pinObject(world, 'ann')
     await go(500)
     if (when !== 'before') fill(world, 'hello')
     await go(0)
-    expect(N.getObject(world, 'ann')).toMatchObject({ x: 500, data: line })
+    expect(N.getObject(world, 'ann')).toMatchObject({ x: 500, data: 'hello' })
     await go(500)
-    expect(log.at(-1)).toBe(`spawn ann undefined ${line}`)
-  }
-})
+    expect(log.at(-1)).toBe('spawn ann undefined hello')
+  },
+)
 
 test('loot that is added in reach spawns in the next update', async () => {
   const { world, go, step } = createTown()

@@ -129,18 +129,33 @@ test('a throwing spawn fails its object and releases its asset; other throws sto
   expect([scene.messages(), scene.spawned()]).toEqual([['spawn', 'save', 'despawn', 'release'], []])
 })
 
-test('an entity that the game removes is not despawned, and stays away until it has left and come back', async () => {
+test('an entity that the game removes is saved and despawned, and stays away until it has left and come back', async () => {
   const scene = createScene()
-  scene.define('hut', { load: () => 'asset', save: fail('save') })
+  const found = []
+  scene.define('hut', { load: () => 'asset', spawn: (_eid, _hut, _asset, saved) => found.push(saved), save: () => 7 })
   scene.place('hut', { a: 0 })
   await scene.step()
   removeEntity(scene.world, entityOf(scene.world, 'a'))
-  expect(scene.log).toEqual(['spawn a'])
+  expect(scene.log).toEqual(['despawn a'])
   await scene.goTo(5)
-  expect([scene.log, explainObject(scene.world, 'a').state]).toEqual([['spawn a', 'release asset'], 'removed'])
+  expect([scene.log, explainObject(scene.world, 'a').state]).toEqual([['despawn a', 'release asset'], 'removed'])
   await scene.goTo(1000)
   await scene.goTo(0)
-  expect([scene.spawned(), scene.errors]).toEqual([['a'], []])
+  expect([scene.spawned(), found, scene.errors]).toEqual([['a'], [undefined, 7], []])
+})
+
+test.each(['onLeave', 'save', 'despawn'])('an entity that its own %s removes gets each hook once', async (when) => {
+  const calls = []
+  const hook = (name) => (eid) => {
+    calls.push(name)
+    if (name === when) removeEntity(scene.world, eid)
+  }
+  const scene = createScene({}, { onLeave: hook('onLeave') })
+  scene.define('hut', { save: hook('save'), despawn: hook('despawn') })
+  scene.place('hut', { a: 0 })
+  await scene.step()
+  await scene.goTo(1000)
+  expect([calls, scene.spawned(), scene.errors]).toEqual([['onLeave', 'save', 'despawn'], [], []])
 })
 
 test('a spawn hook that destroys its own object gets one despawn after it returns', async () => {

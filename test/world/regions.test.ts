@@ -49,18 +49,17 @@ test.each(['removeEntity', 'destroyObject'])(
     scene.define('well')
     scene.place('land', { land: 0 })
     await scene.settle()
-    if (verb === 'removeEntity') removeEntity(scene.world, entityOf(scene.world, 'land'))
     removeEntity(scene.world, entityOf(scene.world, 'town'))
-    if (verb === 'destroyObject') destroyObject(scene.world, 'land')
-    await scene.step()
-    expect(scene.spawned()).toHaveLength(verb === 'removeEntity' ? 2 : 0)
+    expect(scene.spawned()).toEqual(['land'])
+    if (verb === 'removeEntity') removeEntity(scene.world, entityOf(scene.world, 'land'))
+    else destroyObject(scene.world, 'land')
     await scene.settle()
     expect([scene.log.at(-1), scene.spawned()]).toEqual(['release land', []])
   },
 )
 
 test.each(['town', undefined])(
-  'a region that comes back waits while its old contents go within the budget: key %s',
+  'a region whose entity was removed goes with its contents, and fills again when it comes back: key %s',
   async (key) => {
     const scene = createScene({ budget: { spawns: 1 } })
     let town = 0
@@ -69,10 +68,9 @@ test.each(['town', undefined])(
     addObjects(scene.world, [{ key, kind: 'town', x: 0, y: 0 }])
     await scene.settle()
     removeEntity(scene.world, town)
-    for (const [step, x] of [900, 0, 0, 0, 0, 0].entries()) {
-      await scene.goTo(x)
-      expect(scene.log.filter((line) => line.startsWith('despawn'))).toHaveLength(step + 1)
-    }
+    expect(scene.log.filter((line) => line.startsWith('despawn'))).toHaveLength(7)
+    await scene.goTo(900)
+    await scene.goTo(0)
     await scene.settle()
     expect([streamStats(scene.world).spawned, scene.errors]).toEqual([7, []])
   },

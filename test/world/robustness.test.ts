@@ -141,8 +141,9 @@ test.each(['entity', 'position'])(
     near.addDetector(world, { at: { x: 5000, y: 5000 }, radius: 50 })
     const eid = near.entityOf(near.updateNearlands(world), 'wolf')
     Position.x[eid] = 5001
+    near.updateNearlands(world)
     if (what === 'entity') removeEntity(world, eid)
-    else removeComponent(near.updateNearlands(world), eid, Position)
+    else removeComponent(world, eid, Position)
     expect(near.saveState(world).objects).toMatchObject([{ x: 5001, y: 5000 }])
   },
 )

@@ -13,6 +13,8 @@ import { expect, test } from 'vitest'
 import { createScene, fail } from '../support/scene.ts'
 
 const fixture = () => JSON.parse(readFileSync(new URL('../fixtures/save-v1.json', import.meta.url), 'utf8'))
+/** The same, as it is written today. */
+const migrated = () => ({ ...fixture(), version: 3, landscapes: [], scatters: [] })
 
 function game() {
   const scene = createScene()
@@ -30,7 +32,7 @@ function game() {
   return { ...scene, values, fill }
 }
 
-test('what the player changed is written as the version 1 fixture', async () => {
+test('what the player changed is what the version 1 fixture holds', async () => {
   const { world, values, fill, settle, Position } = game()
   fill()
   await settle()
@@ -44,7 +46,7 @@ test('what the player changed is written as the version 1 fixture', async () => 
   ])
   const save = saveState(world)
   save.saved.sort(([a], [b]) => (a < b ? 1 : -1))
-  expect(save).toStrictEqual(fixture())
+  expect(save).toStrictEqual(migrated())
 })
 
 test.each(['before', 'after'])('the version 1 fixture opens whole, %s the objects are added', async (when) => {
@@ -52,7 +54,7 @@ test.each(['before', 'after'])('the version 1 fixture opens whole, %s the object
   if (when === 'after') fill()
   loadState(world, fixture())
   if (when === 'before') fill()
-  expect(saveState(world)).toEqual(fixture())
+  expect(saveState(world)).toEqual(migrated())
   await settle()
   expect(spawned()).toEqual(['7', '__proto__', 'loot', 'wolf'])
   expect([values.get('__proto__'), values.get('7'), Position.x[entityOf(world, 'wolf')]]).toEqual([

@@ -129,7 +129,7 @@ test('a save holds the switches of layers, and one that says nothing of them lea
   const [a, b] = [createTestWorld().world, createTestWorld().world]
   N.setLayer(b, 'night', false)
   N.loadState(b, N.saveState(a))
-  expect([N.saveState(a).version, N.saveState(b).layersOff]).toEqual([1, ['night']])
+  expect([N.saveState(a).layersOff, N.saveState(b).layersOff]).toEqual([undefined, ['night']])
   for (const on of [false, true]) N.setLayer(a, 'night', on)
   N.loadState(b, N.saveState(a))
   expect(N.saveState(b).layersOff).toEqual([])

@@ -1,19 +1,19 @@
-// Adds a map's entries to a world, and defines the kinds that draw them.
+// Defines the kinds that draw a tile map, and adds what only drawing needs.
 
 import type { World } from 'bitecs'
-import { addComponent, hasComponent, observe, onAdd } from 'bitecs'
+import { addComponent, hasComponent, observe, onAdd, query } from 'bitecs'
+import { defineDefaultKind } from '../../api/default-kinds.js'
 import type { Components, Kind, ObjectInput, StreamObject } from '../../api/index.js'
-import { addObjects, componentsOf, defineKind, objectOf, removeObject, Spawned } from '../../api/index.js'
+import { addObjects, addTileMap, componentsOf, defineKind, objectOf, removeObject, Spawned } from '../../api/index.js'
 import type {
   TiledChunkData,
   TiledEntry,
-  TiledMap,
   TiledObjectData,
   TiledRegionData,
-  TiledRegions,
   TileImageData,
   TileMap,
   TileRectangle,
+  TileRegions,
 } from '../../formats.js'
 import { checkChoice, checkFunction, checkInteger, checkNames, checkOptions, refuse } from '../../util/checks.js'
 import { misuse } from '../../util/error.js'
@@ -67,6 +67,8 @@ interface Drawing {
   readonly maps: Map<string | undefined, { call: Call; styles: Style[] }>
   readonly regions: WeakMap<TiledRegionData, Call>
   readonly scrollers: Map<string, Scroller>
+  /** The definition of the kinds that the game leaves to the map. */
+  hooks: Kind<Sheet[], Data> | undefined
   /** The scrollers' kinds that have their definition. */
   readonly defined: Set<string>
   readonly animated: Placed[]
@@ -240,11 +242,13 @@ function contentsOf(drawing: Drawing, call: Call, map: TileMap, z: number, layer
     const { kind } = scrollerFor(world, drawing.scrollers, style.parallax)
     contents.push({ ...entry, kind, x: entry.x + movedX, y: entry.y + movedY, size: spans })
   }
-  const hooks = hooksOf(drawing)
+  drawing.hooks ??= hooksOf(drawing)
   for (const kind of new Set([...entries, ...contents].map((one) => one.kind))) {
-    const isOwn = drawing.scrollers.has(kind) && !drawing.defined.has(kind)
-    if (isOwn) drawing.defined.add(kind)
-    defineKind(world, kind, { ...hooks, fallback: !isOwn })
+    if (!drawing.scrollers.has(kind)) defineDefaultKind(world, kind, drawing.hooks)
+    else if (!drawing.defined.has(kind)) {
+      drawing.defined.add(kind)
+      defineKind(world, kind, { ...drawing.hooks, moves: false })
+    }
   }
   return [entries, contents]
 }
@@ -258,6 +262,7 @@ function drawingOf(world: World, call: Call): Drawing {
     maps: new Map(),
     regions: new WeakMap(),
     scrollers: new Map(),
+    hooks: undefined,
     defined: new Set(),
     animated: [],
     Drawn: {},
@@ -266,12 +271,13 @@ function drawingOf(world: World, call: Call): Drawing {
     chunks: undefined,
     latest: call,
   }
-  for (const kind of ['tiled-chunk', 'tiled-image']) defineKind(world, kind, hooksOf(drawing))
+  for (const kind of ['tiled-chunk', 'tiled-image']) defineKind(world, kind, { ...hooksOf(drawing), moves: false })
   defineKind<TileMap, TiledRegionData>(world, 'tiled-map', {
     load: ({ data }, signal) => data.load(signal),
     contents: (map, { data, z, layer }) =>
       contentsOf(drawing, drawing.regions.get(data) ?? drawing.latest, map, z, layer).flat(),
     spawn() {},
+    moves: false,
   })
   const components = componentsOf(world)
   drawings.set(components, drawing)
@@ -285,25 +291,35 @@ function drawingOf(world: World, call: Call): Drawing {
   return drawing
 }
 
+/** The map's own name, with a number after it if another map has that. */
+function freeNameFor(world: World, file: TileMap | TileRegions): string {
+  const { TileMap } = componentsOf(world)
+  const taken = new Set(Array.from(query(world, [TileMap]), (eid) => TileMap.name[eid]))
+  const own = (file as TileMap).name || 'map'
+  let name = own
+  for (let number = 2; taken.has(name); number++) name = `${own} ${number}`
+  return name
+}
+
 export function drawMap(
   painter: Painter,
   world: World,
-  source: TiledMap | TiledRegions | number,
+  source: TileMap | TileRegions | number,
   options: TileMapOptions<never> = {},
-): void {
+): number {
   const stage = stageOf<Group>(world)
   checkOptions('drawTileMap', options, OPTIONS)
-  const eid = typeof source === 'number' ? source : 0
-  const store = eid ? componentsOf(world).TileMap : undefined
-  const map = (store && hasComponent(world, eid, store) ? store.map[eid] : source) as TiledMap | TiledRegions
-  if (!Array.isArray(map?.objects) || !Array.isArray(map.chunks))
-    refuse('map', map, 'an entity from addTileMap, or what readTiled or readLdtk gave, after await')
+  const { TileMap: store } = componentsOf(world)
+  const isAdded = typeof source === 'number' && hasComponent(world, source, store)
+  const file = (isAdded ? store.map[source] : source) as TileMap | TileRegions
+  if (!Array.isArray(file?.objects) || !Array.isArray(file.chunks))
+    refuse('map', file, 'an entity from addTileMap, or what readTiled or readLdtk gave, after await')
   if (stage.ties.options.up !== 'z') misuse("a tile map lies along x and y. Attach this world with up: 'z'")
   const { ySort = [], kinds = [], smooth = false, resolution = 1, loadImage = fetchImage, onDraw } = options
   checkNames('ySort', ySort)
   checkNames('kinds', kinds)
   if (onDraw !== undefined) checkFunction('onDraw', onDraw)
-  const layers = (map as TileMap).maps?.flatMap((one) => one.layers.map(({ name }) => name))
+  const layers = (file as TileMap).maps?.flatMap((one) => one.layers.map(({ name }) => name))
   for (const name of layers ? ySort : []) checkChoice('a name in ySort', name, [...new Set(layers)])
   const sampling = { smooth, resolution: checkInteger('resolution', resolution, 1) }
   const sheets: SheetStore = {
@@ -314,19 +330,17 @@ export function drawMap(
     byPicture: new WeakMap(),
   }
   const call = { store: sheets, options: { ...options } }
+  const eid = isAdded ? source : addTileMap(world, file, { name: freeNameFor(world, file) })
+  const map = store.map[eid] as TileMap | TileRegions
   const drawing = drawingOf(world, call)
   for (const { kind, data } of map.objects) if (kind === 'tiled-map') drawing.regions.set(data as TiledRegionData, call)
   if ([...drawing.live].some((one) => one.map === map))
     misuse(`tile map ${eid} is drawn already. Call drawTileMap once for it`)
-  const [entries, extras] = contentsOf(drawing, call, map as TileMap, store?.z[eid] ?? 0)
-  if (store) {
-    const keys = extras.map(() => `${store.name[eid]}#drawn:${++lastKey}`)
-    drawing.live.add({ eid, map, call, keys })
-    addObjects(
-      world,
-      extras.map((extra, i) => ({ ...extra, key: keys[i] })),
-    )
-  } else addObjects(world, [...entries, ...extras])
+  const [, extras] = contentsOf(drawing, call, map as TileMap, store.z[eid])
+  const keyed = extras.map((extra) => ({ ...extra, key: `${store.name[eid]}#drawn:${++lastKey}` }))
+  drawing.live.add({ eid, map, call, keys: keyed.map(({ key }) => key) })
+  addObjects(world, keyed)
   stage.syncTiles = () => sync(drawing, stage)
   stage.syncTiles()
+  return eid
 }

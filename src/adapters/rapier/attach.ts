@@ -1,5 +1,5 @@
 import type { World } from 'bitecs'
-import { streamColliders } from '../../api/colliders.js'
+import { attachColliders } from '../../api/colliders.js'
 import { type Heightfield, optionsOf, type Plant, type Vector } from '../../api/index.js'
 import { checkFunction, checkOptions, refuse, show } from '../../util/checks.js'
 import { multiply, type Rotation, rotate, triangulate, uprightFor } from './shapes.js'
@@ -87,5 +87,5 @@ export function attachRapier(world: World, physics: { createCollider: unknown },
       Object.assign(Object.create(desc), { translation, rotation: multiply(upright, desc.rotation) }),
     )
   }
-  return streamColliders(world, { kind, landscape, batches: Object.keys(plants) }, { setGround, addPlant, remove })
+  return attachColliders(world, { kind, landscape, batches: Object.keys(plants) }, { setGround, addPlant, remove })
 }

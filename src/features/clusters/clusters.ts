@@ -4,7 +4,7 @@ import type { OcclusionTest } from '../../../components/cluster.js'
 import { resetFields } from '../../../components/store.js'
 import { clusterComponent } from '../../core/components.js'
 import { report } from '../../core/context.js'
-import { defineFeature, installByHand, Stage, use } from '../../core/features.js'
+import { defineFeature, use } from '../../core/features.js'
 import { setOwner } from '../../core/owners.js'
 import { watch } from '../../core/tracking.js'
 import type { InstanceLayout } from '../../kernels/clusters/instance-layout.js'
@@ -198,10 +198,7 @@ export const clustering = defineFeature((context): Clusters => {
   tracked.written = (eid) => addToSet(clusters.polled, eid)
   watch(
     tracked,
-    (eid) => {
-      installByHand(context, Stage.Clusters)
-      addState(clusters, eid)
-    },
+    (eid) => addState(clusters, eid),
     (eid) => removeState(clusters, eid),
   )
   context.teardown.push(() => {

@@ -1,7 +1,8 @@
 // One square of colliders: its ground and its plants, for whatever physics engine the adapter brings.
 
-import type { GroundArea } from '../../core/changes.js'
 import { acrossAxis } from '../../kernels/spatial/axes.js'
+import type { Rectangle } from '../../kernels/spatial/rectangle.js'
+import { boxOver } from '../../kernels/spatial/rectangle.js'
 import { differenceAt } from '../../kernels/terrain/pyramid/edits.js'
 import { type Pyramid, sampleAt, TILE_CELLS, tileAt } from '../../kernels/terrain/pyramid/pyramid.js'
 import { probePyramid } from '../../kernels/terrain/pyramid/surface.js'
@@ -20,7 +21,7 @@ export interface Physics<Collider> {
 }
 
 export interface ColliderCell<Collider> {
-  readonly area: GroundArea
+  readonly area: Rectangle
   ground: Collider | undefined
   /** What the ground's collider was made from. */
   heights: Float32Array | undefined
@@ -52,7 +53,7 @@ export function followGround<Collider>(
   pyramid: Pyramid | undefined,
 ): void {
   const { area, ground } = cell
-  const range = pyramid && rangeOf(pyramid, Float64Array.of(area[0], area[1], area[1], area[2], area[3], area[3]), true)
+  const range = pyramid && rangeOf(pyramid, Float64Array.from(boxOver(area, acrossAxis(pyramid.up), 0)), true)
   if (!pyramid || !range || range[2] <= range[0] || range[3] <= range[1]) {
     cell.ground = cell.heights = undefined
     if (ground) physics.remove(ground)
@@ -75,7 +76,7 @@ export function followPlants<Collider>(
     for (const plant of plantsIn(planting, area)) {
       const name = `${plant.id} ${plant.x} ${plant.y} ${plant.z} ${plant.scale}`
       // One on the far edge is the next square's.
-      const own = plant.x < area[2] && (planting.land.pyramid.up === 'z' ? plant.y : plant.z) < area[3]
+      const own = plant.x < area.right && (planting.land.pyramid.up === 'z' ? plant.y : plant.z) < area.far
       if (own && !gone.delete(name)) plants.set(name, physics.addPlant(plant, planting.species.batch))
     }
   }

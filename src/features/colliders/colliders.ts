@@ -1,10 +1,13 @@
 // Colliders are the cells of a grid, which come after the landscape. This file keeps those that are spawned up to date.
 
 import { addComponent, addEntity, observe, onRemove } from 'bitecs'
-import { EVERYWHERE, type GroundArea } from '../../core/changes.js'
 import { discard } from '../../core/entities.js'
 import { defineFeature, use } from '../../core/features.js'
 import type { Kind } from '../../core/objects.js'
+import { expectSystem } from '../../core/systems.js'
+import { rectangleOfCell } from '../../kernels/interest/cells.js'
+import type { Rectangle } from '../../kernels/spatial/rectangle.js'
+import { EVERYWHERE, touches } from '../../kernels/spatial/rectangle.js'
 import { membersOf } from '../../util/id-set.js'
 import type { Coverage } from '../detectors/coverage.js'
 import { detecting } from '../detectors/feature.js'
@@ -29,7 +32,7 @@ export interface Attachment {
   readonly dirtyPlants: Set<ColliderCell<unknown>>
   /** The land that it listens to. */
   land: Land | undefined
-  readonly onGround: (area: GroundArea) => void
+  readonly onGround: (area: Rectangle) => void
 }
 
 export interface Colliders {
@@ -40,14 +43,12 @@ export interface Colliders {
   readonly grids: Map<string, Coverage>
 }
 
-function mark({ cells }: Attachment, dirty: Set<ColliderCell<unknown>>, area: GroundArea): void {
-  for (const cell of cells.values()) {
-    const own = cell.area
-    if (own[0] <= area[2] && own[1] <= area[3] && own[2] >= area[0] && own[3] >= area[1]) dirty.add(cell)
-  }
+function mark({ cells }: Attachment, dirty: Set<ColliderCell<unknown>>, area: Rectangle): void {
+  for (const cell of cells.values()) if (touches(cell.area, area)) dirty.add(cell)
 }
 
-function follow({ plantings }: Colliders, attachment: Attachment): void {
+/** Makes afresh the colliders of the cells that are marked. */
+export function updateColliders({ plantings }: Colliders, attachment: Attachment): void {
   const { physics, batches, dirtyGround, dirtyPlants, onGround } = attachment
   const land = plantings.lands.byEntity[attachment.landscape]
   if (land !== attachment.land) {
@@ -102,20 +103,20 @@ export function attach(colliders: Colliders, fields: Pick<Attachment, 'kind' | '
 export const kindOfCells = (colliders: Colliders, attachment: Attachment, land: Land): Kind<unknown, GridCell> => ({
   after: [land.kind],
   spawn(eid, { data: { column, row } }) {
-    const { size } = (colliders.grids.get(attachment.kind) as Coverage).grid
-    const area = [column, row, column + 1, row + 1].map((edge) => edge * size)
+    const area = rectangleOfCell((colliders.grids.get(attachment.kind) as Coverage).grid, column, row)
     const cell = { area, ground: undefined, heights: undefined, plants: new Map() }
     if (!colliders.list.includes(attachment)) return
     attachment.cells.set(eid, cell)
     attachment.dirtyGround.add(cell)
     attachment.dirtyPlants.add(cell)
-    follow(colliders, attachment)
+    updateColliders(colliders, attachment)
   },
   despawn: (eid) => dropCell(attachment, eid),
 })
 
 export const colliding = /* @__PURE__ */ defineFeature((context): Colliders => {
-  const [lands, plantings] = [use(context, landscaping), use(context, scattering)]
+  const lands = use(context, landscaping)
+  const plantings = use(context, scattering)
   const colliders: Colliders = { plantings, tag: {}, list: [], grids: new Map() }
   const { list } = colliders
   const end = (attachment: Attachment): void => {
@@ -130,18 +131,20 @@ export const colliding = /* @__PURE__ */ defineFeature((context): Colliders => {
       lookAgain(colliders, attachment.kind)
     }
   })
-  lands.listeners.followColliders.push(() => {
-    for (let i = 0; i < list.length; i++) follow(colliders, list[i])
+  expectSystem(context, {
+    name: 'streamColliders',
+    neededBy: 'colliders',
+    installedBy: 'attachRapier',
+    isNeeded: () => list.length > 0,
   })
   lands.listeners.removed.push((eid) => {
     for (const attachment of list.filter(({ landscape }) => landscape === eid)) discard(context, attachment.eid)
   })
-  plantings.onCell.push(({ species, reach, rearranged }, cell) => {
-    const { originU, originV, size } = reach.limit.grid
-    const [u, v] = [originU + cell.column * size, originV + cell.row * size]
+  plantings.markColliders = ({ species, reach, rearranged }, cell) => {
+    const area = rearranged.has(cell) ? EVERYWHERE : rectangleOfCell(reach.limit.grid, cell.column, cell.row)
     for (const attachment of list.filter(({ batches }) => batches.includes(species.batch)))
-      mark(attachment, attachment.dirtyPlants, rearranged.has(cell) ? EVERYWHERE : [u, v, u + size, v + size])
-  })
+      mark(attachment, attachment.dirtyPlants, area)
+  }
   context.teardown.push(() => {
     stop()
     for (const attachment of [...list]) {

@@ -61,7 +61,10 @@ export function followCoverage(coverage: Coverage, visitorFor: (volume: Volume) 
   for (const volume of changed) {
     const shape = coveringShape(coverage, volume)
     if (shape) refused.delete(volume)
-    else if (refused.size < refused.add(volume).size) newlyRefused.push(volume)
+    else if (!refused.has(volume)) {
+      refused.add(volume)
+      newlyRefused.push(volume)
+    }
     const applied = shapes.get(volume) ?? createShape()
     crossCells(grid, applied, shape ?? NO_SHAPE, visitorFor(volume))
     copyShape(applied, shape ?? NO_SHAPE)

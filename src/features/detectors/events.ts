@@ -1,30 +1,21 @@
-// onEnter and onLeave. Whatever may have crossed a border is offered as a candidate pair, and judged when events are sent.
+// onEnter and onLeave. Whatever may have crossed a border is offered as a pair, and each pair is tested when events are sent.
 //
 // An entity that stands exactly on its object's box needs no place of its own: the objects' crossings offer its pairs.
-// All other entities with bounds lie in a second `Interest`, whose areas are the detectors without their look-ahead.
+// For the rest, each listener searches a grid, and compares what it finds with what it found the last time.
 
-import type { Detector } from '../../../components/detector.js'
 import { type Context, report } from '../../core/context.js'
 import { defineFeature, use } from '../../core/features.js'
 import { reportRejection, whileRemoving } from '../../core/hooks.js'
-import { type Area, createArea, markChanged, slotsNear, takeChanged } from '../../kernels/interest/areas.js'
-import { idOfCrossing } from '../../kernels/interest/crossings.js'
-import {
-  createInterest,
-  type Interest,
-  listDueMovers,
-  measureMover,
-  moveArea,
-  placeMover,
-  placeStill,
-  removeItem,
-} from '../../kernels/interest/interest.js'
-import { copyShape, IN_MARGIN, IN_SHAPE, NO_SHAPE, reachOf, SWEPT, UNREACHED } from '../../kernels/interest/shape.js'
-import { copyBox } from '../../kernels/spatial/box.js'
-import { withRoom } from '../../util/arrays.js'
+import { slotsNear } from '../../kernels/interest/areas.js'
+import type { MoverGrid } from '../../kernels/interest/mover-grid.js'
+import { createMoverGrid, setMember } from '../../kernels/interest/mover-grid.js'
+import { crossMovers } from '../../kernels/interest/mover-search.js'
+import type { Shape } from '../../kernels/interest/shape.js'
+import { copyShape, createShape, IN_MARGIN, IN_SHAPE, reachOf, SWEPT, UNREACHED } from '../../kernels/interest/shape.js'
 import { IdList, push } from '../../util/id-list.js'
-import { membersOf } from '../../util/id-set.js'
-import { AS_OBJECT, type Bounds, bounding, hasBox, MOVING } from '../visibility/bounds.js'
+import type { IdSet } from '../../util/id-set.js'
+import { addToSet, createIdSet, membersOf, removeFromSet } from '../../util/id-set.js'
+import { AS_OBJECT, type Bounds, bounding, hasBox, STILL } from '../visibility/bounds.js'
 import { detecting } from './feature.js'
 import {
   addMember,
@@ -39,37 +30,40 @@ import {
 } from './members.js'
 import { type Detectors, type KindFilter, takesKind, type Volume } from './state.js'
 
-interface Listener extends Area {
+/** A detector with events. */
+interface Listener {
   readonly volume: Volume
+  /** Its shape without the look-ahead, and its kinds, as of the last events. */
+  readonly shape: Shape
   kinds: KindFilter
+  hasChanged: boolean
+  /** What it reached then among the movers, and in `Events.still`. */
+  readonly movers: IdList
+  readonly still: IdList
 }
 
 export interface Events {
   readonly context: Context
-  readonly Detector: Detector
+  readonly detectors: Detectors
   readonly bounds: Bounds
-  readonly interest: Interest<Listener>
-  /** By detector. */
+  /** The detectors that listen; by detector, its listener; and those that have changed since the last events. */
+  readonly listening: IdSet
   readonly listeners: (Listener | undefined)[]
-  /** By slot: its detector. */
-  detectors: Int32Array
+  readonly changed: Listener[]
   readonly members: Members
-  /** By detector: the last check of a mover that found it a member. */
-  heldIn: Float64Array
-  /** The still entities that have a new box. */
+  /** The entities that stand still, but not on an object's box. Its own grid is sorted only when one of them changes. */
+  readonly still: MoverGrid
+  /** The versions of the two grids at the last events. */
+  readonly searched: { movers: number; still: number }
+  /** The entities that have a new box, other than by going on moving. */
   readonly placed: IdList
   /** A detector and an entity, in turns. Either id may be another's by now, which only costs a look. */
   readonly pairs: IdList
   /** False once a listener has looked ahead, since the objects' crossings are then not its own. */
   sharesBoxes: boolean
-  /** The version of the bounds at the last events. */
-  sentAt: number
 }
 
-const box = new Float64Array(6)
-const found = new IdList()
-const reaching = new IdList()
-let lastCheck = 0
+const crossed = new IdList()
 
 export function offerPair({ pairs }: Events, detector: number, eid: number): void {
   push(pairs, detector)
@@ -87,7 +81,7 @@ function tell({ context }: Events, hook: ((eid: number) => unknown) | undefined,
 
 function leave(events: Events, detector: number, eid: number): void {
   removeMember(events.members, detector, eid)
-  tell(events, events.Detector.onLeave[detector], eid)
+  tell(events, events.detectors.Detector.onLeave[detector], eid)
 }
 
 function leaveAll(events: Events, eid: number): void {
@@ -97,106 +91,110 @@ function leaveAll(events: Events, eid: number): void {
 
 function stopListening(events: Events, detector: number): void {
   events.listeners[detector] = undefined
+  removeFromSet(events.listening, detector)
   for (const eid of listMembersOf(events.members, detector))
     if (isMember(events.members, detector, eid)) leave(events, detector, eid)
 }
 
-function followVolume(events: Events, { volumes }: Detectors, volume: Volume): void {
-  const { listeners, bounds } = events
+function addListener({ listeners, listening }: Events, volume: Volume): Listener {
+  const { eid, kinds } = volume
+  const listener = { volume, shape: createShape(), kinds, hasChanged: false, movers: new IdList(), still: new IdList() }
+  while (listeners.length <= eid) listeners.push(undefined)
+  listeners[eid] = listener
+  addToSet(listening, eid)
+  return listener
+}
+
+function followVolume(events: Events, volume: Volume): void {
+  const { context, detectors, listeners, bounds } = events
   const { eid } = volume
   if (!volume.listens) return
-  while (listeners.length <= eid) listeners.push(undefined)
-  listeners[eid] ??= createArea({ volume, kinds: volume.kinds })
-  const listener = listeners[eid]
-  copyShape(listener.shape, volume.shape)
-  listener.shape[SWEPT] = 0
-  const isNew = listener.slot < 0
-  markChanged(events.interest.areas, listener)
-  if (isNew) {
-    events.heldIn = withRoom(events.heldIn, eid + 1)
-    events.detectors = withRoom(events.detectors, listener.slot + 1)
-    events.detectors[listener.slot] = eid
+  if (detectors.volumes[eid] !== volume) {
+    whileRemoving(context, eid, detectors.Detector, stopListening, events, eid)
+    return
   }
-  if (volumes[eid] !== volume) whileRemoving(events.context, eid, events.Detector, stopListening, events, eid)
-  else if (volume.shape[SWEPT] && events.sharesBoxes) {
+  const listener = listeners[eid] ?? addListener(events, volume)
+  if (!listener.hasChanged) events.changed.push(listener)
+  listener.hasChanged = true
+  if (volume.shape[SWEPT] && events.sharesBoxes) {
     events.sharesBoxes = false
     for (const member of membersOf(bounds.members)) followBounds(events, member)
   }
 }
 
-function followBounds(events: Events, eid: number): void {
-  const { interest, bounds } = events
-  if (!hasBox(bounds, eid)) removeItem(interest, eid)
-  else if (bounds.placements[eid] === MOVING) placeMover(interest, eid, bounds.boxes, eid * 6)
-  else {
-    push(events.placed, eid)
-    if (bounds.placements[eid] === AS_OBJECT && events.sharesBoxes) return
-    copyBox(box, 0, bounds.boxes, eid * 6)
-    placeStill(interest, eid, box)
-  }
+function followBounds({ bounds, still, placed, sharesBoxes }: Events, eid: number): void {
+  const placement = bounds.placements[eid]
+  setMember(still, eid, placement === STILL || (placement === AS_OBJECT && !sharesBoxes))
+  if (hasBox(bounds, eid)) push(placed, eid)
 }
 
-function offerCrossings(events: Events, listener: Listener): void {
-  const { volume } = listener
-  if (listener.kinds !== volume.kinds) {
-    listener.kinds = volume.kinds
-    moveArea(events.interest, listener, NO_SHAPE, found)
-    for (const eid of listMembersOf(events.members, volume.eid)) offerPair(events, volume.eid, eid)
-  }
-  const { ids, count } = moveArea(events.interest, listener, listener.shape, found)
-  for (let i = 0; i < count; i++) offerPair(events, volume.eid, idOfCrossing(ids[i]))
+function readListener(events: Events, listener: Listener): void {
+  const { volume, shape } = listener
+  copyShape(shape, volume.shape)
+  shape[SWEPT] = 0
+  if (listener.kinds === volume.kinds) return
+  listener.kinds = volume.kinds
+  listener.movers.count = listener.still.count = 0
+  for (const eid of listMembersOf(events.members, volume.eid)) offerPair(events, volume.eid, eid)
 }
 
+function offerCrossed(events: Events, { volume, shape }: Listener, grid: MoverGrid, reached: IdList): void {
+  if (grid.members.count + reached.count === 0) return
+  const { ids, count } = crossMovers(grid, shape, reached, crossed)
+  for (let i = 0; i < count; i++) offerPair(events, volume.eid, ids[i])
+}
+
+function searchGrids(events: Events): void {
+  const { bounds, still, searched, listening, listeners, changed } = events
+  const moversChanged = searched.movers !== bounds.movers.version
+  const stillChanged = searched.still !== still.version
+  const all = moversChanged || stillChanged
+  searched.movers = bounds.movers.version
+  searched.still = still.version
+  still.boxes = bounds.boxes
+  for (let i = 0, count = all ? listening.count : changed.length; i < count; i++) {
+    const listener = all ? (listeners[listening.ids[i]] as Listener) : changed[i]
+    if (listener.hasChanged) readListener(events, listener)
+    if (listener.hasChanged || moversChanged) offerCrossed(events, listener, bounds.movers, listener.movers)
+    if (listener.hasChanged || stillChanged) offerCrossed(events, listener, still, listener.still)
+    listener.hasChanged = false
+  }
+  while (changed.length > 0) changed.pop()
+}
+
+/** The id may have been another entity's at the last search, so no comparison with that would tell. */
 function offerPlaced(events: Events, eid: number): void {
-  const { members, bounds, detectors } = events
-  const near = slotsNear(events.interest.areas, bounds.boxes, eid * 6)
+  const { members, bounds } = events
+  const { areas } = events.detectors.interest
+  const near = slotsNear(areas, bounds.boxes, eid * 6)
   for (let link = firstLinkOf(members, eid); link; link = nextLink(members, link))
     offerPair(events, detectorOf(members, link), eid)
-  for (let i = 0; i < near.length; i++) offerPair(events, detectors[near[i]], eid)
-}
-
-function offerMover(events: Events, place: number): void {
-  const { members, detectors, heldIn } = events
-  const eid = events.interest.movers.set.ids[place] | 0
-  const { ids, count } = measureMover(events.interest, place, reaching)
-  const check = ++lastCheck
-  for (let link = firstLinkOf(members, eid); link; link = nextLink(members, link))
-    heldIn[detectorOf(members, link)] = check
-  for (let i = 0; i < count; i++) {
-    const detector = detectors[ids[i] >> 2]
-    if (heldIn[detector] !== check && (ids[i] & 3) === IN_SHAPE) offerPair(events, detector, eid)
-    heldIn[detector] = 0
+  for (let i = 0; i < near.length; i++) {
+    const volume = areas.bySlot[near[i]]
+    if (volume.listens) offerPair(events, volume.eid, eid)
   }
-  for (let link = firstLinkOf(members, eid); link; link = nextLink(members, link))
-    if (heldIn[detectorOf(members, link)] === check) offerPair(events, detectorOf(members, link), eid)
 }
 
 /** An entity enters by the shape, and leaves by the margin. */
-function enterOrLeave(events: Events, { kinds, applied }: Listener, detector: number, eid: number): void {
+function enterOrLeave(events: Events, { kinds, shape }: Listener, detector: number, eid: number): void {
   const kind = kinds && events.context.objectOf?.(eid)?.kind
-  const level =
-    kind === undefined || takesKind(kinds, kind) ? reachOf(applied, events.bounds.boxes, eid * 6) : UNREACHED
+  const level = kind === undefined || takesKind(kinds, kind) ? reachOf(shape, events.bounds.boxes, eid * 6) : UNREACHED
   if (level === IN_MARGIN || (level === IN_SHAPE) === isMember(events.members, detector, eid)) return
   if (level === UNREACHED) leave(events, detector, eid)
   else {
     addMember(events.members, detector, eid)
-    tell(events, events.Detector.onEnter[detector], eid)
+    tell(events, events.detectors.Detector.onEnter[detector], eid)
   }
 }
 
-/** Tells of all that has entered or left since the last call. The pairs are found first, since a hook may edit the trees. */
+/** Tells of all that has entered or left since the last call. The pairs are found first, since a hook may change the grids. */
 export function sendEvents(events: Events): void {
-  const { interest, bounds, placed, pairs, listeners } = events
-  if (interest.areas.changed.length + pairs.count === 0 && events.sentAt === bounds.version) return
-  events.sentAt = bounds.version
-  for (let listener = takeChanged(interest.areas); listener; listener = takeChanged(interest.areas))
-    offerCrossings(events, listener)
+  const { bounds, placed, pairs, listeners } = events
+  searchGrids(events)
   for (let i = 0; i < placed.count; i++) if (hasBox(bounds, placed.ids[i])) offerPlaced(events, placed.ids[i] | 0)
   placed.count = 0
-  listDueMovers(interest, found)
-  for (let i = 0; i < found.count; i++) offerMover(events, found.ids[i] | 0)
   for (let i = 0; i < pairs.count; i += 2) {
-    const listener = listeners[pairs.ids[i]]
+    const listener = pairs.ids[i] < listeners.length ? listeners[pairs.ids[i]] : undefined
     if (listener && hasBox(bounds, pairs.ids[i + 1]))
       enterOrLeave(events, listener, pairs.ids[i] | 0, pairs.ids[i + 1] | 0)
   }
@@ -204,32 +202,29 @@ export function sendEvents(events: Events): void {
 }
 
 /** Made for the first detector that listens. */
-export const listening = defineFeature((context): Events => {
+export const sendingEvents = defineFeature((context): Events => {
   const detectors = use(context, detecting)
   const bounds = use(context, bounding)
   const events: Events = {
     context,
-    Detector: detectors.Detector,
+    detectors,
     bounds,
-    interest: createInterest(context.settings.tree, context.settings.up),
+    listening: createIdSet(),
     listeners: [],
-    detectors: new Int32Array(0),
+    changed: [],
     members: createMembers(),
-    heldIn: new Float64Array(0),
+    still: createMoverGrid(bounds.movers.across),
+    searched: { movers: 0, still: 0 },
     placed: new IdList(),
     pairs: new IdList(),
     sharesBoxes: true,
-    sentAt: -1,
   }
-  detectors.onChange.push((volume) => followVolume(events, detectors, volume))
-  bounds.onChange.push((eid) => followBounds(events, eid))
-  bounds.onMoved.push(({ ids, count }) => {
-    for (let i = 0; i < count; i++) placeMover(events.interest, ids[i] | 0, bounds.boxes, ids[i] * 6)
-  })
-  bounds.onLeaving.push((eid) => {
+  detectors.onChange.push((volume) => followVolume(events, volume))
+  bounds.updateEvents = (eid) => followBounds(events, eid)
+  bounds.sendLeaves = (eid) => {
     if (firstLinkOf(events.members, eid)) whileRemoving(context, eid, bounds.SpatialBounds, leaveAll, events, eid)
-  })
+  }
   for (const eid of membersOf(bounds.members)) followBounds(events, eid)
-  for (const eid of membersOf(detectors.members)) followVolume(events, detectors, detectors.volumes[eid] as Volume)
+  for (const eid of membersOf(detectors.members)) followVolume(events, detectors.volumes[eid] as Volume)
   return events
 })

@@ -19,7 +19,7 @@ export const detecting = defineFeature((context): Detectors => {
     volumes: [],
     interest: createInterest(context.settings.tree, context.settings.up),
     schedule: { dirty: false, urgent: false, refreshing: false, lastAt: -Infinity },
-    travel: { version: 0, odometer: 0, frameStart: 0 },
+    travel: { version: 0, distance: 0, frameStart: 0 },
     onChange: [],
     listens: false,
     columns: [],

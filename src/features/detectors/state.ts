@@ -20,7 +20,7 @@ export interface Reading {
   defaultMargin: number
   /** Where it stood (x, y, z) and when, as its velocity was last measured; then that velocity. */
   readonly motion: Float64Array
-  /** Its reading of `Travel.odometer`. */
+  /** Its reading of `Travel.distance`. */
   travelled: number
   /** A problem was reported, and is not again until it has been mended. */
   faulty: boolean
@@ -58,7 +58,7 @@ export interface Travel {
   /** Rises with each change of any volume. */
   version: number
   /** No detector has gone further than this has risen; and its reading as the frame began. */
-  odometer: number
+  distance: number
   frameStart: number
 }
 

@@ -169,7 +169,7 @@ function moveCentre({ travel }: Detectors, { shape, reading }: Volume): void {
   // After a longer jump, nothing that it reached before is still in its reach.
   const step = Math.min(distance(current, shape), 2 * (shape[EXTENT] + shape[MARGIN]))
   reading.travelled = Math.max(reading.travelled, travel.frameStart) + step
-  travel.odometer = Math.max(travel.odometer, reading.travelled)
+  travel.distance = Math.max(travel.distance, reading.travelled)
   for (let axis = 0; axis < 3; axis++) shape[axis] = current[axis]
 }
 

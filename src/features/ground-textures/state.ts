@@ -4,15 +4,13 @@ import type { Context } from '../../core/context.js'
 import type { CellRange } from '../../kernels/interest/cells.js'
 import type { Frame } from '../../kernels/terrain/pyramid/pyramid.js'
 import type { TexelPlace, TexelSource } from '../../kernels/terrain/texels.js'
+import type { CellHolds } from '../detectors/cell-holds.js'
 import type { Coverage } from '../detectors/coverage.js'
 import type { Land, Lands } from '../landscape/land.js'
 import type { Sheet } from '../landscape/saved-edits.js'
-import type { Lane, Task } from '../loading/lanes.js'
+import type { Task, TaskQueue } from '../loading/task-queues.js'
 
 export interface TextureTile extends Task, TexelPlace {
-  /** Its count of holders: the window and the detectors whose shapes reach it, and those whose shapes or margins do. */
-  shapes: number
-  margins: number
   /** What the source gave, once it has loaded. */
   base: Uint8ClampedArray | undefined
   /** The same with stamps and paint. Undefined when those have changed. */
@@ -25,6 +23,8 @@ export interface TextureWindow {
   row: number
   /** The tiles that it holds: none while its level is too fine to be seen. */
   held: CellRange
+  /** Who holds the tiles of its level: itself and, at level 0, the detectors. */
+  readonly holds: CellHolds
 }
 
 /** A texture on one land. It is made afresh with that. */
@@ -34,7 +34,7 @@ export interface Clipmap {
   readonly frame: Frame
   /** The paint of r, g, b and a. */
   readonly channels: readonly Sheet[]
-  readonly lane: Lane<TextureTile>
+  readonly queue: TaskQueue<TextureTile>
   /** By "level,column,row". */
   readonly tiles: Map<string, TextureTile>
   readonly windows: readonly TextureWindow[]

@@ -1,4 +1,4 @@
-// From the GroundTexture component to its clipmap, and the step of `lodMorph` that streams it.
+// From the GroundTexture component to its clipmap.
 
 import { resetFields } from '../../../components/store.js'
 import { dropChanges } from '../../core/changes.js'
@@ -16,16 +16,17 @@ import type { Frame } from '../../kernels/terrain/pyramid/pyramid.js'
 import { TILE_TEXELS } from '../../kernels/terrain/texels.js'
 import { show } from '../../util/checks.js'
 import { NearlandsError } from '../../util/error.js'
+import { createCellHolds } from '../detectors/cell-holds.js'
 import { forEachCellOf } from '../detectors/coverage.js'
 import { detecting } from '../detectors/feature.js'
 import { keyOfTile, type Land } from '../landscape/land.js'
 import { landscaping, readLand } from '../landscape/lands.js'
 import { areaOfRange, piecesOfSheet, replaceBlock, takeSheet, writeSheet } from '../landscape/saved-edits.js'
 import { viewsHaveChanged } from '../landscape/views.js'
-import { addLane, cancel, isBusy, removeLane, serveLane } from '../loading/lanes.js'
+import { addTaskQueue, cancel, isBusy, removeTaskQueue } from '../loading/task-queues.js'
 import { type Clipmap, type Texture, type Textures, type TextureTile, WINDOW_SLACK } from './state.js'
 import { baseOf, rankTile, repaint, texelsOf } from './tiles.js'
-import { followDetectors, followView, limitOf } from './windows.js'
+import { limitOf } from './windows.js'
 
 export const MOST_LEVELS = 24
 
@@ -68,8 +69,8 @@ function endClipmap({ context }: Textures, texture: Texture): void {
   )
   clipmap.coverage?.stop()
   writePaint(use(context, keeping).parts, clipmap)
-  for (const tile of clipmap.tiles.values()) cancel(clipmap.lane, tile)
-  removeLane(clipmap.lane)
+  for (const tile of clipmap.tiles.values()) cancel(clipmap.queue, tile)
+  removeTaskQueue(clipmap.queue)
 }
 
 /** A texture's clipmap, made afresh if its land was. Undefined while the landscape's fields are bad. */
@@ -94,7 +95,7 @@ function beginClipmap(textures: Textures, texture: Texture, land: Land): void {
       edits: createEdits(frame.top),
       inherited: [],
     })),
-    lane: addLane<TextureTile>(textures.lands.loads, 'texels', {
+    queue: addTaskQueue<TextureTile>(textures.lands.loads, 'texels', {
       rank: (tile) => rankTile(clipmap, tile),
       start: (tile, signal) => baseOf(clipmap, tile, signal),
       loaded(tile, base) {
@@ -104,7 +105,12 @@ function beginClipmap(textures: Textures, texture: Texture, land: Land): void {
       },
     }),
     tiles: new Map(),
-    windows: Array.from({ length: frame.top + 1 }, () => ({ column: NaN, row: NaN, held: NO_CELLS })),
+    windows: Array.from({ length: frame.top + 1 }, () => ({
+      column: NaN,
+      row: NaN,
+      held: NO_CELLS,
+      holds: createCellHolds(),
+    })),
     centre: new Float64Array(2),
     viewsVersion: -1,
     coverage: undefined,
@@ -113,18 +119,6 @@ function beginClipmap(textures: Textures, texture: Texture, land: Land): void {
   }
   texture.clipmap = clipmap
   takePaint(textures, use(textures.context, keeping).parts, clipmap, false)
-}
-
-function streamTextures(textures: Textures): void {
-  const { lands, list } = textures
-  // A source or `onError` may remove one.
-  for (let i = 0; i < list.length && !lands.context.detach; i++) {
-    const clipmap = readClipmap(textures, list[i])
-    if (!clipmap) continue
-    followView(lands, clipmap)
-    followDetectors(lands, clipmap)
-    serveLane(clipmap.lane)
-  }
 }
 
 function addProgress(textures: Textures, clipmap: Clipmap, eid: number, progress: Progress): void {
@@ -139,9 +133,9 @@ function addProgress(textures: Textures, clipmap: Clipmap, eid: number, progress
     level === IN_SHAPE && count(clipmap.tiles.get(keyOfTile(0, column, row))?.status)
   if (volume && !forEachCellOf(limitOf(clipmap), volume, countHeld)) count('failed')
   if (eid !== clipmap.texture.eid) return
-  for (const { status } of clipmap.tiles.values()) if (status !== 'idle') count(status)
+  for (const { status } of clipmap.tiles.values()) count(status)
   const placed = clipmap.viewsVersion === lands.views.version && !viewsHaveChanged(lands.viewers, lands.views)
-  progress.done = placed && !isBusy(clipmap.lane) && !clipmap.coverage?.changed.size
+  progress.done = placed && !isBusy(clipmap.queue) && !clipmap.coverage?.changed.size
 }
 
 export const texturing = /* @__PURE__ */ defineFeature((context): Textures => {
@@ -149,7 +143,6 @@ export const texturing = /* @__PURE__ */ defineFeature((context): Textures => {
   const list: Texture[] = []
   const textures: Textures = { context, lands, list }
   const clipmaps = (): Clipmap[] => list.flatMap(({ clipmap }) => clipmap ?? [])
-  tracked.observe()
   watch(
     tracked,
     () => {},
@@ -160,7 +153,6 @@ export const texturing = /* @__PURE__ */ defineFeature((context): Textures => {
       resetFields(tracked.component, eid)
     },
   )
-  lands.listeners.streamTextures.push(() => streamTextures(textures))
   lands.listeners.removed.push((eid) => {
     for (const texture of list.filter(({ landscape }) => landscape === eid)) discard(context, texture.eid)
   })
@@ -178,7 +170,7 @@ export const texturing = /* @__PURE__ */ defineFeature((context): Textures => {
     holders: () => clipmaps().map((clipmap) => holderOfPaint(context, clipmap)),
   })
   context.reporters.push({
-    pending: () => clipmaps().filter(({ lane }) => isBusy(lane)).length,
+    pending: () => clipmaps().filter(({ queue }) => isBusy(queue)).length,
     progress(eid, progress) {
       for (const clipmap of clipmaps()) addProgress(textures, clipmap, eid, progress)
       return list.some((texture) => texture.eid === eid)

@@ -2,7 +2,9 @@
 
 import { noteChanged } from '../../core/changes.js'
 import { peek } from '../../core/features.js'
-import { ALL_CELLS, boxOfCells, type CellGrid } from '../../kernels/interest/cells.js'
+import { ALL_CELLS, boxOfCells, type CellGrid, rectangleOfCell } from '../../kernels/interest/cells.js'
+import type { Rectangle } from '../../kernels/spatial/rectangle.js'
+import { grow, touches } from '../../kernels/spatial/rectangle.js'
 import type { Frame } from '../../kernels/terrain/pyramid/pyramid.js'
 import {
   enlargeTexels,
@@ -14,12 +16,13 @@ import {
   type TexelPlace,
   TILE_TEXELS,
 } from '../../kernels/terrain/texels.js'
+import { settleHolds } from '../detectors/cell-holds.js'
 import { detecting } from '../detectors/feature.js'
 import { rankBox } from '../detectors/rank.js'
 import { gridOfTiles } from '../landscape/holds.js'
 import { keyOfTile } from '../landscape/land.js'
-import { cancel, enqueue } from '../loading/lanes.js'
 import { whenReady } from '../loading/loads.js'
+import { cancel, enqueue } from '../loading/task-queues.js'
 import type { Clipmap, TextureTile } from './state.js'
 
 /** A level's tiles. A land's last texel needs the one after it to be filtered, which may lie in a tile of its own. */
@@ -30,37 +33,36 @@ export function gridOfLevel(frame: Frame, level: number): CellGrid {
   return { ...grid, limits: frame.width < Infinity ? [0, 0, last(frame.width), last(frame.depth)] : ALL_CELLS }
 }
 
-/** Changes a tile's counts of holders. `settleTile` acts on them, once all have been counted. */
-export function holdTile({ tiles }: Clipmap, place: TexelPlace, shapes: number, margins: number): TextureTile {
-  const key = keyOfTile(place.level, place.column, place.row)
-  const tile = tiles.get(key) ?? {
-    status: 'idle',
-    load: undefined,
-    priority: 0,
-    distance: 0,
-    ...place,
-    shapes: 0,
-    margins: 0,
-    base: undefined,
-    texels: undefined,
+/** Asks for the tiles of a level that have come to be held, and drops those that no longer are. */
+export function followHolds({ windows, tiles, queue }: Clipmap, level: number): void {
+  const { held, released } = settleHolds(windows[level].holds)
+  for (const { column, row } of held) {
+    const tile: TextureTile = {
+      status: 'idle',
+      load: undefined,
+      priority: 0,
+      distance: 0,
+      level,
+      column,
+      row,
+      base: undefined,
+      texels: undefined,
+    }
+    tiles.set(keyOfTile(level, column, row), tile)
+    enqueue(queue, tile)
   }
-  tile.shapes += shapes
-  tile.margins += margins
-  tiles.set(key, tile)
-  return tile
-}
-
-export function settleTile({ lane, tiles }: Clipmap, tile: TextureTile): void {
-  if (tile.shapes > 0 && tile.status === 'idle') enqueue(lane, tile)
-  if (tile.margins > 0) return
-  cancel(lane, tile)
-  tiles.delete(keyOfTile(tile.level, tile.column, tile.row))
+  for (const { column, row } of released) {
+    const key = keyOfTile(level, column, row)
+    const tile = tiles.get(key)
+    if (tile) cancel(queue, tile)
+    tiles.delete(key)
+  }
 }
 
 /** What a detector holds comes first, by its rank. Then the coarsest, so that no gap shows, and the nearest. */
-export function rankTile({ frame, texture, coverage, centre, lane }: Clipmap, tile: TextureTile): void {
+export function rankTile({ frame, texture, coverage, centre, queue }: Clipmap, tile: TextureTile): void {
   const { level, column, row } = tile
-  const detectors = level === 0 && coverage?.shapes.size ? peek(lane.loads.context, detecting) : undefined
+  const detectors = level === 0 && coverage?.shapes.size ? peek(queue.loads.context, detecting) : undefined
   if (detectors && rankBox(detectors, texture.name, boxOfCells(gridOfLevel(frame, 0), column, row), tile)) return
   const side = TILE_TEXELS * frame.spacing * 2 ** level
   const away = Math.hypot(
@@ -102,17 +104,14 @@ export function texelsOf(clipmap: Clipmap, tile: TextureTile): Uint8ClampedArray
 }
 
 /** Has the tiles follow a change of stamps or paint, when they are next read. */
-export function repaint(clipmap: Clipmap, area: readonly number[], isChange: boolean): void {
-  const { frame, texture, lane } = clipmap
+export function repaint(clipmap: Clipmap, area: Rectangle, isChange: boolean): void {
+  const { frame, texture, queue } = clipmap
   for (const tile of clipmap.tiles.values()) {
     const texel = frame.spacing * (1 << tile.level)
-    const u = frame.originU + tile.column * TILE_TEXELS * texel
-    const v = frame.originV + tile.row * TILE_TEXELS * texel
+    const grid = { originU: frame.originU, originV: frame.originV, size: TILE_TEXELS * texel }
     // A filter reaches two texels further.
-    const [before, after] = [2 * texel, (TILE_TEXELS + 2) * texel]
-    if (area[2] >= u - before && area[3] >= v - before && area[0] <= u + after && area[1] <= v + after)
-      tile.texels = undefined
+    if (touches(area, grow(rectangleOfCell(grid, tile.column, tile.row), 2 * texel))) tile.texels = undefined
   }
   clipmap.version++
-  if (isChange) noteChanged(lane.loads.context, 'texture', texture.eid, area)
+  if (isChange) noteChanged(queue.loads.context, 'texture', texture.eid, area)
 }

@@ -2,18 +2,21 @@
 
 import { complain } from '../../core/context.js'
 import { peek } from '../../core/features.js'
-import { type CellRange, forEachCell, NO_CELLS } from '../../kernels/interest/cells.js'
+import { forEachCell, intersectCells, NO_CELLS } from '../../kernels/interest/cells.js'
+import { IN_SHAPE, UNREACHED } from '../../kernels/interest/shape.js'
 import { acrossAxis, upAxis } from '../../kernels/spatial/axes.js'
 import { MOST_SAMPLES_OUT } from '../../kernels/terrain/pyramid/pyramid.js'
 import { probePyramid } from '../../kernels/terrain/pyramid/surface.js'
 import { probe } from '../../kernels/terrain/surface.js'
 import { TILE_TEXELS } from '../../kernels/terrain/texels.js'
 import { show } from '../../util/checks.js'
-import { type CellLimit, createCoverage, followCoverage, refusalOf } from '../detectors/coverage.js'
+import { countCrossing, countDetectors } from '../detectors/cell-holds.js'
+import type { Coverage } from '../detectors/coverage.js'
+import { type CellLimit, createCoverage, refusalOf } from '../detectors/coverage.js'
 import { detecting } from '../detectors/feature.js'
 import type { Lands } from '../landscape/land.js'
-import { type Clipmap, type TextureTile, WINDOW_SLACK } from './state.js'
-import { gridOfLevel, holdTile, settleTile } from './tiles.js'
+import { type Clipmap, WINDOW_SLACK } from './state.js'
+import { followHolds, gridOfLevel } from './tiles.js'
 
 /** About 70 MB. */
 const MOST_HELD = 4096
@@ -42,15 +45,11 @@ function moveWindow(clipmap: Clipmap, level: number, wanted: boolean): void {
   const window = clipmap.windows[level]
   const { limits } = gridOfLevel(clipmap.frame, level)
   const last = clipmap.texture.size / TILE_TEXELS - 1
-  const corners = [window.column, window.row, window.column + last, window.row + last]
-  const range = corners.map((edge, i) => (i < 2 ? Math.max : Math.min)(edge, limits[i])) as unknown as CellRange
-  const crossed: TextureTile[] = []
-  const hold = (cells: CellRange, more: number): void =>
-    forEachCell(cells, (column, row) => crossed.push(holdTile(clipmap, { level, column, row }, more, more)))
-  hold(window.held, -1)
+  const range = intersectCells([window.column, window.row, window.column + last, window.row + last], limits)
+  forEachCell(window.held, (column, row) => countCrossing(window.holds, column, row, IN_SHAPE, UNREACHED))
   window.held = wanted ? range : NO_CELLS
-  hold(window.held, 1)
-  for (const tile of crossed) settleTile(clipmap, tile)
+  forEachCell(window.held, (column, row) => countCrossing(window.holds, column, row, UNREACHED, IN_SHAPE))
+  followHolds(clipmap, level)
   clipmap.version++
 }
 
@@ -89,23 +88,18 @@ export const limitOf = ({ frame, texture }: Clipmap): CellLimit => ({
   takes: ({ kindNames }) => kindNames?.includes(texture.name) === true,
 })
 
-export function followDetectors(lands: Lands, clipmap: Clipmap): void {
+export function holdForDetectors(lands: Lands, clipmap: Clipmap): void {
   const detectors = peek(lands.context, detecting)
   if (detectors && !clipmap.coverage) {
     const { grid, most, takes } = limitOf(clipmap)
     clipmap.coverage = createCoverage(detectors, grid, most, takes)
   }
-  if (clipmap.coverage?.changed.size) holdCrossed(lands, clipmap)
+  if (clipmap.coverage?.changed.size) holdCrossed(lands, clipmap, clipmap.coverage)
 }
 
-function holdCrossed({ context }: Lands, clipmap: Clipmap): void {
-  const crossed: TextureTile[] = []
-  const cross = (column: number, row: number, before: number, after: number): unknown =>
-    crossed.push(
-      holdTile(clipmap, { level: 0, column, row }, (after >> 1) - (before >> 1), +(after > 0) - +(before > 0)),
-    )
-  const refused = clipmap.coverage ? followCoverage(clipmap.coverage, () => ({ cross })) : []
-  for (const tile of crossed) settleTile(clipmap, tile)
+function holdCrossed({ context }: Lands, clipmap: Clipmap, coverage: Coverage): void {
+  const refused = countDetectors(clipmap.windows[0].holds, coverage)
+  followHolds(clipmap, 0)
   const tooMany = `more than ${MOST_HELD} tiles of ${show(clipmap.texture.name)}`
   for (const volume of refused) complain(context, 'limit', refusalOf(volume, tooMany, 'Make it smaller'))
 }

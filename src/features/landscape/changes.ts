@@ -24,7 +24,12 @@ export const takeEdits = (context: Context, parts: Parts, land: Land, isChange: 
 export function takeUpStamps(land: Land): void {
   const { originU, originV, spacing } = land.pyramid
   const areas = land.restamped.splice(0)
-  const ranges = areas.map((area) => area.map((edge, i) => (edge - (i & 1 ? originV : originU)) / spacing))
+  const ranges = areas.map(({ left, near, right, far }) => [
+    (left - originU) / spacing,
+    (near - originV) / spacing,
+    (right - originU) / spacing,
+    (far - originV) / spacing,
+  ])
   remeasure(land.pyramid, ranges, STAMP_SLACK)
   land.dirty = true
   for (const range of ranges) for (const listener of land.onGround) listener(areaOfRange(land.pyramid, range), true)

@@ -21,10 +21,11 @@ import {
   tileAt,
 } from '../../kernels/terrain/pyramid/pyramid.js'
 import { show } from '../../util/checks.js'
-import { type Coverage, createCoverage, followCoverage, forEachCellOf, refusalOf } from '../detectors/coverage.js'
+import { countDetectors, settleHolds } from '../detectors/cell-holds.js'
+import { type Coverage, createCoverage, forEachCellOf, refusalOf } from '../detectors/coverage.js'
 import { detecting } from '../detectors/feature.js'
 import type { Volume } from '../detectors/state.js'
-import type { Task } from '../loading/lanes.js'
+import type { Task } from '../loading/task-queues.js'
 import { keyOfTile, type Land, type Lands, type TilePlace } from './land.js'
 
 /** About 100 MB of heights. */
@@ -56,14 +57,15 @@ function nodeAbove({ pyramid }: Land, level: number, column: number, row: number
   return parent ? parent.slot * 4 + (column - left * 2) + (row - near * 2) * 2 : 0
 }
 
-/** Adds a holder to a tile, or with -1 takes one away. */
+/** Adds a hold to a tile, or with -1 takes one away. */
 function hold(land: Land, level: number, column: number, row: number, more: number): void {
   const { pyramid, holds } = land
   const key = keyOfTile(level, column, row)
+  const wasHeld = holds.counts.has(key)
   const count = (holds.counts.get(key) ?? 0) + more
   if (count > 0) holds.counts.set(key, count)
   else holds.counts.delete(key)
-  if (count > 0 === count - more > 0) return
+  if (holds.counts.has(key) === wasHeld) return
   land.dirty = true
   if (level === pyramid.top) holds.changedRoots.set(key, { level, column, row })
   else {
@@ -91,23 +93,10 @@ export function holdForDetectors({ context }: Lands, land: Land): void {
 
 function holdCrossed(context: Context, land: Land, coverage: Coverage): void {
   const { holds, kind } = land
-  const crossed: number[][] = []
-  const cross = (column: number, row: number, before: number, after: number): void => {
-    const key = keyOfTile(0, column, row)
-    const reached = holds.reached.get(key) ?? { shapes: 0, margins: 0, held: false }
-    reached.shapes += (after >> 1) - (before >> 1)
-    reached.margins += +(after > 0) - +(before > 0)
-    holds.reached.set(key, reached)
-    crossed.push([column, row])
-  }
-  const refused = followCoverage(coverage, () => ({ cross }))
-  for (const [column, row] of crossed) {
-    const reached = holds.reached.get(keyOfTile(0, column, row))
-    if (reached?.margins === 0) holds.reached.delete(keyOfTile(0, column, row))
-    if (!reached || (reached.held ? reached.margins > 0 : reached.shapes === 0)) continue
-    reached.held = !reached.held
-    hold(land, 0, column, row, reached.held ? 1 : -1)
-  }
+  const refused = countDetectors(holds.reached, coverage)
+  const { held, released } = settleHolds(holds.reached)
+  for (const { column, row } of held) hold(land, 0, column, row, 1)
+  for (const { column, row } of released) hold(land, 0, column, row, -1)
   for (const volume of refused)
     complain(context, 'limit', refusalOf(volume, `more than ${TILE_LIMIT} tiles of ${show(kind)}`, 'Make it smaller'))
 }
@@ -204,7 +193,9 @@ export function missingUnder(land: Land, footprint: Footprint): Obstacle | undef
 export function addHeldProgress(land: Land, volume: Volume, progress: Progress): void {
   const counted = new Set<string>()
   const count = (level: number, column: number, row: number): void => {
-    if (counted.size === counted.add(keyOfTile(level, column, row)).size) return
+    const key = keyOfTile(level, column, row)
+    if (counted.has(key)) return
+    counted.add(key)
     const status = statusOf(land, level, column, row)
     progress.wanted++
     progress.spawned += +(status === 'loaded')

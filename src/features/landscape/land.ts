@@ -2,20 +2,21 @@
 
 import type { Landscape } from '../../../components/landscape.js'
 import type { LandscapeTile } from '../../../components/landscape-tile.js'
-import type { GroundArea } from '../../core/changes.js'
 import type { Context } from '../../core/context.js'
 import type { Footprints } from '../../core/footprints.js'
 import type { Tracked } from '../../core/tracking.js'
 import type { CellRange } from '../../kernels/interest/cells.js'
 import type { Box } from '../../kernels/spatial/box.js'
+import type { Rectangle } from '../../kernels/spatial/rectangle.js'
 import type { Pyramid } from '../../kernels/terrain/pyramid/pyramid.js'
 import type { DetailView, Refinement } from '../../kernels/terrain/pyramid/refine.js'
 import type { HeightSource } from '../../kernels/terrain/pyramid/source.js'
 import type { Piece, StampTree } from '../../kernels/terrain/stamps.js'
 import type { IdSet } from '../../util/id-set.js'
+import type { CellHolds } from '../detectors/cell-holds.js'
 import type { Coverage } from '../detectors/coverage.js'
-import type { Lane, Task } from '../loading/lanes.js'
 import type { Loads } from '../loading/loads.js'
+import type { Task, TaskQueue } from '../loading/task-queues.js'
 import type { Viewers } from '../visibility/viewers.js'
 import type { Sheet } from './saved-edits.js'
 
@@ -36,9 +37,9 @@ export interface TileTask extends Task, TilePlace {
 export interface Holds {
   /** By tile: how many tiles below it, footprints, viewers and detectors hold it. */
   readonly counts: Map<string, number>
-  /** Over the tiles of level 0, once the world has detectors; and by tile, the shapes and the margins that reach it. */
+  /** Over the tiles of level 0, once the world has detectors; and which of those tiles they hold. */
   coverage: Coverage | undefined
-  readonly reached: Map<string, { shapes: number; margins: number; held: boolean }>
+  readonly reached: CellHolds
   /** By view: the roots within `reach` of it, or undefined if it is too far out. */
   readonly viewRoots: (CellRange | undefined)[]
   /** The roots whose count has risen from 0 or fallen to it. */
@@ -47,7 +48,7 @@ export interface Holds {
 
 /** tile-loads.ts */
 export interface Tiles {
-  readonly lane: Lane<TileTask>
+  readonly queue: TaskQueue<TileTask>
   /** By the node whose children they bring, and the nodes whose children have not come yet. */
   readonly tasks: (TileTask | undefined)[]
   readonly awaited: IdSet
@@ -81,9 +82,9 @@ export interface Land {
   readonly sheet: Sheet
   /** Its stamps, once it has had any, and where they have changed its heights since those were last read. */
   stamps: StampTree | undefined
-  readonly restamped: GroundArea[]
+  readonly restamped: Rectangle[]
   /** Hear of each edit and stamp, and of each tile that arrives. */
-  readonly onGround: Set<(area: GroundArea, edited: boolean) => void>
+  readonly onGround: Set<(area: Rectangle, edited: boolean) => void>
 }
 
 /** views.ts: the primary viewer and those with `detail`. */
@@ -111,17 +112,14 @@ export interface Lands {
   /** Those whose fields are bad, which has been reported. */
   readonly faulty: IdSet
   readonly views: Views
+  /** Lays a landscape's stamps over a land that was made, for the first time or afresh. */
+  applyStamps: ((land: Land) => void) | undefined
   /** What is built on landscapes adds itself to these. */
   readonly listeners: {
-    /** A land was made, for the first time or afresh. */
-    readonly made: ((land: Land) => void)[]
     /** An entity is no landscape any more. */
     readonly removed: ((eid: number) => void)[]
     /** A piece of a stamp came to a landscape, or went. */
     readonly stamped: ((eid: number, piece: Piece) => void)[]
-    /** The steps of `lodMorph` after the tiles. */
-    readonly streamTextures: (() => void)[]
-    readonly followColliders: (() => void)[]
   }
   /** The game time of the last frame, and how long that took. */
   time: number

@@ -1,16 +1,17 @@
 // From the Landscape component to its state.
 
 import { resetFields } from '../../../components/store.js'
-import { dropChanges, EVERYWHERE, noteChanged } from '../../core/changes.js'
+import { dropChanges, noteChanged } from '../../core/changes.js'
 import { landscapeComponent, tileComponent } from '../../core/components.js'
 import { type Context, report, timeOf } from '../../core/context.js'
 import { refuseEntity } from '../../core/entities.js'
-import { defineFeature, installByHand, peek, Stage, use } from '../../core/features.js'
-import { footprinting, type Obstacle } from '../../core/footprints.js'
+import { defineFeature, peek, use } from '../../core/features.js'
+import { footprinting } from '../../core/footprints.js'
 import { keeping } from '../../core/saved-parts.js'
 import { watch } from '../../core/tracking.js'
 import { acrossAxis, type UpAxis } from '../../kernels/spatial/axes.js'
 import { type Box, readBox } from '../../kernels/spatial/box.js'
+import { EVERYWHERE } from '../../kernels/spatial/rectangle.js'
 import { createPyramid, type Frame, TILE_CELLS } from '../../kernels/terrain/pyramid/pyramid.js'
 import { refine } from '../../kernels/terrain/pyramid/refine.js'
 import type { HeightSource } from '../../kernels/terrain/pyramid/source.js'
@@ -18,11 +19,12 @@ import { EDGE_TOLERANCE } from '../../kernels/terrain/surface.js'
 import { checkFunction, checkPositive, refuse, show } from '../../util/checks.js'
 import { misuse, NearlandsError } from '../../util/error.js'
 import { IdList } from '../../util/id-list.js'
-import { addToSet, createIdSet, inSet, removeFromSet } from '../../util/id-set.js'
+import { addToSet, createIdSet, inSet, membersOf, removeFromSet } from '../../util/id-set.js'
 import { emit } from '../../util/listeners.js'
+import { createCellHolds } from '../detectors/cell-holds.js'
 import { detecting } from '../detectors/feature.js'
-import { isBusy } from '../loading/lanes.js'
 import { loading } from '../loading/loads.js'
+import { isBusy } from '../loading/task-queues.js'
 import { viewing } from '../visibility/viewers.js'
 import { holderOfLand, takeEdits, takeUpStamps } from './changes.js'
 import { addHeldProgress, holdForFootprint, missingUnder } from './holds.js'
@@ -114,7 +116,13 @@ function landFor(lands: Lands, eid: number): Land | undefined {
       reach: Landscape.reach[eid],
       extent,
       kind,
-      holds: { counts: new Map(), coverage: undefined, reached: new Map(), viewRoots: [], changedRoots: new Map() },
+      holds: {
+        counts: new Map(),
+        coverage: undefined,
+        reached: createCellHolds(),
+        viewRoots: [],
+        changedRoots: new Map(),
+      },
       tiles: createTiles(lands, () => land),
       found: { missing: new IdList(), spare: new IdList(), easing: 0, served: 0, share: 0.5, flightScale: 0.5 },
       viewsVersion: -1,
@@ -130,7 +138,7 @@ function landFor(lands: Lands, eid: number): Land | undefined {
     removeFromSet(faulty, eid)
     lands.list.push(land)
     lands.byEntity[eid] = land
-    emit(lands.listeners.made, land)
+    lands.applyStamps?.(land)
     takeEdits(context, parts, land, false)
     return lands.byEntity[eid]
   } catch (error) {
@@ -143,7 +151,7 @@ function landFor(lands: Lands, eid: number): Land | undefined {
 
 const isChanging = (land: Land): boolean => land.dirty || land.found.easing + land.restamped.length > 0
 const isAtRest = (land: Land): boolean =>
-  !isChanging(land) && !isBusy(land.tiles.lane) && !land.holds.coverage?.changed.size
+  !isChanging(land) && !isBusy(land.tiles.queue) && !land.holds.coverage?.changed.size
 
 /** One pass of the rule, if anything that it depends on has changed. Returns whether it made one. */
 export function refineLand({ views, viewers, Landscape, elapsed }: Lands, land: Land): boolean {
@@ -153,7 +161,7 @@ export function refineLand({ views, viewers, Landscape, elapsed }: Lands, land: 
   if (views.leap > near) land.sinceCut = 0
   else if (land.sinceCut < Infinity) land.sinceCut = isAtRest(land) ? Infinity : land.sinceCut + views.stride
   if (!isChanging(land) && land.viewsVersion === views.version) return false
-  land.tiles.lane.ranked &&= land.viewsVersion === views.version
+  land.tiles.queue.ranked &&= land.viewsVersion === views.version
   land.viewsVersion = views.version
   land.dirty = false
   const easeMs = Landscape.easeMs[land.eid]
@@ -180,24 +188,37 @@ export const landscaping = defineFeature((context): Lands => {
     list: [],
     faulty: createIdSet(),
     views: { list: [], keys: [], version: 0, stride: 0.5, leap: 0.5 },
-    listeners: { made: [], removed: [], stamped: [], streamTextures: [], followColliders: [] },
+    applyStamps: undefined,
+    listeners: { removed: [], stamped: [] },
     time: timeOf(context),
     elapsed: 0.5,
   }
   const { list } = lands
-  lands.footprints.onChange.push((footprint, more) => {
-    for (const land of list) holdForFootprint(land, footprint, more)
-  })
-  lands.footprints.obstacles.push((footprint) =>
-    list.reduce<Obstacle | undefined>((found, land) => found ?? missingUnder(land, footprint), undefined),
-  )
+  const formerKinds = new Set<string>()
+  lands.footprints.lands = {
+    hold(footprint, more) {
+      for (const land of list) holdForFootprint(land, footprint, more)
+    },
+    missingUnder(footprint) {
+      for (const land of list) {
+        const obstacle = missingUnder(land, footprint)
+        if (obstacle) return obstacle
+      }
+      return undefined
+    },
+    hasHad: (kind) =>
+      formerKinds.has(kind) || membersOf(lands.members).some((eid) => lands.Landscape.kind[eid] === kind),
+  }
   watch(
     tracked,
-    () => installByHand(context, Stage.Morph),
+    () => {},
     (eid) => {
       const land = lands.byEntity[eid]
       emit(lands.listeners.removed, eid)
-      if (land) endLand(lands, land)
+      if (land) {
+        formerKinds.add(land.kind)
+        endLand(lands, land)
+      }
       dropChanges(context, eid)
       removeFromSet(lands.faulty, eid)
       resetFields(tracked.component, eid)
@@ -222,9 +243,12 @@ export const landscaping = defineFeature((context): Lands => {
       if (volume) for (const land of list) addHeldProgress(land, volume, progress)
       if (!inSet(lands.members, eid)) return false
       const land = readLand(lands, eid)
-      if (!land) return !!Object.assign(progress, { wanted: 1, failed: 1, done: true })
+      if (!land) {
+        Object.assign(progress, { wanted: 1, failed: 1, done: true })
+        return true
+      }
       const { holds, tiles, found } = land
-      const { queued, loading, failed } = tiles.lane.counts
+      const { queued, loading, failed } = tiles.queue.counts
       const roots = [...tiles.roots].filter(([key, { status }]) => status === 'loaded' && holds.counts.has(key))
       progress.spawned = found.served + roots.length
       progress.failed = failed + (holds.coverage?.refused.size ?? 0) + holds.viewRoots.filter((range) => !range).length

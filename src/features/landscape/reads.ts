@@ -5,8 +5,16 @@ import type { Context } from '../../core/context.js'
 import { defineFeature, use } from '../../core/features.js'
 import { withHooks } from '../../core/hooks.js'
 import { type Frame, sampleAt, TILE_CELLS } from '../../kernels/terrain/pyramid/pyramid.js'
-import { addLane, cancel, canLoadEagerly, enqueue, type Lane, startNext, type Task } from '../loading/lanes.js'
 import { loading, setWaiting } from '../loading/loads.js'
+import {
+  addTaskQueue,
+  cancel,
+  canLoadEagerly,
+  enqueue,
+  startNext,
+  type Task,
+  type TaskQueue,
+} from '../loading/task-queues.js'
 import { baseOf, countSamples, type SampleRange } from './finest.js'
 import type { Land } from './land.js'
 
@@ -32,42 +40,42 @@ interface Read extends Task {
 }
 
 interface Reads {
-  readonly lane: Lane<Read>
+  readonly queue: TaskQueue<Read>
   /** The calls that have not ended, oldest first. */
   readonly turns: Set<{ ending: AbortSignal; range: SampleRange; done: Promise<unknown> }>
   calls: number
 }
 
 const reading = /* @__PURE__ */ defineFeature((context): Reads => {
-  const lane = addLane<Read>(use(context, loading), 'reads', {
+  const queue = addTaskQueue<Read>(use(context, loading), 'reads', {
     // Each has its call's number as its distance.
     rank() {},
     start: (read, signal) => read.start(signal),
     loaded: (read, data) => read.done(data),
     failed: (read, error) => read.fail(error),
   })
-  return { lane, turns: new Set(), calls: 0 }
+  return { queue, turns: new Set(), calls: 0 }
 })
 
-function startReads(lane: Lane<Read>): void {
-  const { loads, counts } = lane
-  const next = (): void => startReads(lane)
+function startReads(queue: TaskQueue<Read>): void {
+  const { loads, counts } = queue
+  const next = (): void => startReads(queue)
   // Those that wait for a retry count, which spares a host that is down.
   const hasMore = (): boolean => counts.queued > 0 && counts.loading < loads.context.limits.budget.loads
-  const mayStart = (): boolean => hasMore() && canLoadEagerly(loads, lane)
+  const mayStart = (): boolean => hasMore() && canLoadEagerly(loads, queue)
   if (loads.context.detached) return
   withHooks(
     loads.context,
     () => {
-      while (mayStart()) startNext(lane, next)
+      while (mayStart()) startNext(queue, next)
     },
     undefined,
   )
-  setWaiting(loads, lane.share, hasMore())
+  setWaiting(loads, queue.quota, hasMore())
 }
 
 function readTiles<Data>(reads: Reads, reader: TileReader<Data>, range: SampleRange): Promise<ReadTile<Data>[]> {
-  const { lane } = reads
+  const { queue } = reads
   const { frame, tileCells, ending } = reader
   const call = reads.calls++
   const tiles: ReadTile<Data>[] = []
@@ -80,15 +88,15 @@ function readTiles<Data>(reads: Reads, reader: TileReader<Data>, range: SampleRa
     const abort = (): void => fail(ending.reason)
     const fail = (error: unknown): void => {
       ending.removeEventListener('abort', abort)
-      for (const read of left) cancel(lane, read)
-      setWaiting(lane.loads, lane.share, false)
-      queueMicrotask(() => startReads(lane))
+      for (const read of left) cancel(queue, read)
+      setWaiting(queue.loads, queue.quota, false)
+      queueMicrotask(() => startReads(queue))
       reject(error)
     }
     const ask = (column: number, row: number): void => {
       const done = (data: unknown): void => {
         if (data) tiles.push({ column, row, data: data as Data })
-        cancel(lane, read)
+        cancel(queue, read)
         left.delete(read)
         if (left.size > 0) return
         ending.removeEventListener('abort', abort)
@@ -97,14 +105,14 @@ function readTiles<Data>(reads: Reads, reader: TileReader<Data>, range: SampleRa
       const start = (signal: AbortSignal): unknown => reader.read(column, row, signal)
       const read: Read = { status: 'idle', load: undefined, priority: 0, distance: call, start, done, fail }
       left.add(read)
-      enqueue(lane, read)
+      enqueue(queue, read)
     }
     const any = range[0] <= range[2] && range[1] <= range[3]
     for (let row = firstRow; any && (row === firstRow || row * tileCells < range[3]); row++)
       for (let column = firstColumn; column === firstColumn || column * tileCells < range[2]; column++) ask(column, row)
     if (left.size === 0) resolve(tiles)
     else ending.addEventListener('abort', abort)
-    queueMicrotask(() => startReads(lane))
+    queueMicrotask(() => startReads(queue))
   })
 }
 

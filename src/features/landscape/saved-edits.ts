@@ -12,6 +12,8 @@ import {
   takeFrom,
   withoutRepeats,
 } from '../../core/saved-parts.js'
+import type { Rectangle } from '../../kernels/spatial/rectangle.js'
+import { rectangle } from '../../kernels/spatial/rectangle.js'
 import { BLOCK, createEdits, type Edits, listRuns, type Runs, writeRuns } from '../../kernels/terrain/pyramid/edits.js'
 import { type Frame, MOST_SAMPLES_OUT } from '../../kernels/terrain/pyramid/pyramid.js'
 import { resampleRuns } from '../../kernels/terrain/pyramid/resample.js'
@@ -94,11 +96,22 @@ export function takeSheet(
 }
 
 /** The ground between the samples on either side of a range. */
-export const areaOfRange = ({ originU, originV, spacing }: Frame, range: readonly number[]): number[] =>
-  range.map((sample, i) => (i & 1 ? originV : originU) + (sample + (i < 2 ? -1 : 1)) * spacing)
+export function areaOfRange({ originU, originV, spacing }: Frame, range: readonly number[]): Rectangle {
+  const [left, near, right, far] = range
+  return rectangle(
+    originU + (left - 1) * spacing,
+    originV + (near - 1) * spacing,
+    originU + (right + 1) * spacing,
+    originV + (far + 1) * spacing,
+  )
+}
 
-const rangeOfBlock = (column: number, row: number): number[] =>
-  [column, row, column + 1, row + 1].map((edge, i) => edge * BLOCK - +(i > 1))
+const rangeOfBlock = (column: number, row: number): number[] => [
+  column * BLOCK,
+  row * BLOCK,
+  (column + 1) * BLOCK - 1,
+  (row + 1) * BLOCK - 1,
+]
 
 /** A sheet's blocks of level 0, which are written to one list of the parts. */
 export function piecesOfSheet(sheet: Sheet, list: 'landscapes' | 'paint'): Piece[] {

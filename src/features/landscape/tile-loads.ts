@@ -4,7 +4,7 @@ import { complain } from '../../core/context.js'
 import { discard } from '../../core/entities.js'
 import { peek } from '../../core/features.js'
 import { addOwnEntity } from '../../core/tracking.js'
-import { boxOfCells } from '../../kernels/interest/cells.js'
+import { boxOfCells, rectangleOfCell } from '../../kernels/interest/cells.js'
 import { nearestSquared } from '../../kernels/spatial/box.js'
 import {
   columnOf,
@@ -12,7 +12,6 @@ import {
   HELD,
   isLeafTile,
   rowOf,
-  TILE_CELLS,
   TILE_SAMPLES,
   type Tile,
   tileAt,
@@ -25,8 +24,8 @@ import { show } from '../../util/checks.js'
 import { addToSet, createIdSet, inSet, membersOf, removeFromSet } from '../../util/id-set.js'
 import { detecting } from '../detectors/feature.js'
 import { rankBox } from '../detectors/rank.js'
-import { addLane, cancel, enqueue, removeLane, retryLane } from '../loading/lanes.js'
 import { whenReady } from '../loading/loads.js'
+import { addTaskQueue, cancel, enqueue, removeTaskQueue, retryTasks } from '../loading/task-queues.js'
 import { gridOfTiles, markHeld, TILE_LIMIT } from './holds.js'
 import type { Land, Lands, TilePlace, Tiles, TileTask } from './land.js'
 
@@ -58,7 +57,7 @@ function rankTile({ views, context }: Lands, { pyramid, kind }: Land, task: Tile
 }
 
 function admits({ context }: Lands, { pyramid, tiles, kind }: Land): boolean {
-  if (pyramid.byPlace.size + tiles.lane.counts.loading < TILE_LIMIT) return true
+  if (pyramid.byPlace.size + tiles.queue.counts.loading < TILE_LIMIT) return true
   const fix = 'Raise pixelError, or make smaller the detectors whose kinds list it'
   const reported = tiles.overrun
   tiles.overrun = true
@@ -76,9 +75,8 @@ function arrive(lands: Lands, land: Land, task: TileTask, heights: Float32Array 
   land.dirty = true
   lands.loads.bytes += TILE_BYTES
   tiles.entities[tile.slot] = addOwnEntity(lands.tileEntities, { landscape: land.eid, level, column, row })
-  const side = TILE_CELLS * 2 ** level * pyramid.spacing
-  const [u, v] = [pyramid.originU + column * side, pyramid.originV + row * side]
-  for (const listener of land.onGround) listener([u, v, u + side, v + side], false)
+  const area = rectangleOfCell(gridOfTiles(pyramid, level), column, row)
+  for (const listener of land.onGround) listener(area, false)
   if (mismatch === 0 || tiles.disagreed) return
   tiles.disagreed = true
   const problem = `two tiles of ${show(land.kind)} at level ${level} differ by ${mismatch} on a row that they share`
@@ -86,7 +84,7 @@ function arrive(lands: Lands, land: Land, task: TileTask, heights: Float32Array 
 }
 
 export function createTiles(lands: Lands, landOf: () => Land): Tiles {
-  const lane = addLane<TileTask>(lands.loads, 'tiles', {
+  const queue = addTaskQueue<TileTask>(lands.loads, 'tiles', {
     rank: (task) => rankTile(lands, landOf(), task),
     admits: () => admits(lands, landOf()),
     // Where the source had nothing, it has nothing finer either.
@@ -94,10 +92,10 @@ export function createTiles(lands: Lands, landOf: () => Land): Tiles {
       node && tileOf(landOf().pyramid, node).inferred ? undefined : askSource(landOf(), level, column, row, signal),
     loaded: (task, heights) => arrive(lands, landOf(), task, heights as Float32Array | undefined),
   })
-  return { lane, tasks: [], awaited: createIdSet(), roots: new Map(), entities: [], disagreed: false, overrun: false }
+  return { queue, tasks: [], awaited: createIdSet(), roots: new Map(), entities: [], disagreed: false, overrun: false }
 }
 
-function askFor({ lane }: Tiles, { level, column, row }: TilePlace, node: number): TileTask {
+function askFor({ queue }: Tiles, { level, column, row }: TilePlace, node: number): TileTask {
   const task: TileTask = {
     status: 'idle',
     load: undefined,
@@ -108,13 +106,13 @@ function askFor({ lane }: Tiles, { level, column, row }: TilePlace, node: number
     row,
     node,
   }
-  enqueue(lane, task)
+  enqueue(queue, task)
   return task
 }
 
-function giveUp({ lane, tasks, awaited }: Tiles, node: number): void {
+function giveUp({ queue, tasks, awaited }: Tiles, node: number): void {
   const task = tasks[node]
-  if (task) cancel(lane, task)
+  if (task) cancel(queue, task)
   tasks[node] = undefined
   removeFromSet(awaited, node)
 }
@@ -144,7 +142,7 @@ function followRoots(lands: Lands, land: Land): void {
     if (holds.counts.has(key)) tiles.roots.set(key, task ?? askFor(tiles, place, 0))
     else if (tile && !isLeafTile(pyramid, tile.slot)) continue
     else if (task) {
-      cancel(tiles.lane, task)
+      cancel(tiles.queue, task)
       tiles.roots.delete(key)
       if (tile) dropTile(lands, land, tile)
     }
@@ -174,17 +172,17 @@ export function followRefinement(lands: Lands, land: Land): void {
   for (let i = 0; i < spare.count && pyramid.tiles[spare.ids[i]]; i++)
     dropTile(lands, land, pyramid.tiles[spare.ids[i]] as Tile)
   if (land.holds.changedRoots.size > 0) followRoots(lands, land)
-  if (tiles.overrun && pyramid.byPlace.size < TILE_LIMIT * 0.9 && tiles.lane.counts.loading === 0) {
+  if (tiles.overrun && pyramid.byPlace.size < TILE_LIMIT * 0.9 && tiles.queue.counts.loading === 0) {
     tiles.overrun = false
-    retryLane(tiles.lane)
+    retryTasks(tiles.queue)
   }
 }
 
 export function dropAllTiles(lands: Lands, land: Land): void {
   const { pyramid, tiles, holds } = land
   holds.changedRoots.clear()
-  for (const task of tiles.roots.values()) cancel(tiles.lane, task)
+  for (const task of tiles.roots.values()) cancel(tiles.queue, task)
   for (const level of pyramid.byLevel)
     for (const slot of membersOf(level)) dropTile(lands, land, pyramid.tiles[slot] as Tile)
-  removeLane(tiles.lane)
+  removeTaskQueue(tiles.queue)
 }

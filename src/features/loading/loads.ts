@@ -7,7 +7,7 @@ import { NearlandsError, retryAfterOf } from '../../util/error.js'
 import { addTimer, type Timed, takeDue } from './timers.js'
 
 /** What one sort of load has of the slots. */
-export interface Share {
+export interface Quota {
   held: number
   /** Tells who began to wait for a slot first; 0 while it does not wait. */
   since: number
@@ -18,7 +18,7 @@ export interface Source {
   returns: 'nothing yet' | 'values' | 'promises'
   /** Its loads count against `cache.bytes`, and so wait for room. */
   weighs: boolean
-  readonly share: Share
+  readonly quota: Quota
 }
 
 /** How one load is done, and who hears of its end. Unless it is eager, these run only inside a call of the game's. */
@@ -67,7 +67,7 @@ export interface Loads {
   /** Those of them that hold a slot, oldest first. */
   readonly slots: Set<Attempt>
   /** The first is that of all objects. */
-  readonly shares: Share[]
+  readonly quotas: Quota[]
   /** Of all assets and tiles that are held. */
   bytes: number
   readonly shared: Map<Key, Load>
@@ -90,7 +90,7 @@ export const loading = defineFeature((context): Loads => {
     context,
     inFlight: 0,
     slots: new Set(),
-    shares: [{ held: 0, since: 0 }],
+    quotas: [{ held: 0, since: 0 }],
     bytes: 0,
     shared: new Map(),
     settled: [],
@@ -102,7 +102,7 @@ export const loading = defineFeature((context): Loads => {
     unwanted: [],
     unwantedShared: [],
   }
-  context.afterHooks.push((partway) => dropUnwantedLoads(loads, partway))
+  context.afterHooks.push((frameGoesOn) => dropUnwantedLoads(loads, frameGoesOn))
   context.teardown.push(() => {
     dropUnwantedLoads(loads, false)
     takeResults(loads)
@@ -134,17 +134,17 @@ export function leaveLoad<User>(loads: Loads, load: Load<User> | undefined, user
 }
 
 /** Notes whether a sort has loads that found no slot. */
-export function setWaiting(loads: Loads, share: Share, waits: boolean): void {
-  share.since = waits ? share.since || ++loads.serial : 0
+export function setWaiting(loads: Loads, quota: Quota, waits: boolean): void {
+  quota.since = waits ? quota.since || ++loads.serial : 0
 }
 
-/** Each sort that has waited longer is left its share of the slots, up to a quarter of them, so that none starves. */
-export function hasSlot({ slots, shares, context }: Loads, own: Share): boolean {
+/** Each sort that has waited longer is left its quota of slots, up to a quarter of them, so that none starves. */
+export function hasSlot({ slots, quotas, context }: Loads, own: Quota): boolean {
   const { loads } = context.limits.budget
-  const fair = Math.ceil(loads / Math.max(shares.length, 4))
+  const fair = Math.ceil(loads / Math.max(quotas.length, 4))
   let reserved = 0
-  for (let i = 0; i < shares.length; i++) {
-    const { since, held } = shares[i]
+  for (let i = 0; i < quotas.length; i++) {
+    const { since, held } = quotas[i]
     if (since && (!own.since || since < own.since)) reserved += Math.max(fair - held, 0)
   }
   return slots.size + reserved < loads || loads === Infinity
@@ -155,7 +155,7 @@ export const isFull = ({ bytes, context }: Loads): boolean => bytes > context.li
 export const lacksRoom = (loads: Loads, source: Source): boolean => source.weighs && isFull(loads)
 
 export const canLoadNow = (loads: Loads, source: Source): boolean =>
-  (source.returns === 'values' || hasSlot(loads, source.share)) && !lacksRoom(loads, source)
+  (source.returns === 'values' || hasSlot(loads, source.quota)) && !lacksRoom(loads, source)
 
 export const isThenable = (value: unknown): value is PromiseLike<unknown> =>
   typeof (value as PromiseLike<unknown> | undefined)?.then === 'function'
@@ -189,8 +189,8 @@ export function tryLoad(loads: Loads, load: Load): void {
       attempt.startedAt = timeOf(context)
       loads.inFlight++
       loads.slots.add(attempt)
-      source.share.held++
-      source.share.since = 0
+      source.quota.held++
+      source.quota.since = 0
       const settle = (resolved: boolean) => (value: unknown) => {
         loads.inFlight--
         freeSlot(loads, attempt)
@@ -211,7 +211,7 @@ export function tryLoad(loads: Loads, load: Load): void {
 }
 
 function freeSlot({ slots }: Loads, attempt: Attempt): void {
-  if (slots.delete(attempt)) attempt.load.job.source.share.held--
+  if (slots.delete(attempt)) attempt.load.job.source.quota.held--
 }
 
 function noteResult({ context }: Loads, attempt: Attempt, resolved: boolean, result: unknown): void {
@@ -289,7 +289,7 @@ export function takeResults(loads: Loads): void {
 export function retryNext(loads: Loads, now: number, serial: number): boolean {
   const { timers, due, roomless } = loads
   while (roomless.length > 0 && !isFull(loads)) addTimer(due, roomless.pop() as Load)
-  const waited = due.length > 0 && hasSlot(loads, due[0].job.source.share) ? takeDue(due, now) : undefined
+  const waited = due.length > 0 && hasSlot(loads, due[0].job.source.quota) ? takeDue(due, now) : undefined
   const load = waited ?? (timers.length > 0 && timers[0].serial < serial ? takeDue(timers, now) : undefined)
   if (load?.status !== 'waiting') return load !== undefined
   if (canLoadNow(loads, load.job.source)) tryLoad(loads, load)

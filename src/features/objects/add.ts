@@ -11,18 +11,18 @@ import {
   spreadSize,
 } from '../../core/objects.js'
 import type { Settings } from '../../core/options.js'
-import { invalidateAround, placeStill } from '../../kernels/interest/interest.js'
+import { invalidateAround } from '../../kernels/interest/interest.js'
 import { insertBoxes } from '../../kernels/spatial/tree-bulk.js'
 import { compactPool } from '../../kernels/spatial/tree-store.js'
 import { refuse, show } from '../../util/checks.js'
 import { misuse } from '../../util/error.js'
 import { toJson } from '../../util/json.js'
-import { emit } from '../../util/listeners.js'
 import { requestRefresh } from '../detectors/state.js'
 import { indexOfKey } from './drop.js'
-import { countHolders } from './holders.js'
+import { takeFreshData } from './fresh-data.js'
 import { codeOf, findKey, hashOfCode, indexKey, reserveKeys } from './keys.js'
 import { checkKindRoom, findKind, type Kinds, kindIndex } from './kinds.js'
+import { placeInTree, recountReach } from './reach.js'
 import type { Streaming } from './state.js'
 import { boxOfObject, fillRow, hasFlag, MOVED, PERSISTENT, RESTORED, setFlag, setValue, takeRow } from './table.js'
 
@@ -37,7 +37,7 @@ function refuseField(object: ObjectInput, position: number, field: keyof ObjectI
 export function checkObject(object: ObjectInput, position: number): void {
   if (typeof object !== 'object' || object === null)
     refuse(`object ${position}`, object, 'an object with kind, x and y')
-  const { key, z, size, standsFor } = object
+  const { key, z, size, layer, standsFor } = object
   if (key !== undefined && !isKey(key)) refuseField(object, position, 'key', KEY_RULE)
   if (typeof object.kind !== 'string') refuseField(object, position, 'kind', 'a string')
   if (!isCoordinate(object.x)) refuseField(object, position, 'x', 'a finite number')
@@ -45,6 +45,7 @@ export function checkObject(object: ObjectInput, position: number): void {
   if (z !== undefined && !isCoordinate(z)) refuseField(object, position, 'z', 'a finite number')
   if (size !== undefined && !isSize(size)) refuseField(object, position, 'size', SIZE_RULE)
   if (typeof (object.persistent ?? false) !== 'boolean') refuseField(object, position, 'persistent', 'true or false')
+  if (layer !== undefined && typeof layer !== 'string') refuseField(object, position, 'layer', 'a string')
   if (standsFor !== undefined && !isKey(standsFor))
     refuseField(object, position, 'standsFor', `a region's key: ${KEY_RULE}`)
   if (object.persistent && key === undefined) refuseField(object, position, 'key', 'given for a persistent object')
@@ -52,7 +53,7 @@ export function checkObject(object: ObjectInput, position: number): void {
 
 /** The data of a keyed object that will be saved whole must be JSON. */
 export function checkData(kinds: Kinds, { key, kind, data, persistent }: ObjectInput): void {
-  if (data !== undefined && (persistent || (findKind(kinds, kind)?.definition ?? kinds.fallback)?.moves))
+  if (data !== undefined && (persistent || (findKind(kinds, kind)?.definition ?? kinds.wildcard)?.moves))
     toJson(`the data of object ${show(key)}`, data)
 }
 
@@ -61,8 +62,9 @@ export function checkKinds(kinds: Kinds, inputs: readonly ObjectInput[]): void {
   const fresh = new Set<string>()
   for (let i = 0; i < inputs.length; i++) {
     const { kind } = inputs[i]
-    if ((i === 0 || kind !== inputs[i - 1].kind) && !kinds.indices.has(kind))
-      checkKindRoom(kinds, kind, fresh.add(kind).size)
+    if ((i > 0 && kind === inputs[i - 1].kind) || kinds.indices.has(kind)) continue
+    fresh.add(kind)
+    checkKindRoom(kinds, kind, fresh.size)
   }
 }
 
@@ -107,7 +109,7 @@ function isInSave(streaming: Streaming, input: ObjectInput): boolean {
   const known = input.key === undefined ? 0 : findKey(streaming.keys, input.key)
   if (!known) return streaming.differences.destroyed.has(input.key as Key)
   setFlag(streaming.table, known, RESTORED, false)
-  emit(streaming.listeners.addedAgain, known, input)
+  takeFreshData(streaming, known, input)
   return true
 }
 
@@ -123,13 +125,15 @@ function enterObject(
   if (typeof input.key === 'string') setValue(streaming.table.strings, index, input.key)
   indexKey(streaming.keys, index, input.key)
   if (flags & (MOVED | PERSISTENT)) streaming.differences.kept.add(index)
-  emit(streaming.listeners.appeared, index)
+  tellAppeared(streaming, index)
 }
 
-/** Puts an object's box in the tree, from wherever it was. Returns whether a detector reaches it there. */
-export function placeInTree(streaming: Streaming, index: number): boolean {
-  const near = placeStill(streaming.detectors.interest, index, boxOfObject(streaming.table, index, box))
-  return countHolders(streaming, index, near, box)
+/** Tells the parts that an object was added, or that its layer is on again. */
+export function tellAppeared({ parts }: Pick<Streaming, 'parts'>, index: number): void {
+  parts.standIns?.list(index)
+  parts.holds?.noteAppeared(index)
+  parts.after?.noteAppeared(index)
+  parts.pins?.noteAppeared(index)
 }
 
 /** Adds one checked object. */
@@ -181,8 +185,8 @@ export function placeObjects(
       enterObject(streaming, indices[i], inputs[i], kind, flagsOf(i), 0)
     }
     for (const index of hasDetectors ? indices.sort() : [])
-      countHolders(streaming, index, invalidateAround(interest, boxOfObject(table, index, box), 0), box)
+      recountReach(streaming, index, invalidateAround(interest, boxOfObject(table, index, box), 0), box)
     requestRefresh(detectors, true)
   }
-  if (streaming.context.update === 0) compactPool(interest.tree)
+  if (streaming.context.depth === 0) compactPool(interest.tree)
 }

@@ -2,11 +2,11 @@
 
 import { timeOf } from '../../core/context.js'
 import { IN_SHAPE } from '../../kernels/interest/shape.js'
-import { push } from '../../util/id-list.js'
+import { IdList, push } from '../../util/id-list.js'
 import { createRank } from '../detectors/rank.js'
 import { dropUnwantedLoads, isFull } from '../loading/loads.js'
-import { markDirty } from './holders.js'
 import { rankObject } from './ranking.js'
+import { markDirty } from './reach.js'
 import { CACHED, countIn, ENDING, EVICTED, firstIn, goesBefore, lastIn, moveTo, requestsIn } from './requests.js'
 import type { Streaming } from './state.js'
 import { isOff } from './table.js'
@@ -14,10 +14,11 @@ import { isOff } from './table.js'
 /** Between refreshes, this many cached and this many evicted objects are watched for a detector's return. */
 const MOST_WATCHED = 4096
 const rank = createRank()
+const returning = new IdList()
 
 /** The lightest goes first, and then the longest out. `phase` is EVICTED for one that the cache would not keep. */
 export function enterCache(
-  { requests, cache, entities }: Streaming,
+  { requests, cache, entities }: Pick<Streaming, 'requests' | 'cache' | 'entities'>,
   request: number,
   now: number,
   phase: number,
@@ -25,37 +26,42 @@ export function enterCache(
   if (countIn(requests, CACHED) === 0) cache.oldestAt = now
   requests.priorities[request] = -entities.StreamFlag.weight[requests.eids[request]]
   requests.ranks[request] = cache.arrivals++
-  requests.rankedAt[request] = now
+  requests.cachedAt[request] = now
   moveTo(requests, request, phase)
 }
 
-/** Lists in `returning` what a detector has come back to, which does not wait for the next refresh. */
-export function findReturning(streaming: Streaming): void {
-  const { requests, table, cache, detectors } = streaming
-  if (cache.checked === detectors.travel.version) return
+/** The entities that a detector has come back to. They are in reach from now on, and do not wait for the next refresh. */
+export function findReturning(streaming: Streaming): IdList {
+  const { requests, table, cache, detectors, entities } = streaming
+  returning.count = 0
+  if (cache.checked === detectors.travel.version) return returning
   cache.checked = detectors.travel.version
   for (let phase = CACHED; phase <= EVICTED; phase++) {
     const { items, count } = requests.queues[phase]
     for (let i = Math.max(count - MOST_WATCHED, 0); i < count; i++) {
       const index = requests.indices[items[i]]
       if (rankObject(streaming, index, rank) !== IN_SHAPE || isOff(table, index)) continue
-      push(streaming.refresh.returning, requests.eids[items[i]])
+      entities.reached[requests.eids[items[i]]] = 1
+      push(returning, requests.eids[items[i]])
       // The detector may have turned away again by the next refresh, which would then see no change here.
       markDirty(streaming, index)
     }
   }
+  return returning
 }
 
-function evictExpired({ requests, cache, context }: Streaming, min: number, now: number): void {
-  const cachedAt = requests.rankedAt
+type Cache = Pick<Streaming, 'context' | 'requests' | 'cache'>
+
+function evictExpired({ requests, cache, context }: Cache, min: number, now: number): void {
+  const { cachedAt } = requests
   const spare = countIn(requests, CACHED) - min
   const expired = requestsIn(requests, CACHED).filter((request) => now - cachedAt[request] > context.limits.cache.ms)
-  if (expired.length > spare) expired.sort((a, b) => (goesBefore(requests, a, b) ? -1 : 1)).length = spare
-  for (const request of expired) moveTo(requests, request, EVICTED)
+  if (expired.length > spare) expired.sort((a, b) => (goesBefore(requests, a, b) ? -1 : 1))
+  for (const request of expired.slice(0, spare)) moveTo(requests, request, EVICTED)
   cache.oldestAt = requestsIn(requests, CACHED).reduce((oldest, one) => Math.min(oldest, cachedAt[one]), Infinity)
 }
 
-export function evict(streaming: Streaming): void {
+export function evict(streaming: Cache): void {
   const { requests, context, cache } = streaming
   const limits = context.limits.cache
   const min = Math.min(limits.min, limits.max)
@@ -70,7 +76,7 @@ export function evict(streaming: Streaming): void {
 }
 
 /** Over `cache.bytes`, sends the next cached object out, once the one before has gone. Returns whether it did. */
-export function evictForRoom({ requests, loads }: Streaming): boolean {
+export function evictForRoom({ requests, loads }: Pick<Streaming, 'requests' | 'loads'>): boolean {
   if (!isFull(loads) || countIn(requests, EVICTED) + countIn(requests, ENDING) > 0) return false
   dropUnwantedLoads(loads, false)
   const request = isFull(loads) ? firstIn(requests, CACHED) : 0

@@ -2,26 +2,26 @@
 
 import { report, wasReset } from '../../core/context.js'
 import { discard } from '../../core/entities.js'
-import { callHook } from '../../core/hooks.js'
+import { callHook, whileRemoving } from '../../core/hooks.js'
 import type { Kind, StreamObject } from '../../core/objects.js'
 import { show } from '../../util/checks.js'
 import { toJson } from '../../util/json.js'
-import { emit } from '../../util/listeners.js'
 import { requestRefresh } from '../detectors/state.js'
 import { leaveLoad } from '../loading/loads.js'
 import { dropBounds } from '../visibility/bounds.js'
 import { dropObject, failRequest, makeDormant, setAside } from './drop.js'
 import { markFlagged } from './flags.js'
+import { stopFollowing } from './movers.js'
 import {
-  CACHED,
   ENDED,
   ENDING,
+  ENTITY_REMOVED,
   EVICTED,
   FORGOTTEN,
   firstIn,
   freeRequest,
   isMarked,
-  LEAVING,
+  isOutOfReach,
   lastIn,
   moveTo,
   OVER,
@@ -37,7 +37,7 @@ import { requestOf } from './table.js'
 
 /** What a step of `spawnDespawn` came to. Only a spawn or a despawn counts against `budget.spawns`. */
 export const IDLE = 0
-export const TIDIED = 1
+export const WORKED = 1
 export const COUNTED = 2
 
 /** Despawn hooks may destroy other objects this deep. Further despawns follow as the outermost call ends. */
@@ -47,45 +47,56 @@ const MOST_ENDED = 256
 
 /** Ends one entity: first one whose object has gone, and else the first that is evicted. */
 export function despawnNext(streaming: Streaming, mayDespawn: boolean): number {
-  const { requests, listeners } = streaming
+  const { requests, parts } = streaming
   let request = lastIn(requests, ENDING) || (mayDespawn ? firstIn(requests, EVICTED) : 0)
   if (!request) return IDLE
-  for (let i = 0; i < listeners.endsFirst.length; i++) request = listeners.endsFirst[i](request)
+  if (parts.regions) request = parts.regions.innermostOf(request)
   const counts = isMarked(requests, request, OWES_DESPAWN) && requests.eids[request] !== 0
   if (counts && !mayDespawn) return IDLE
   despawn(streaming, request)
-  return counts ? COUNTED : TIDIED
+  return counts ? COUNTED : WORKED
 }
 
 /**
- * Saves, runs the `despawn` hook, lets go of the asset and removes the entity. The object is then dormant, or paused
- * if it is still in reach, or failed. While its `spawn` hook runs this does nothing: the spawner calls it again.
+ * Closes the object's region, runs its last hooks, lets go of the asset and removes the entity. The object is then
+ * dormant, or waits if it is still in reach. While its `spawn` hook runs this does nothing: the spawner calls it again.
  */
 export function despawn(streaming: Streaming, request: number, failure?: { error: unknown }): void {
-  const { context, requests, listeners } = streaming
+  const { context, requests } = streaming
   if (isMarked(requests, request, ENDED | SPAWNING)) return
-  const kind = requests.kinds[request] as Kind
-  const object = requests.objects[request] as StreamObject
   requests.marks[request] |= ENDED
-  emit(listeners.ending, request)
-  if (requests.eids[request]) emit(streaming.bounds.onLeaving, requests.eids[request])
-  if (kind.save) runSave(streaming, request)
-  emit(listeners.despawning, request)
-  // Cleared first, so that a saveState inside the hook does not save what is half torn down.
-  const owed = isMarked(requests, request, OWES_DESPAWN) && requests.eids[request] !== 0
-  requests.marks[request] &= ~OWES_DESPAWN
-  if (owed && kind.despawn) callHook(context, object, kind.despawn, kind, requests.eids[request], object)
+  streaming.parts.regions?.close(request)
+  runLastHooks(streaming, request)
 
   const index = requests.indices[request]
+  const wasRemoved = isMarked(requests, request, ENTITY_REMOVED)
   if (!index) moveTo(requests, request, OVER)
   else if (failure) failRequest(streaming, request, failure.error)
-  else if (isMarked(requests, request, LEAVING) || requests.phases[request] >= CACHED) makeDormant(streaming, index)
-  else setAside(streaming, request, PAUSED)
+  else if (isOutOfReach(requests, request)) makeDormant(streaming, index)
+  else setAside(streaming, request, wasRemoved ? REMOVED : PAUSED)
   leaveLoad(streaming.loads, requests.loads[request], request)
-  if (requests.eids[request]) discard(context, requests.eids[request])
+  if (requests.eids[request] && !wasRemoved) discard(context, requests.eids[request])
 }
 
-export function runSave({ requests, differences: { saved }, context }: Streaming, request: number): void {
+/** `onLeave`, `save` and `despawn`. Each runs at most once, even if one of them removes the entity and so calls this again. */
+function runLastHooks(streaming: Streaming, request: number): void {
+  const { context, requests, bounds, parts } = streaming
+  const kind = requests.kinds[request] as Kind
+  const object = requests.objects[request] as StreamObject
+  if (requests.eids[request]) bounds.sendLeaves?.(requests.eids[request])
+  if (kind.save) runSave(streaming, request)
+  stopFollowing(streaming, request)
+  parts.regions?.leave(request)
+  parts.standIns?.noteDespawned(request)
+  const isOwed = isMarked(requests, request, OWES_DESPAWN) && requests.eids[request] !== 0
+  // Cleared first, so that a saveState inside the hook does not save what is half torn down.
+  requests.marks[request] &= ~OWES_DESPAWN
+  if (isOwed && kind.despawn) callHook(context, object, kind.despawn, kind, requests.eids[request], object)
+}
+
+export function runSave(streaming: Pick<Streaming, 'context' | 'requests' | 'differences'>, request: number): void {
+  const { context, requests } = streaming
+  const { saved } = streaming.differences
   const kind = requests.kinds[request]
   const object = requests.objects[request] as StreamObject
   const eid = requests.eids[request]
@@ -105,13 +116,10 @@ export function runSave({ requests, differences: { saved }, context }: Streaming
 
 /** Removes the entities whose loads this refresh has given up. */
 export function endAbortedLoads(streaming: Streaming): void {
-  const { leaving } = streaming.entities
-  for (let i = 0, left = isBudgeted(streaming) ? MOST_ENDED : Infinity; i < leaving.count && left > 0; i++) {
-    const request = requestOfEntity(streaming, leaving.ids[i] | 0)
-    if (streaming.requests.phases[request] !== ENDING || isMarked(streaming.requests, request, OWES_DESPAWN)) continue
-    despawn(streaming, request)
-    left--
-  }
+  const { aborted } = streaming.queue
+  const end = isBudgeted(streaming) ? Math.min(aborted.count, MOST_ENDED) : aborted.count
+  for (let i = 0; i < end; i++) despawn(streaming, aborted.ids[i] | 0)
+  aborted.count = 0
 }
 
 /** Despawns an object at once, without saving it, and drops it. */
@@ -127,23 +135,34 @@ export function expel(streaming: Streaming, index: number): void {
   else despawn(streaming, request)
 }
 
-/** An entity with `StreamFlag` is going. If the game removed it, that stands for its despawn, and the rest waits. */
+function forgetEntity(streaming: Streaming, eid: number, request: number): void {
+  const { requests, entities, bounds } = streaming
+  streaming.movers.followed[eid] = 0
+  if (!bounds.tracked.observed) dropBounds(bounds, eid)
+  entities.requests[eid] = 0
+  requests.eids[request] = 0
+}
+
+/** The id is about to be reused, so the hooks cannot wait, not even for one of them that is running. */
+function despawnRemoved(streaming: Streaming, request: number): void {
+  const { requests } = streaming
+  const isInHook = isMarked(requests, request, ENDED | SPAWNING)
+  if (!isMarked(requests, request, ENDED)) requests.marks[request] |= ENTITY_REMOVED
+  // The game's own observers may have cleared the position already.
+  streaming.movers.followed[requests.eids[request]] = 0
+  if (isInHook) runLastHooks(streaming, request)
+  else despawn(streaming, request)
+}
+
+/** An entity with `StreamFlag` is going. If it is the game that removes it, it is saved and despawned now. */
 export function entityGone(streaming: Streaming, eid: number): void {
-  const { requests, entities } = streaming
-  const request = requestOfEntity(streaming, eid)
+  const { context, requests, entities } = streaming
+  const request = requestOfEntity(entities, eid)
   markFlagged(entities, eid, 0)
   if (!request) return
-  if (requests.phases[request] !== OVER || isMarked(requests, request, OWES_DESPAWN)) {
-    const ended = isMarked(requests, request, ENDED)
-    emit(streaming.listeners.entityRemoved, request)
-    // While `objectOf` can still answer for it.
-    if (!ended) emit(streaming.bounds.onLeaving, eid)
-    const index = requests.indices[request]
-    if (index && requests.phases[request] >= CACHED) makeDormant(streaming, index)
-    else if (index) setAside(streaming, request, ended ? PAUSED : REMOVED)
-  }
-  if (!streaming.bounds.tracked.observed) dropBounds(streaming.bounds, eid)
-  entities.requests[eid] = requests.eids[request] = 0
+  const isOver = requests.phases[request] === OVER && !isMarked(requests, request, OWES_DESPAWN)
+  if (!isOver) whileRemoving(context, eid, entities.StreamFlag, despawnRemoved, streaming, request)
+  forgetEntity(streaming, eid, request)
 }
 
 /** As the outermost call ends, no code holds a request that is over. */
@@ -157,15 +176,16 @@ export function finishEndings(streaming: Streaming): void {
 }
 
 /** The requests that have an entity, in the order of those. */
-export const listWithEntities = ({ entities }: Streaming): number[] => Array.from(entities.requests.filter(Boolean))
+export const listWithEntities = ({ entities }: Pick<Streaming, 'entities'>): number[] =>
+  Array.from(entities.requests.filter(Boolean))
 
 export function despawnAll(streaming: Streaming): void {
   const { requests, bounds } = streaming
   const all = [...listWithEntities(streaming), ...requestsIn(requests, ENDING)]
-  // `resetWorld` has removed every entity, which stands for its despawn.
+  // `resetWorld` has removed every entity, and the ids may be a new game's, so no hook may see them.
   if (wasReset(streaming.context)) {
-    bounds.onLeaving.length = 0
-    for (const request of all) if (requests.eids[request]) entityGone(streaming, requests.eids[request])
+    bounds.sendLeaves = undefined
+    for (const request of all) if (requests.eids[request]) forgetEntity(streaming, requests.eids[request], request)
   }
   for (const request of all) despawn(streaming, request)
 }

@@ -1,23 +1,22 @@
 // Parting an object from its request, and taking it out of the world.
 
 import { isKey, KEY_RULE, type Key } from '../../core/objects.js'
-import { removeItem } from '../../kernels/interest/interest.js'
-import { IN_SHAPE } from '../../kernels/interest/shape.js'
+import { removeStill } from '../../kernels/interest/interest.js'
+import { setMember } from '../../kernels/interest/mover-grid.js'
+import { IN_SHAPE, UNREACHED } from '../../kernels/interest/shape.js'
 import { refuse } from '../../util/checks.js'
-import { push } from '../../util/id-list.js'
-import { emit } from '../../util/listeners.js'
-import { levelOf, markDirty } from './holders.js'
 import { findKey, unindexKey } from './keys.js'
+import type { Reach } from './reach.js'
+import { levelOf, markDirty } from './reach.js'
 import {
   createRequest,
   ENDED,
   ENDING,
   FAILED,
   freeRequest,
+  hasHadEntity,
   isMarked,
   joinQueue,
-  LEAVING,
-  LOADING,
   moveTo,
   OVER,
   type Requests,
@@ -25,9 +24,11 @@ import {
 import type { Streaming } from './state.js'
 import { CELL, freeRow, hasFlag, isPresent, MOVED, PERSISTENT, REQUEST, requestOf, setInt } from './table.js'
 
+type Dropping = Pick<Streaming, keyof Reach | 'requests' | 'keys' | 'movers' | 'differences' | 'parts'>
+
 /** A request that has had an entity stays until its hooks have run. */
 function retire(requests: Requests, request: number): void {
-  if (requests.phases[request] < LOADING) freeRequest(requests, request)
+  if (!hasHadEntity(requests, request)) freeRequest(requests, request)
   else {
     requests.indices[request] = 0
     moveTo(requests, request, isMarked(requests, request, ENDED) ? OVER : ENDING)
@@ -35,60 +36,78 @@ function retire(requests: Requests, request: number): void {
 }
 
 /** Moves a request's object to a phase without an entity. Returns its request there. */
-export function setAside({ requests, table, refresh }: Streaming, request: number, phase: number): number {
-  if (requests.phases[request] < LOADING) {
+export function setAside(streaming: Dropping, request: number, phase: number): number {
+  const { requests, table } = streaming
+  const index = requests.indices[request]
+  if (!hasHadEntity(requests, request)) {
     moveTo(requests, request, phase)
     return request
   }
-  const next = createRequest(requests, requests.indices[request])
-  setInt(table, requests.indices[request], REQUEST, next)
-  requests.marks[next] = requests.marks[request] & LEAVING
-  if (requests.marks[next]) push(refresh.unreached, next)
+  // Its flag would have told that it has left, and goes with its entity.
+  if (levelOf(table, index) === UNREACHED) markDirty(streaming, index)
+  const next = createRequest(requests, index)
+  setInt(table, index, REQUEST, next)
   requests.priorities[next] = requests.priorities[request]
   requests.ranks[next] = requests.ranks[request]
-  requests.rankedAt[next] = NaN
+  requests.rankedFor[next] = NaN
   joinQueue(requests, next, phase)
   retire(requests, request)
   return next
 }
 
-export function failRequest(streaming: Streaming, request: number, error: unknown): void {
+export function failRequest(streaming: Dropping, request: number, error: unknown): void {
   streaming.requests.errors.set(setAside(streaming, request, FAILED), error)
 }
 
-function endRequest({ table, requests, listeners }: Streaming, index: number): void {
+function endRequest({ table, requests, movers, parts }: Dropping, index: number): void {
   const request = requestOf(table, index)
   if (!request) return
   setInt(table, index, REQUEST, 0)
+  setMember(movers.grid, request, false)
   retire(requests, request)
-  emit(listeners.dormant, index)
+  parts.after?.noteDormant(index)
+  parts.holds?.letGo(index)
 }
 
-export function makeDormant(streaming: Streaming, index: number): void {
+export function makeDormant(streaming: Dropping, index: number): void {
   if (hasFlag(streaming.table, index, CELL)) dropObject(streaming, index)
   else {
     endRequest(streaming, index)
-    // A holder may have come back since it was judged.
+    // A detector may have come back since the last refresh.
     if (levelOf(streaming.table, index) === IN_SHAPE) markDirty(streaming, index)
   }
 }
 
 /** Takes an object out of the world. If it has an entity, that is left ENDING. */
-export function dropObject(streaming: Streaming, index: number): void {
-  const { table } = streaming
+export function dropObject(streaming: Dropping, index: number): void {
+  const { table, parts } = streaming
   endRequest(streaming, index)
-  emit(streaming.listeners.dropping, index)
-  removeItem(streaming.detectors.interest, index)
+  parts.regions?.noteDropped(index)
+  parts.standIns?.unlist(index)
+  parts.holds?.noteDropped(index)
+  parts.pins?.noteDropped(index)
+  parts.grids?.noteDropped(index)
+  removeStill(streaming.detectors.interest, index)
   if (hasFlag(table, index, MOVED | PERSISTENT)) streaming.differences.kept.delete(index)
   unindexKey(streaming.keys, index)
   freeRow(table, index)
 }
 
 /** The object with a key, or 0. What a closed region has yet to drop does not count, and goes now. */
-export function indexOfKey(streaming: Streaming, key: Key): number {
+export function indexOfKey(streaming: Dropping, key: Key): number {
   if (!isKey(key)) refuse('key', key, KEY_RULE)
   const index = findKey(streaming.keys, key)
   if (!index || isPresent(streaming.table, index)) return index
   dropObject(streaming, index)
   return 0
+}
+
+/** Notes that a key is destroyed, so that adding it is skipped; or that it may exist again. */
+export function setDestroyed({ differences, parts }: Dropping, key: Key, isDestroyed: boolean): void {
+  if (isDestroyed) differences.destroyed.add(key)
+  else {
+    differences.destroyed.delete(key)
+    parts.grids?.noteFreed(key)
+  }
+  parts.server?.noteKey(key)
 }

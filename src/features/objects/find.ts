@@ -2,26 +2,30 @@
 
 import type { StreamObject } from '../../core/objects.js'
 import { crossTree, idOfCrossing } from '../../kernels/interest/crossings.js'
+import { findNearBox } from '../../kernels/interest/mover-grid.js'
 import { BOX, createShape, FORM, HALF, NO_SHAPE } from '../../kernels/interest/shape.js'
 import { boxesTouch, nearestSquared } from '../../kernels/spatial/box.js'
 import { tighten } from '../../kernels/spatial/tree-edit.js'
 import { COUNT, NODE_STRIDE, pageOf, ROOT, START } from '../../kernels/spatial/tree-store.js'
 import { addToHeap, createHeap, takeFromHeap } from '../../util/heap.js'
-import { type IdList, push } from '../../util/id-list.js'
+import { IdList, push } from '../../util/id-list.js'
 import type { Streaming } from './state.js'
 import { boxOfObject, describeObject, isPresent, kindIndexOf } from './table.js'
 
+type Places = Pick<Streaming, 'table' | 'requests' | 'detectors' | 'movers'>
+
+const near = new IdList()
 const around = createShape()
 const own = new Float64Array(6)
 
 /** The objects whose boxes touch one. A grid's cells are not among them. */
 export function findObjectsInBox(
-  { detectors, table }: Streaming,
+  { detectors, table, requests, movers }: Places,
   box: Float64Array,
   found: IdList,
   withMovers: boolean,
 ): IdList {
-  const { tree, movers } = detectors.interest
+  const { tree } = detectors.interest
   around[FORM] = BOX
   for (let axis = 0; axis < 3; axis++) {
     const middle = (box[axis] + box[axis + 3]) / 2
@@ -35,8 +39,12 @@ export function findObjectsInBox(
   found.count = 0
   for (let i = 0; i < count; i++)
     if (boxesTouch(boxOfObject(table, idOfCrossing(ids[i]), own), 0, box)) push(found, idOfCrossing(ids[i]))
-  for (let place = 0; withMovers && place < movers.set.count; place++)
-    if (boxesTouch(movers.boxes, place * 6, box)) push(found, movers.set.ids[place])
+  if (!withMovers) return found
+  findNearBox(movers.grid, box, false, near)
+  for (let i = 0; i < near.count; i++) {
+    const index = requests.indices[near.ids[i]]
+    if (boxesTouch(boxOfObject(table, index, own), 0, box)) push(found, index)
+  }
   return found
 }
 
@@ -52,21 +60,22 @@ function add(distance: number, entry: number): void {
 
 /** `sphere` is x, y, z and the radius squared. `wanted` has a 1 for each kind that counts. */
 export function findNearest(
-  streaming: Streaming,
+  streaming: Places,
   sphere: Float64Array,
   wanted: Uint8Array | undefined,
   limit: number,
 ): StreamObject[] {
-  const { table } = streaming
-  const { tree, movers } = streaming.detectors.interest
+  const { table, requests } = streaming
+  const { tree } = streaming.detectors.interest
+  const movers = streaming.movers.grid.members
   const { nodes, nodeBoxes, children, fanout } = tree
   const found: StreamObject[] = []
   tighten(tree, ROOT)
   heap.count = 0
   if (tree.size > 0) add(0, ~ROOT)
-  for (let place = 0; place < movers.set.count; place++) {
-    const index = movers.set.ids[place] | 0
-    const distance = nearestSquared(movers.boxes, place * 6, sphere)
+  for (let i = 0; i < movers.count; i++) {
+    const index = requests.indices[movers.ids[i]]
+    const distance = nearestSquared(boxOfObject(table, index, own), 0, sphere)
     if (distance <= sphere[3] && (!wanted || wanted[kindIndexOf(table, index)])) add(distance, index)
   }
   while (heap.count > 0 && found.length < limit) {

@@ -6,148 +6,135 @@ import { StreamState } from '../../../components/stream-flag.js'
 import { OutOfBounds } from '../../../components/tags.js'
 import { timeOf } from '../../core/context.js'
 import { resized } from '../../util/arrays.js'
-import { push } from '../../util/id-list.js'
-import { emit } from '../../util/listeners.js'
+import { IdList, push } from '../../util/id-list.js'
 import { enterCache } from './cache.js'
 import { makeDormant } from './drop.js'
-import { markDirty } from './holders.js'
-import { CACHED, EVICTED, isMarked, LEAVING, moveTo, OWES_DESPAWN, PAUSED, SPAWNED, TO_LOAD } from './requests.js'
-import { type Entities, requestOfEntity, type Streaming } from './state.js'
+import { markDirty } from './reach.js'
+import { CACHED, EVICTED, isMarked, isOutOfReach, moveTo, OWES_DESPAWN, SPAWNED } from './requests.js'
+import type { Entities, Streaming } from './state.js'
+import { requestOfEntity } from './state.js'
 import { isOff } from './table.js'
 
 const { Old, New } = StreamState
-/** Keeps the pass below from an entity that is out of reach. No one else sees it. */
-const SPARED = 3
+/** Times a word with a 1 in some bytes, it gives the bits of the flags in those bytes. */
+const STATE_BITS = 3
+const leaving = new IdList()
 
-/** Notes that an entity has a flag (1), or no longer has (0). */
+/** Notes that an entity has a flag (1), or no longer has (0). A new one is in reach until a refresh finds otherwise. */
 export function markFlagged(entities: Entities, eid: number, has: number): void {
   const { state } = entities.StreamFlag
   if (entities.present.length !== state.length) {
-    entities.states = new Int32Array(state.buffer)
     entities.requests = resized(entities.requests, state.length)
     entities.present = resized(entities.present, state.length)
-    entities.masks = new Int32Array(entities.present.buffer)
+    entities.reached = resized(entities.reached, state.length)
+    entities.stateWords = new Int32Array(state.buffer)
+    entities.presentWords = new Int32Array(entities.present.buffer)
+    entities.reachedWords = new Int32Array(entities.reached.buffer)
   }
   entities.present[eid] = has
+  entities.reached[eid] = has
   entities.firstWord = Math.min(entities.firstWord, eid >> 2)
   entities.lastWord = Math.max(entities.lastWord, eid >> 2)
 }
 
-function reflagUnreached({ refresh: { unreached }, requests, entities }: Streaming, from: number, to: number) {
-  const { state } = entities.StreamFlag
-  for (let i = 0; i < unreached.count; i++) {
-    const request = unreached.ids[i] | 0
-    const eid = requests.eids[request]
-    if (eid && isMarked(requests, request, LEAVING) && state[eid] === from) state[eid] = to
-  }
+/** Takes an entity that is back in reach out of the cache, or from among the evicted. */
+export function takeBack(streaming: Streaming, eid: number, state: number): void {
+  const { requests, entities, parts } = streaming
+  const request = requestOfEntity(entities, eid)
+  if (!isOutOfReach(requests, request)) return
+  moveTo(requests, request, SPAWNED)
+  entities.StreamFlag.state[eid] = state
+  push(entities.untagged, eid)
+  parts.regions?.stopClosing(request)
+  // It holds again what it held before.
+  if (parts.holds) markDirty(streaming, requests.indices[request], true)
 }
 
-function raiseFlags({ states, masks, present, firstWord, lastWord, StreamFlag: { state, weight } }: Entities): void {
+/** Every entity in reach becomes `New`. One that was `Old` gains weight, and one that was out of bounds is taken back. */
+export function raiseFlags(streaming: Streaming): void {
+  const { stateWords, reachedWords, reached, firstWord, lastWord, StreamFlag } = streaming.entities
+  const { state, weight } = StreamFlag
   for (let word = firstWord; word <= lastWord; word = (word + 1) | 0) {
-    const mask = masks[word]
+    const mask = reachedWords[word]
     if (mask === 0) continue
-    const eid = word << 2
-    if ((states[word] & Math.imul(mask, SPARED)) === 0) {
-      states[word] |= mask
-      weight[eid] += present[eid]
-      weight[eid | 1] += present[eid | 1]
-      weight[eid | 2] += present[eid | 2]
-      weight[eid | 3] += present[eid | 3]
-    } else {
-      for (let one = eid; one < eid + 4; one++) {
-        if (!present[one] || state[one] !== Old) continue
-        state[one] = New
-        weight[one]++
-      }
+    const first = word << 2
+    const areAllOld = (stateWords[word] & Math.imul(mask, STATE_BITS)) === 0
+    if (areAllOld) {
+      stateWords[word] |= mask
+      weight[first] += reached[first]
+      weight[first | 1] += reached[first | 1]
+      weight[first | 2] += reached[first | 2]
+      weight[first | 3] += reached[first | 3]
+      continue
+    }
+    for (let eid = first; eid < first + 4; eid++) {
+      if (!reached[eid] || state[eid] === New) continue
+      if (state[eid] === Old) {
+        state[eid] = New
+        weight[eid]++
+      } else takeBack(streaming, eid, New)
     }
   }
+  streaming.entities.firstState = New
 }
 
-/** `Old` becomes `New`, and gains weight, unless this refresh found it out of reach. */
-export function flagReached(streaming: Streaming): void {
-  reflagUnreached(streaming, Old, SPARED)
-  raiseFlags(streaming.entities)
-  reflagUnreached(streaming, SPARED, Old)
-}
-
-/** Takes back the entities in `returning`, whether they are cached or evicted, and gives them a flag. */
-export function takeBack(streaming: Streaming, flag: number): void {
-  const { requests, entities } = streaming
-  const { returning } = streaming.refresh
-  for (let i = 0; i < returning.count; i++) {
-    const eid = returning.ids[i] | 0
-    const request = requestOfEntity(streaming, eid)
-    if (!requests.indices[request]) continue
-    moveTo(requests, request, SPAWNED)
-    entities.StreamFlag.state[eid] = flag
-    push(entities.untagged, eid)
-    emit(streaming.listeners.returned, request)
-  }
-  returning.count = 0
-}
-
-/** `New` becomes `Old`, and `Old` becomes `OutOfBounds`. It lists the latter in `leaving`. */
-export function sweepFlags({ states, masks, present, firstWord, lastWord, StreamFlag: { state }, leaving }: Entities) {
+/** `New` becomes `Old`, and `Old` becomes `OutOfBounds`. Returns the latter. */
+export function sweepFlags(entities: Entities): IdList {
+  const { stateWords, presentWords, present, firstWord, lastWord } = entities
+  const { state } = entities.StreamFlag
   leaving.count = 0
   for (let word = firstWord; word <= lastWord; word = (word + 1) | 0) {
-    const mask = masks[word]
-    if ((states[word] & Math.imul(mask, SPARED)) === mask) states[word] &= ~mask
-    else {
-      for (let eid = word << 2; eid < (word + 1) << 2; eid++) {
-        if (!present[eid] || state[eid] > New) continue
-        if (state[eid] === Old) push(leaving, eid)
-        state[eid] = state[eid] === New ? Old : StreamState.OutOfBounds
+    const mask = presentWords[word]
+    const areAllNew = (stateWords[word] & Math.imul(mask, STATE_BITS)) === mask
+    if (areAllNew) {
+      stateWords[word] &= ~mask
+      continue
+    }
+    for (let eid = word << 2; eid < (word + 1) << 2; eid++) {
+      if (!present[eid]) continue
+      if (state[eid] === New) state[eid] = Old
+      else if (state[eid] === Old) {
+        state[eid] = StreamState.OutOfBounds
+        push(leaving, eid)
       }
+    }
+  }
+  entities.firstState = Old
+  return leaving
+}
+
+/** Caches the spawned among the entities that are leaving, and gives up the loads of the others. No code of the game's runs. */
+export function sendOut(streaming: Streaming, { ids, count }: IdList): void {
+  const { requests, table, context, entities } = streaming
+  if (count === 0) return
+  const now = timeOf(context)
+  const hasCache = context.limits.cache.max > 0
+  for (let i = 0; i < count; i++) {
+    const eid = ids[i] | 0
+    const request = requestOfEntity(entities, eid)
+    const index = requests.indices[request]
+    const hasSpawned = isMarked(requests, request, OWES_DESPAWN)
+    if (!index) {
+      if (hasSpawned || !request) push(entities.untagged, eid)
+    } else if (hasSpawned) {
+      const isKept = hasCache && !isOff(table, index)
+      enterCache(streaming, request, now, isKept ? CACHED : EVICTED)
+      push(isKept ? entities.untagged : entities.uncached, eid)
+    } else {
+      makeDormant(streaming, index)
+      push(streaming.queue.aborted, request)
     }
   }
 }
 
-/** Caches the spawned among those that are leaving, and gives up the loads of the others. No code of the game's runs. */
-export function sendOut(streaming: Streaming): void {
-  const { requests, table, context } = streaming
-  const { leaving, untagged } = streaming.entities
-  if (leaving.count === 0) return
-  const now = timeOf(context)
-  // A cache that keeps nothing needs no entry, unless the game can look between the systems.
-  const kept = context.limits.cache.max === 0 && context.update !== 0 ? EVICTED : CACHED
-  for (let i = 0; i < leaving.count; i++) {
-    const eid = leaving.ids[i] | 0
-    const request = requestOfEntity(streaming, eid)
-    const index = requests.indices[request]
-    const spawned = isMarked(requests, request, OWES_DESPAWN)
-    if (spawned || !request) push(untagged, eid)
-    if (!index) continue
-    // Without a `treeTrigger` before, it may well be in reach.
-    if (!isMarked(requests, request, LEAVING)) markDirty(streaming, index)
-    requests.marks[request] &= ~LEAVING
-    if (spawned) enterCache(streaming, request, now, isOff(table, index) ? EVICTED : kept)
-    else makeDormant(streaming, index)
-  }
-}
-
-/** Those without an entity have no flag. */
-export function dropUnreached(streaming: Streaming): void {
-  const { requests } = streaming
-  const { unreached } = streaming.refresh
-  // Sorting a queue again is quicker than taking a large part out of it in order.
-  for (let phase = TO_LOAD; phase < PAUSED; phase++)
-    if (unreached.count * 16 > requests.queues[phase].count) requests.queues[phase].sorted = false
-  for (let i = 0; i < unreached.count; i++) {
-    const request = unreached.ids[i] | 0
-    if (!isMarked(requests, request, LEAVING) || !requests.indices[request]) continue
-    const index = requests.indices[request]
-    requests.marks[request] &= ~LEAVING
-    // One that has got an entity since `treeTrigger` looked is left to the next refresh.
-    if (requests.eids[request]) markDirty(streaming, index)
-    else makeDormant(streaming, index)
-  }
-  unreached.count = 0
-}
+type Tags = Pick<Streaming, 'context' | 'entities'>
 
 /** Makes the tags follow the flags, as far as `budget.tags` allows. Observers of the tag may do anything. */
-export function followFlags({ entities, context }: Streaming): void {
-  const { untagged, StreamFlag } = entities
-  const end = Math.min(untagged.count, Math.max(context.limits.budget.tags - entities.tagged, 0))
+export function followFlags({ entities, context }: Tags): void {
+  const { untagged, tagged, StreamFlag } = entities
+  if (tagged.frame !== context.frame.number) tagged.count = 0
+  tagged.frame = context.frame.number
+  const end = Math.min(untagged.count, Math.max(context.limits.budget.tags - tagged.count, 0))
   for (let i = 0; i < end; i++) {
     const eid = untagged.ids[i] | 0
     if (!entities.present[eid]) continue
@@ -156,5 +143,16 @@ export function followFlags({ entities, context }: Streaming): void {
   }
   if (end < untagged.count) untagged.ids.copyWithin(0, end, untagged.count)
   untagged.count -= end
-  entities.tagged += end
+  tagged.count += end
+}
+
+/** Tags those that were to despawn at once, but for which the budget did not last. */
+export function tagUncached(streaming: Tags): void {
+  const { uncached, untagged, present, StreamFlag } = streaming.entities
+  for (let i = 0; i < uncached.count; i++) {
+    const eid = uncached.ids[i] | 0
+    if (present[eid] && StreamFlag.state[eid] === StreamState.OutOfBounds) push(untagged, eid)
+  }
+  uncached.count = 0
+  followFlags(streaming)
 }

@@ -1,15 +1,13 @@
 import type { Key, Kind } from '../../core/objects.js'
 import { refuse, show } from '../../util/checks.js'
 import { NearlandsError } from '../../util/error.js'
-import type { Share, Source } from '../loading/loads.js'
+import type { Quota, Source } from '../loading/loads.js'
 
 export interface KindRecord extends Source {
   readonly name: string
-  /** Its own definition, or else that of '*'. */
+  /** Its own definition, or else that of '*', or else a default that a tile map or an adapter gave. */
   definition: Kind | undefined
-  ownDefinition: boolean
-  /** Its definition does nothing, and gives way even to a fallback. */
-  isIdle?: boolean
+  definedBy: 'name' | '*' | 'default' | undefined
   /** Set once it has been reported as undefined. */
   missing: Error | undefined
   /** Some kind comes `after` it. */
@@ -21,8 +19,9 @@ export interface KindRecord extends Source {
 export interface Kinds {
   readonly list: KindRecord[]
   readonly indices: Map<string, number>
-  fallback: Kind | undefined
-  readonly share: Share
+  /** The definition of '*'. */
+  wildcard: Kind | undefined
+  readonly quota: Quota
 }
 
 /** An object holds its kind in 16 bits. */
@@ -43,11 +42,11 @@ export function kindIndex(kinds: Kinds, name: string): number {
   kinds.indices.set(name, kinds.list.length)
   kinds.list.push({
     name,
-    definition: kinds.fallback,
-    ownDefinition: false,
+    definition: kinds.wildcard,
+    definedBy: kinds.wildcard && '*',
     returns: 'nothing yet',
-    weighs: !!kinds.fallback?.bytes,
-    share: kinds.share,
+    weighs: !!kinds.wildcard?.bytes,
+    quota: kinds.quota,
     missing: undefined,
     isGround: false,
     describeCell: undefined,

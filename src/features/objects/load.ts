@@ -25,7 +25,7 @@ import {
   TO_SPAWN,
   WAITING,
 } from './requests.js'
-import { addEntityFor, delayOf, MOST_SET_ASIDE } from './spawn.js'
+import { addEntityFor, delayOf, MOST_SET_ASIDE, missingKindOf } from './spawn.js'
 import type { Streaming } from './state.js'
 import { describeObject, hasFlag, kindOf, NEEDED, requestOf } from './table.js'
 
@@ -35,7 +35,7 @@ export function loadNext(streaming: Streaming): boolean {
   if (countIn(requests, TO_LOAD) + countBlocked(requests) === 0) return false
   for (let skipped = 0; skipped < MOST_SET_ASIDE; skipped++) {
     // While there is no slot, only those that may need none are looked at, and their order hardly matters.
-    const slot = hasSlot(loads, loads.shares[0])
+    const slot = hasSlot(loads, loads.quotas[0])
     let request = slot ? nearerOf(streaming, nearestIn(streaming, TO_LOAD), BLOCKED) : firstIn(requests, TO_LOAD)
     const roomless = slot && !isFull(loads) && nearestIn(streaming, NO_ROOM)
     if (roomless && !mustLeaveRoom(streaming, roomless)) request = nearerOf(streaming, request, NO_ROOM)
@@ -51,9 +51,13 @@ function beginLoad(streaming: Streaming, request: number): boolean {
   const index = requests.indices[request]
   const record = kindOf(table, index)
   const kind = record.definition
-  const aside = kind?.load ? delayOf(streaming, index) || (mustLeaveRoom(streaming, request) && NO_ROOM) : TO_SPAWN
-  if (aside || !kind) {
-    moveTo(requests, request, aside || TO_SPAWN)
+  if (!kind?.load || missingKindOf(streaming, record)) {
+    moveTo(requests, request, TO_SPAWN)
+    return false
+  }
+  const delay = delayOf(streaming, index)
+  if (delay || mustLeaveRoom(streaming, request)) {
+    moveTo(requests, request, delay || NO_ROOM)
     return false
   }
   if (!kind.assetKey && !canLoadNow(loads, record)) return block(streaming, request, record, undefined)
@@ -116,14 +120,17 @@ function mustLeaveRoom(streaming: Streaming, request: number): boolean {
 const countBlocked = (requests: Requests): number => countIn(requests, BLOCKED) + countIn(requests, NO_ROOM)
 
 function block(
-  { requests, queue: { blocked }, loads }: Streaming,
+  { requests, queue: { blocked }, loads }: Pick<Streaming, 'requests' | 'queue' | 'loads'>,
   request: number,
   record: KindRecord,
   key?: Key,
 ): false {
   if (countBlocked(requests) === 0) blocked.clear()
   moveTo(requests, request, lacksRoom(loads, record) ? NO_ROOM : BLOCKED)
-  if (key !== undefined && !blocked.get(key)?.push(request)) blocked.set(key, [request])
+  if (key === undefined) return false
+  const others = blocked.get(key)
+  if (others) others.push(request)
+  else blocked.set(key, [request])
   return false
 }
 

@@ -1,25 +1,27 @@
-// A refresh judges each dirty object by its count of holders. So neither the order of this work, nor putting some of it
-// off, can change the outcome.
+// A refresh brings each dirty object's request in line with its reach. So neither the order of this work, nor putting
+// some of it off, can change the outcome.
 
+import { isPast } from '../../core/systems.js'
 import { IN_SHAPE, UNREACHED } from '../../kernels/interest/shape.js'
 import { IdList, push } from '../../util/id-list.js'
-import { askAll, emit } from '../../util/listeners.js'
 import { createRank, type Rank } from '../detectors/rank.js'
-import { levelOf } from './holders.js'
-import { queueFor, rankObject, rankRequest, rerank } from './ranking.js'
+import { dropObject, makeDormant } from './drop.js'
+import { leaveUnranked, queueFor, rankObject, rankRequest, rerank, spawnsAllAtOnce } from './ranking.js'
+import { levelOf } from './reach.js'
 import {
-  CACHED,
   createRequest,
   EVICTED,
-  isMarked,
+  isOutOfReach,
   joinQueue,
-  LEAVING,
   moveTo,
+  PAUSED,
   reserveRequests,
   SPAWNED,
+  TO_LOAD,
+  TO_SPAWN,
 } from './requests.js'
 import { isBudgeted, type Streaming } from './state.js'
-import { DIRTY, hasFlag, isOff, kindOf, REQUEST, requestOf, setFlag, setInt } from './table.js'
+import { CELL, DIRTY, hasFlag, isOff, kindOf, REQUEST, requestOf, setFlag, setInt } from './table.js'
 
 /** With a limit in time, more arrivals than this are queued over several updates, nearest first. */
 export const MOST_AT_ONCE = 4096
@@ -29,37 +31,46 @@ export const SLICE = 64
 const LEAST_SLICES = 16
 const arrivals = new IdList()
 
-export const isLate = ({ refresh }: Streaming): boolean =>
-  refresh.deadline < Infinity && performance.now() > refresh.deadline
+export const isLate = ({ refresh }: Pick<Streaming, 'refresh'>): boolean => isPast(refresh.deadline)
 
-/** Queues an object that is wanted, or lists it as returning or as unreached. It runs no code of the game's. */
-export function judge(streaming: Streaming, index: number): void {
-  const { table, requests, refresh } = streaming
+function queueObject(streaming: Streaming, index: number): void {
+  const { table, requests } = streaming
+  const request = createRequest(requests, index)
+  const phase = queueFor(kindOf(table, index))
+  setInt(table, index, REQUEST, request)
+  if (phase === TO_SPAWN && spawnsAllAtOnce(streaming)) leaveUnranked(requests, request)
+  else rankRequest(streaming, request)
+  joinQueue(requests, request, phase)
+}
+
+/** Queues an object that has come into reach, or notes whether its entity is in reach. It runs no code of the game's. */
+export function updateRequest(streaming: Streaming, index: number): void {
+  const { table, requests, refresh, entities } = streaming
   const level = levelOf(table, index)
-  let request = requestOf(table, index)
+  const request = requestOf(table, index)
+  const eid = requests.eids[request]
   if (!request) {
-    if (level === IN_SHAPE) {
-      request = createRequest(requests, index)
-      setInt(table, index, REQUEST, request)
-      rankRequest(streaming, request)
-      joinQueue(requests, request, queueFor(kindOf(table, index)))
-    }
-  } else if (requests.phases[request] >= CACHED) {
-    if (level === IN_SHAPE) push(refresh.returning, requests.eids[request])
-    else if (isOff(table, index)) moveTo(requests, request, EVICTED)
-  } else if (level === UNREACHED) {
-    if (!isMarked(requests, request, LEAVING)) push(refresh.unreached, request)
-    requests.marks[request] |= LEAVING
+    if (level === IN_SHAPE) queueObject(streaming, index)
+    else if (hasFlag(table, index, CELL)) dropObject(streaming, index)
+  } else if (isOutOfReach(requests, request)) {
+    // The margin keeps what is there, but brings nothing back.
+    entities.reached[eid] = +(level === IN_SHAPE)
+    if (isOff(table, index)) moveTo(requests, request, EVICTED)
   } else {
-    requests.marks[request] &= ~LEAVING
-    if (requests.phases[request] < SPAWNED) rerank(streaming, request)
+    if (eid) entities.reached[eid] = +(level !== UNREACHED)
+    else if (level === UNREACHED) push(refresh.unreached, request)
+    if (level !== UNREACHED && requests.phases[request] < SPAWNED) rerank(streaming, request)
   }
-  emit(streaming.listeners.judged, index)
+  streaming.parts.holds?.noteChanged(index)
 }
 
 /** Leaves a slice of work to this update or a later one, by its rank. */
-export function putOff({ refresh, detectors }: Streaming, { priority, distance }: Rank, open: () => void): void {
-  refresh.backlog.push({ priority, distance: distance + detectors.travel.odometer, open })
+export function putOff(
+  { refresh, detectors }: Pick<Streaming, 'refresh' | 'detectors'>,
+  { priority, distance }: Rank,
+  open: () => void,
+): void {
+  refresh.backlog.push({ priority, distance: distance + detectors.travel.distance, open })
   refresh.sorted = false
 }
 
@@ -71,12 +82,12 @@ function putOffArrivals(streaming: Streaming): void {
     const end = Math.min(first + SLICE, indices.length)
     rankObject(streaming, indices[(first + end) >> 1], rank)
     putOff(streaming, rank, () => {
-      for (let i = first; i < end; i++) judge(streaming, indices[i] | 0)
+      for (let i = first; i < end; i++) updateRequest(streaming, indices[i] | 0)
     })
   }
 }
 
-function judgeDirty(streaming: Streaming): void {
+function updateDirty(streaming: Streaming): void {
   const { table, refresh } = streaming
   const { dirty } = refresh
   const sliced = dirty.count > MOST_AT_ONCE && isBudgeted(streaming)
@@ -86,14 +97,14 @@ function judgeDirty(streaming: Streaming): void {
     if (!hasFlag(table, index, DIRTY)) continue
     setFlag(table, index, DIRTY, false)
     if (sliced && !requestOf(table, index)) push(arrivals, index)
-    else judge(streaming, index)
+    else updateRequest(streaming, index)
   }
   dirty.count = 0
   if (arrivals.count > MOST_AT_ONCE) putOffArrivals(streaming)
-  else for (let i = 0; i < arrivals.count; i++) judge(streaming, arrivals.ids[i] | 0)
+  else for (let i = 0; i < arrivals.count; i++) updateRequest(streaming, arrivals.ids[i] | 0)
 }
 
-function openNearestSlice({ refresh, requests }: Streaming): boolean {
+function openNearestSlice({ refresh, requests }: Pick<Streaming, 'refresh' | 'requests'>): boolean {
   const { backlog } = refresh
   if (!refresh.sorted) {
     backlog.sort((a, b) => a.priority - b.priority || b.distance - a.distance)
@@ -105,12 +116,29 @@ function openNearestSlice({ refresh, requests }: Streaming): boolean {
   return slice !== undefined
 }
 
-/** Judges all that is dirty, and takes slices of what was put off as far as the time allows. Returns whether any are left. */
-export function judgeAll(streaming: Streaming): boolean {
+/** Updates all that is dirty, and takes slices of what was put off as far as the time allows. Returns whether any are left. */
+export function updateRequests(streaming: Streaming): boolean {
   for (let slices = 0; ; slices++) {
-    judgeDirty(streaming)
+    updateDirty(streaming)
     if (slices >= LEAST_SLICES && isLate(streaming)) return true
     const opened = openNearestSlice(streaming)
-    if (!askAll(streaming.listeners.refreshSlice) && !opened) return false
+    const renewed = streaming.parts.holds?.renewSlice()
+    const told = streaming.parts.after?.tellSlice()
+    if (!opened && !renewed && !told) return false
   }
+}
+
+/** Ends the requests that left reach before they had an entity. It waits for the refresh's end, since a hold may yet keep one. */
+export function dropUnreached(streaming: Streaming): void {
+  const { requests, table } = streaming
+  const { unreached } = streaming.refresh
+  // Sorting a queue again is quicker than taking a large part out of it in order.
+  for (let phase = TO_LOAD; phase < PAUSED; phase++)
+    if (unreached.count * 16 > requests.queues[phase].count) requests.queues[phase].sorted = false
+  for (let i = 0; i < unreached.count; i++) {
+    const request = unreached.ids[i] | 0
+    const index = requests.indices[request]
+    if (index && !requests.eids[request] && levelOf(table, index) === UNREACHED) makeDormant(streaming, index)
+  }
+  unreached.count = 0
 }

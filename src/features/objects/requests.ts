@@ -36,8 +36,8 @@ export const ENDING = 13
 export const OVER = 14
 
 // A request's marks.
-/** From the refresh that finds it out of reach until `markOutOfBounds` acts on that. */
-export const LEAVING = 1
+/** The game has removed its entity. */
+export const ENTITY_REMOVED = 1
 export const SPAWNING = 2
 /** `spawn` has returned, so one `despawn` is owed. */
 export const OWES_DESPAWN = 4
@@ -65,8 +65,9 @@ export interface Requests {
   /** Queues put the highest priority first, then the lowest rank: see `ranking.ts`, or in the cache an arrival. */
   priorities: Float64Array
   ranks: Float64Array
-  /** The version of the detectors that it was ranked by; in the cache, the time at which it came. */
-  rankedAt: Float64Array
+  /** The version of the detectors that it was ranked by, and the time at which it came into the cache. */
+  rankedFor: Float64Array
+  cachedAt: Float64Array
   /** Once it has an entity: what its hooks get, whose hooks those are, and its load. */
   readonly objects: (StreamObject | undefined)[]
   readonly kinds: (Kind | undefined)[]
@@ -77,7 +78,17 @@ export interface Requests {
   free: number
 }
 
-const COLUMNS = ['indices', 'eids', 'phases', 'marks', 'places', 'priorities', 'ranks', 'rankedAt'] as const
+const COLUMNS = [
+  'indices',
+  'eids',
+  'phases',
+  'marks',
+  'places',
+  'priorities',
+  'ranks',
+  'rankedFor',
+  'cachedAt',
+] as const
 
 export const createRequests = (): Requests => ({
   indices: new Int32Array(1),
@@ -87,7 +98,8 @@ export const createRequests = (): Requests => ({
   places: new Int32Array(1),
   priorities: new Float64Array(1),
   ranks: new Float64Array(1),
-  rankedAt: new Float64Array(1),
+  rankedFor: new Float64Array(1),
+  cachedAt: new Float64Array(1),
   objects: [undefined],
   kinds: [undefined],
   loads: [undefined],
@@ -98,6 +110,16 @@ export const createRequests = (): Requests => ({
 })
 
 export const isMarked = ({ marks }: Requests, request: number, mark: number): boolean => (marks[request] & mark) !== 0
+
+export const hasHadEntity = ({ phases }: Requests, request: number): boolean => phases[request] >= LOADING
+
+/** Whether it is still spawned, though it has left reach. */
+export const isOutOfReach = ({ phases }: Requests, request: number): boolean =>
+  phases[request] === CACHED || phases[request] === EVICTED
+
+/** False once a hook or an observer has taken away its entity or its object. */
+export const isIntact = ({ eids, indices }: Requests, request: number): boolean =>
+  eids[request] !== 0 && indices[request] !== 0
 
 export const countIn = ({ queues }: Requests, phase: number): number => queues[phase].count
 

@@ -2,30 +2,32 @@
 
 import { addComponent, addEntity, removeComponent } from 'bitecs'
 import { growStore } from '../../../components/store.js'
-import { StreamState } from '../../../components/stream-flag.js'
 import { Loading, Spawned } from '../../../components/tags.js'
+import type { Context } from '../../core/context.js'
 import { report } from '../../core/context.js'
 import { reportRejection } from '../../core/hooks.js'
-import type { Kind, StreamObject } from '../../core/objects.js'
+import type { Key, Kind, StreamObject } from '../../core/objects.js'
 import { show } from '../../util/checks.js'
 import { NearlandsError } from '../../util/error.js'
 import { addToSet, inSet, removeFromSet } from '../../util/id-set.js'
-import { askAll, emit } from '../../util/listeners.js'
 import { AS_OBJECT, placeBounds, readPosition, STILL, startBounds } from '../visibility/bounds.js'
-import { COUNTED, despawn, IDLE, TIDIED } from './despawn.js'
+import { COUNTED, despawn, IDLE, runSave, WORKED } from './despawn.js'
 import { failRequest } from './drop.js'
 import { markFlagged } from './flags.js'
+import { findKey } from './keys.js'
 import type { KindRecord } from './kinds.js'
-import { nearerOf } from './ranking.js'
+import { followMover, noteBounds, startFollowing } from './movers.js'
+import { nearerOf, spawnsAllAtOnce } from './ranking.js'
 import {
   ENDED,
   FORGOTTEN,
+  isIntact,
   isMarked,
+  lastIn,
   moveTo,
   OWES_DESPAWN,
   PAUSED,
   READY,
-  type Requests,
   SPAWNED,
   SPAWNING,
   TO_LOAD,
@@ -40,21 +42,32 @@ export const MOST_SET_ASIDE = 64
 const vector = new Float64Array(3)
 
 /** PAUSED or WAITING for an object that may not load or spawn yet, and else 0. */
-export function delayOf({ table, listeners }: Streaming, index: number): number {
-  if (isOff(table, index) || askAll(listeners.pauses, index)) return PAUSED
-  return askAll(listeners.waits, index) ? WAITING : 0
+export function delayOf({ table, parts }: Pick<Streaming, 'table' | 'parts'>, index: number): number {
+  if (isOff(table, index) || parts.regions?.isPaused(index)) return PAUSED
+  return parts.after?.mustWait(index) ? WAITING : 0
+}
+
+/** The kind that must be defined before objects of this one can spawn: itself, or one that it comes after. */
+export function missingKindOf({ parts }: Pick<Streaming, 'parts'>, kind: KindRecord): KindRecord | undefined {
+  return kind.definition ? parts.after?.unknownGroundOf(kind) : kind
+}
+
+function nextToSpawn(streaming: Streaming): number {
+  const unranked = spawnsAllAtOnce(streaming) ? lastIn(streaming.requests, TO_SPAWN) : 0
+  return unranked || nearerOf(streaming, nearerOf(streaming, 0, READY), TO_SPAWN)
 }
 
 /** Spawns the nearest object that has its asset, or needs none. */
 export function spawnNext(streaming: Streaming): number {
   const { requests, table } = streaming
   for (let skipped = 0; skipped < MOST_SET_ASIDE; skipped++) {
-    const request = nearerOf(streaming, nearerOf(streaming, 0, READY), TO_SPAWN)
-    if (!request) return skipped > 0 ? TIDIED : IDLE
+    const request = nextToSpawn(streaming)
+    if (!request) return skipped > 0 ? WORKED : IDLE
     const index = requests.indices[request]
     const record = kindOf(table, index)
     const loaded = requests.phases[request] === READY
     const delay = delayOf(streaming, index)
+    const missing = missingKindOf(streaming, record)
     if (delay) {
       if (loaded) despawn(streaming, request)
       const rest = requestOf(table, index)
@@ -62,20 +75,24 @@ export function spawnNext(streaming: Streaming): number {
     } else if (loaded) {
       moveTo(requests, request, SPAWNED)
       return spawn(streaming, request)
-    } else if (!record.definition) failUndefined(streaming, request, record)
-    else if (record.definition.load) moveTo(requests, request, TO_LOAD)
+    } else if (missing) failUndefined(streaming, request, missing)
+    else if (record.definition?.load) moveTo(requests, request, TO_LOAD)
     else {
-      addEntityFor(streaming, request, describeObject(table, index), record.definition, SPAWNED)
+      addEntityFor(streaming, request, describeObject(table, index), record.definition as Kind, SPAWNED)
       return spawn(streaming, request)
     }
   }
-  return TIDIED
+  return WORKED
 }
 
 function failUndefined(streaming: Streaming, request: number, record: KindRecord): void {
   const reported = record.missing
   const object = describeObject(streaming.table, streaming.requests.indices[request])
-  const problem = `kind ${show(record.name)} has no definition. Call defineKind for it, or for '*'`
+  const name = show(record.name)
+  const problem =
+    object.kind === record.name
+      ? `kind ${name} has no definition. Call defineKind for it, or for '*'`
+      : `kind ${show(object.kind)} comes after ${name}, which is no kind and no landscape. Correct the name, or add that first`
   record.missing ??= new NearlandsError('misuse', problem)
   failRequest(streaming, request, record.missing)
   if (!reported) report(streaming.context, record.missing, object)
@@ -91,26 +108,16 @@ export function addEntityFor(streaming: Streaming, request: number, object: Stre
   requests.kinds[request] = kind
   moveTo(requests, request, phase)
   if (eid >= StreamFlag.state.length) growStore(StreamFlag, eid)
-  StreamFlag.state[eid] = StreamState.Old
+  StreamFlag.state[eid] = entities.firstState
   StreamFlag.weight[eid] = 0
   addToSet(entities.members, eid)
   markFlagged(entities, eid, 1)
   entities.requests[eid] = request
-  emit(streaming.listeners.entityAdded, request)
+  streaming.parts.regions?.join(request)
   addComponent(context.world, eid, StreamFlag)
 }
 
-/** False once a hook or an observer has taken away its entity or its object. */
-export const isIntact = ({ eids, indices }: Requests, request: number): boolean =>
-  eids[request] !== 0 && indices[request] !== 0
-
-type Step = (streaming: Streaming, request: number, eid: number, object: StreamObject) => void
-
-const dropLoadingTag: Step = ({ context, requests }, request, eid) => {
-  if (requests.loads[request]) removeComponent(context.world, eid, Loading)
-}
-
-const givePosition: Step = ({ context: { world, settings }, listeners }, request, eid, object) => {
+function givePosition({ world, settings }: Context, eid: number, object: StreamObject): void {
   const store = settings.position
   // The component comes first: the game may grow its store when it sees it added.
   addComponent(world, eid, store)
@@ -121,10 +128,11 @@ const givePosition: Step = ({ context: { world, settings }, listeners }, request
   store.x[eid] = object.x
   store.y[eid] = object.y
   if (store.z) store.z[eid] = object.z
-  emit(listeners.placed, request)
 }
 
-const runSpawnHook: Step = ({ context, requests, differences: { saved } }, request, eid, object) => {
+function runSpawnHook({ context, requests, differences }: Streaming, request: number, object: StreamObject): void {
+  const { saved } = differences
+  const eid = requests.eids[request]
   const text = object.key !== undefined && saved.size > 0 ? saved.get(object.key) : undefined
   const asset = requests.loads[request]?.asset
   const result = requests.kinds[request]?.spawn(eid, object, asset, text === undefined ? text : JSON.parse(text))
@@ -132,12 +140,9 @@ const runSpawnHook: Step = ({ context, requests, differences: { saved } }, reque
   requests.marks[request] |= OWES_DESPAWN
 }
 
-const runParts: Step = ({ requests, listeners: { spawned } }, request) => {
-  for (let i = 0; i < spawned.length && isIntact(requests, request); i++) spawned[i](request, undefined)
-}
-
 /** The bounds of its box, unless its `spawn` hook gave it others. */
-const giveBounds: Step = ({ bounds, context, table, requests }, request, eid, object) => {
+function giveBounds({ bounds, context, table, requests }: Streaming, request: number, object: StreamObject): void {
+  const eid = requests.eids[request]
   const { SpatialBounds } = bounds
   const index = requests.indices[request]
   const moves = requests.kinds[request]?.moves
@@ -162,10 +167,32 @@ const giveBounds: Step = ({ bounds, context, table, requests }, request, eid, ob
   else removeFromSet(bounds.members, eid)
 }
 
-const addSpawnedTag: Step = ({ context }, _request, eid) => void addComponent(context.world, eid, Spawned)
-
-/** The game's code can run in each: a hook, or an observer of a component. */
-const STEPS = [dropLoadingTag, givePosition, runSpawnHook, runParts, giveBounds, addSpawnedTag]
+/** The game's code can run in each step, as a hook or as an observer of a component, and may end the request. */
+function buildEntity(streaming: Streaming, request: number, object: StreamObject): void {
+  const { context, requests, parts } = streaming
+  const { moves } = requests.kinds[request] as Kind
+  const eid = requests.eids[request]
+  if (!isIntact(requests, request)) return
+  if (requests.loads[request]) removeComponent(context.world, eid, Loading)
+  if (!isIntact(requests, request)) return
+  givePosition(context, eid, object)
+  if (!isIntact(requests, request)) return
+  // Where the hook puts it counts as a move only for a kind that says that it moves.
+  if (moves) startFollowing(streaming, request)
+  runSpawnHook(streaming, request, object)
+  if (!isIntact(requests, request)) return
+  if (moves) followMover(streaming, request)
+  else if (moves === undefined) startFollowing(streaming, request)
+  parts.regions?.open(request)
+  if (!isIntact(requests, request)) return
+  parts.holds?.noteSpawned(request)
+  parts.standIns?.noteSpawned(request)
+  if (!isIntact(requests, request)) return
+  giveBounds(streaming, request, object)
+  if (!isIntact(requests, request)) return
+  noteBounds(streaming, eid)
+  addComponent(context.world, eid, Spawned)
+}
 
 function spawn(streaming: Streaming, request: number): number {
   const { requests } = streaming
@@ -174,8 +201,7 @@ function spawn(streaming: Streaming, request: number): number {
   streaming.entities.hasSpawned = true
   requests.marks[request] |= SPAWNING
   try {
-    for (let i = 0; i < STEPS.length && isIntact(requests, request); i++)
-      STEPS[i](streaming, request, requests.eids[request], object)
+    buildEntity(streaming, request, object)
   } catch (error) {
     failure = { error }
   }
@@ -205,4 +231,15 @@ export function respawn(streaming: Streaming, old: number): void {
   requests.loads[request] = load
   load?.users.add(request)
   spawn(streaming, request)
+}
+
+/** Saves and respawns those that spawned with data which the map has corrected since. */
+export function respawnOutdated(streaming: Streaming): void {
+  const { table, requests, keys, queue } = streaming
+  while (queue.outdated.length > 0) {
+    const request = requestOf(table, findKey(keys, queue.outdated.shift() as Key))
+    if (!isMarked(requests, request, OWES_DESPAWN)) continue
+    runSave(streaming, request)
+    if (isIntact(requests, request)) respawn(streaming, request)
+  }
 }

@@ -4,7 +4,7 @@
 import type { Key, ObjectInput, Size, StreamObject } from '../../core/objects.js'
 import type { Settings } from '../../core/options.js'
 import { acrossAxis, UNBOUNDED } from '../../kernels/spatial/axes.js'
-import type { Share } from '../loading/loads.js'
+import type { Quota } from '../loading/loads.js'
 import type { KindRecord, Kinds } from './kinds.js'
 
 // A row's five floats: x, y, z, the first number of the size, and its key's code (see keys.ts).
@@ -18,7 +18,7 @@ export const REQUEST = 11
 export const PARENT = 12
 /** The next object in its key's bucket, or the next free row. */
 export const NEXT = 13
-/** Its count of holders: the detectors whose shapes reach it, and those whose shapes or margins do. */
+/** How many detectors reach it: those whose shapes reach it, and those whose shapes or margins do. */
 export const IN_SHAPES = 14
 export const IN_MARGINS = 15
 
@@ -33,7 +33,7 @@ export const RESTORED = 16
 export const CELL = 32
 /** It stands in `Refresh.dirty`. */
 export const DIRTY = 64
-// Holders other than detectors: pins, objects that come after it or lie in it, and a whole region around it.
+// What keeps it in reach besides detectors: pins, objects that come after it or lie in it, and a whole region around it.
 export const PINNED = 128
 export const NEEDED = 256
 export const IN_WHOLE = 512
@@ -67,9 +67,9 @@ export interface Table {
   count: number
 }
 
-export const createTable = (settings: Settings, share: Share): Table => ({
+export const createTable = (settings: Settings, quota: Quota): Table => ({
   settings,
-  kinds: { list: [], indices: new Map(), fallback: undefined, share },
+  kinds: { list: [], indices: new Map(), wildcard: undefined, quota },
   floats: [],
   ints: [],
   kindIndices: [],
@@ -131,11 +131,6 @@ export const isOff = ({ layersOff, layers }: Table, index: number): boolean =>
 export const isPresent = (table: Table, index: number): boolean =>
   table.closedRegions.size === 0 || !table.closedRegions.has(intOf(table, index, PARENT))
 
-/** A layer that is no string is none: games had fields of this name before it meant anything. */
-export function setLayerOf(table: Table, index: number, layer: unknown): void {
-  setValue(table.layers, index, typeof layer === 'string' ? layer : undefined)
-}
-
 export function takeRow(table: Table): number {
   const index = table.free || table.end++
   const page = index >> PAGE_BITS
@@ -175,11 +170,11 @@ export function fillRow(
   setInt(table, index, FLAGS, flags | (typeof size === 'number' ? 0 : size.length))
   setInt(table, index, PARENT, parent)
   if (input.data !== undefined) setValue(table.data, index, input.data)
-  if (input.layer !== undefined) setLayerOf(table, index, input.layer)
+  if (input.layer !== undefined) setValue(table.layers, index, input.layer)
   if (input.standsFor !== undefined) table.standsFor.set(index, input.standsFor)
 }
 
-/** A free row has no holder and no flag, so a stale index of it asks for nothing. */
+/** A free row is out of reach and has no flag, so a stale index of it asks for nothing. */
 export function freeRow(table: Table, index: number): void {
   setValue(table.strings, index, undefined)
   setValue(table.data, index, undefined)

@@ -4,7 +4,7 @@ import { resetFields } from '../../../components/store.js'
 import type { TerrainPatch } from '../../../components/terrain-patch.js'
 import { patchComponent } from '../../core/components.js'
 import { type Context, report } from '../../core/context.js'
-import { defineFeature, installByHand, Stage, use } from '../../core/features.js'
+import { defineFeature, use } from '../../core/features.js'
 import { setOwner } from '../../core/owners.js'
 import { watch } from '../../core/tracking.js'
 import { UNBOUNDED, upAxis } from '../../kernels/spatial/axes.js'
@@ -77,7 +77,6 @@ export const patching = defineFeature((context): Patches => {
   watch(
     tracked,
     (eid) => {
-      installByHand(context, Stage.Morph)
       patches.states[eid] = { terrain: undefined, owner: 0, meshings: new Map() }
       addToSet(patches.unread, eid)
     },

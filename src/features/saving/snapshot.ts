@@ -12,21 +12,18 @@ import {
   type SavedStamp,
   type SavedTileMap,
   takeParts,
-  versionFor,
 } from '../../core/saved-parts.js'
 import { detailOf, show } from '../../util/checks.js'
 import { NearlandsError } from '../../util/error.js'
 import { toJson } from '../../util/json.js'
-import { emit } from '../../util/listeners.js'
 import { checkKinds, checkObject, placeObjects } from '../objects/add.js'
 import { expel, listWithEntities, runSave } from '../objects/despawn.js'
-import { indexOfKey } from '../objects/drop.js'
+import { indexOfKey, setDestroyed } from '../objects/drop.js'
+import { followMover } from '../objects/movers.js'
 import { switching, switchLayer } from '../objects/parts/layers.js'
-import { followMover } from '../objects/parts/movers.js'
 import { useStandIns } from '../objects/parts/stand-ins.js'
 import type { Streaming } from '../objects/state.js'
 import { describeObject, hasFlag, MOVED, PERSISTENT, RESTORED } from '../objects/table.js'
-import { freshening } from './fresh-data.js'
 import { readParts } from './read-parts.js'
 
 /** What the player changed, as plain JSON. Keys lie in arrays, so that 7 and '7' differ and `__proto__` is ordinary. */
@@ -38,7 +35,7 @@ export interface SavedState {
   saved: [Key, unknown][]
   /** Persistent objects, and movers that have moved. */
   objects: ObjectInput[]
-  /** From version 2 on. A save is written in the oldest version that can hold it. */
+  /** From version 2 on. `layersOff` is there once the game has switched a layer. */
   layersOff?: string[]
   landscapes?: SavedLandscape[]
   scatters?: SavedScatter[]
@@ -72,7 +69,7 @@ export function takeSnapshot(streaming: Streaming): SavedState {
   const saved = Array.from(differences.saved, ([key, text]): [Key, unknown] => [key, JSON.parse(text)])
   const save: SavedState = {
     format: 'nearlands',
-    version: 1,
+    version: VERSION,
     destroyed: [...differences.destroyed],
     saved,
     objects,
@@ -80,10 +77,8 @@ export function takeSnapshot(streaming: Streaming): SavedState {
   const kept = use(streaming.context, keeping)
   const parts = structuredClone(kept.parts)
   for (const keeper of kept.keepers) keeper.write(parts)
-  const switches = use(streaming.context, switching).touched
-  save.version = Math.max(versionFor(parts), switches ? 2 : 1)
-  if (save.version > 1) Object.assign(save, packParts(parts))
-  if (switches) save.layersOff = [...table.layersOff] as string[]
+  Object.assign(save, packParts(parts))
+  if (use(streaming.context, switching).touched) save.layersOff = [...table.layersOff] as string[]
   for (const [error, object] of faults) report(streaming.context, error, object)
   return save
 }
@@ -137,7 +132,7 @@ function copyLists(save: SavedState): SavedState {
 }
 
 /** Takes all of a save or, with an error, none. */
-export function restoreSnapshot(streaming: Streaming, save: unknown, freshData: boolean): void {
+export function restoreSnapshot(streaming: Streaming, save: unknown): void {
   const { table, context } = streaming
   const { destroyed, saved } = streaming.differences
   const header = checkHeader(save)
@@ -152,12 +147,12 @@ export function restoreSnapshot(streaming: Streaming, save: unknown, freshData: 
     refuseSave(`it is damaged (${detailOf(error)})`)
   }
   takeParts(context, parts)
-  use(context, freshening).on = freshData
   // Where a save says nothing of layers, the game's own switches stand.
   use(context, switching).touched ||= lists.layersOff !== undefined
   for (const layer of lists.layersOff ? [...table.layersOff] : []) switchLayer(streaming, layer as string, true)
   for (const name of lists.layersOff ?? []) switchLayer(streaming, name, false)
-  for (const object of freshData ? lists.objects : []) {
+  // What has moved takes its data and its layer from the map, if the game has added that already.
+  for (const object of lists.objects) {
     const index = object.persistent ? 0 : indexOfKey(streaming, object.key as Key)
     if (!index || hasFlag(table, index, RESTORED)) continue
     const { data, layer } = describeObject(table, index)
@@ -170,19 +165,18 @@ export function restoreSnapshot(streaming: Streaming, save: unknown, freshData: 
     return addedByGame
   }
   for (const key of lists.destroyed) {
-    destroyed.add(key)
-    emit(streaming.listeners.keyDestroyed, key)
+    setDestroyed(streaming, key, true)
     saved.delete(key)
     clear(key)
   }
   for (const [key, value] of lists.saved) {
-    if (destroyed.delete(key)) emit(streaming.listeners.keyFreed, key)
+    if (destroyed.has(key)) setDestroyed(streaming, key, false)
     saved.set(key, JSON.stringify(value))
   }
   const flags = lists.objects.map(
     ({ key, persistent }) => (persistent ? PERSISTENT : MOVED) | (clear(key as Key) ? 0 : RESTORED),
   )
-  for (const { key } of lists.objects) if (destroyed.delete(key as Key)) emit(streaming.listeners.keyFreed, key as Key)
+  for (const { key } of lists.objects) if (destroyed.has(key as Key)) setDestroyed(streaming, key as Key, false)
   placeObjects(streaming, lists.objects, (i) => flags[i])
   useStandIns(streaming)
 }

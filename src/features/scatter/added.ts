@@ -5,8 +5,10 @@ import type { Context } from '../../core/context.js'
 import type { Parts } from '../../core/saved-parts.js'
 import { leanAll } from '../../kernels/clusters/leaning.js'
 import { fromGround, upAxis } from '../../kernels/spatial/axes.js'
+import { rectangleAt } from '../../kernels/spatial/rectangle.js'
+import { keyOfCell } from '../detectors/cell-holds.js'
 import { around } from './felled.js'
-import { keyOfCell, type Planting, type Plants } from './state.js'
+import type { Planting, Plants } from './state.js'
 
 export const keyOfPlace = (plant: readonly number[]): string => `${plant[0]},${plant[1]}`
 
@@ -38,7 +40,7 @@ export function forgetAdded(context: Context, planting: Planting, number: number
 }
 
 export const notePlant = (context: Context, planting: Planting, [u, v, , scale]: readonly number[]): void =>
-  noteChanged(context, 'plants', planting.eid, around(planting, [u, v, u, v], scale))
+  noteChanged(context, 'plants', planting.eid, around(planting, rectangleAt(u, v), scale))
 
 /** Hands an added plant to a cell as one that is uprooted, so that the next seating sets it down if it may stand. */
 export function handOver({ added, species, land }: Planting, { instances, uprooted }: Plants, number: number): void {

@@ -1,16 +1,19 @@
 // One cell of a scatter: loading it, hearing what the game does to it, and dropping it.
 
-import { EVERYWHERE, noteChanged } from '../../core/changes.js'
+import { noteChanged } from '../../core/changes.js'
 import { clusterComponent } from '../../core/components.js'
 import { type Context, report } from '../../core/context.js'
 import { discard } from '../../core/entities.js'
 import { use } from '../../core/features.js'
+import { isPast } from '../../core/systems.js'
 import { addOwnEntity } from '../../core/tracking.js'
 import { InstanceSet } from '../../kernels/clusters/instance-set.js'
 import { boundsOfStore } from '../../kernels/clusters/instance-store.js'
 import { placeIn } from '../../kernels/clusters/leaning.js'
 import { type Planted, type PlantingJob, placeOfNumber, plant, scatterJobOf } from '../../kernels/clusters/scatter.js'
 import { fromGround } from '../../kernels/spatial/axes.js'
+import type { Rectangle } from '../../kernels/spatial/rectangle.js'
+import { EVERYWHERE, groundUnder, rectangleAt, shift } from '../../kernels/spatial/rectangle.js'
 import {
   firstSampleOf,
   isOutside,
@@ -19,16 +22,16 @@ import {
   TILE_CELLS,
   TILE_SAMPLES,
 } from '../../kernels/terrain/pyramid/pyramid.js'
-import { emit } from '../../util/listeners.js'
 import { readCluster } from '../clusters/clusters.js'
+import { keyOfCell } from '../detectors/cell-holds.js'
 import { baseOf } from '../landscape/finest.js'
 import type { Land } from '../landscape/land.js'
-import { cancel, enqueue } from '../loading/lanes.js'
 import { whenReady } from '../loading/loads.js'
+import { cancel, enqueue } from '../loading/task-queues.js'
 import { forgetAdded, handOver } from './added.js'
 import { addFelled, around, numberingOf } from './felled.js'
-import { editQuietly, numberOf, seat, seatInSlices } from './seating.js'
-import { type Cell, keyOfCell, type Planting, type Plantings, type Plants, widenArea } from './state.js'
+import { editQuietly, forgetHandle, numberOf, seat, seatInSlices, takeOut } from './seating.js'
+import { type Cell, type Planting, type Plantings, type Plants, widenArea } from './state.js'
 
 const SIDE = TILE_CELLS + 1
 
@@ -89,16 +92,16 @@ export function removeFelled(planting: Planting, cell: Cell, plants: Plants): vo
   if (!felled) return
   editQuietly(planting, () => {
     for (const handle of [...plants.numbers.keys(), ...plants.regrown.keys()])
-      if (felled.has(numberOf(plants, handle) as number)) plants.instances.remove(handle)
+      if (felled.has(numberOf(plants, handle) as number)) takeOut(plants, handle)
   })
 }
 
-function groundOfSet({ reach }: Planting, { instances }: Plants): number[] {
+function groundOfSet({ reach }: Planting, { instances }: Plants): Rectangle {
   const box = new Float64Array(6)
   const { across } = reach.limit.grid
   const { origin } = instances.store.layout
   boundsOfStore(instances.store, box, 0)
-  return [0, across, 3, across + 3].map((i) => box[i] + origin[i % 3])
+  return shift(groundUnder(box, across), origin[0], origin[across])
 }
 
 /** The game is removing, adding or moving one instance. */
@@ -118,7 +121,7 @@ function noteEdit(
     widenArea(planting.changed, cell, groundOfSet(planting, plants))
   else if (number >= 0) {
     const { u, v } = placeOfNumber(numberingOf(planting), cell.column, cell.row, number)
-    widenArea(planting.changed, cell, around(planting, [u, v, u, v]))
+    widenArea(planting.changed, cell, around(planting, rectangleAt(u, v)))
   }
 }
 
@@ -143,6 +146,7 @@ function createPlants({ species, land, reach }: Planting, { column, row }: Cell,
       : new InstanceSet({ ...species.set, transforms: [], origin, up }),
     cluster: 0,
     numbers: planted?.numbers ?? new Uint16Array(0),
+    gone: new Uint8Array(planted?.numbers.length ?? 0),
     regrown: new Map(),
     uprooted: new Map(),
     reseated: false,
@@ -171,11 +175,11 @@ function sift(
     while (accept && work.next < numbers.length) {
       const at = slots[work.next] * stride + placeIn(stride)
       const point = { x: origin.x + transforms[at], y: origin.y + transforms[at + 1], z: origin.z + transforms[at + 2] }
-      if (!accept(point)) instances.remove(work.next)
-      if (++work.next % SIFT_SLICE === 0 && performance.now() > deadline) return false
+      if (!accept(point)) takeOut(work.plants, work.next)
+      if (++work.next % SIFT_SLICE === 0 && isPast(deadline)) return false
     }
   } catch (error) {
-    while (work.next < numbers.length) instances.remove(work.next++)
+    while (work.next < numbers.length) takeOut(work.plants, work.next++)
     report(context, error)
   }
   return true
@@ -192,7 +196,7 @@ export function prepareCells(plantings: Plantings, planting: Planting, deadline:
     if (!seatInSlices(planting, cell, work.plants, deadline)) return
     planting.arrived.delete(cell)
     showPlants(plantings, planting, cell, work.plants)
-    if (performance.now() > deadline) return
+    if (isPast(deadline)) return
   }
 }
 
@@ -206,9 +210,10 @@ function showPlants(plantings: Plantings, planting: Planting, cell: Cell, plants
   if (added) seat(planting, cell, plants, EVERYWHERE)
   instances.listeners.push((handle, removed) => {
     if (handle >= 0 && !planting.editing) noteEdit(context, planting, cell, plants, handle, removed)
-    emit(plantings.onCell, planting, cell)
+    if (removed) forgetHandle(plants, handle)
+    plantings.markColliders?.(planting, cell)
   })
-  emit(plantings.onCell, planting, cell)
+  plantings.markColliders?.(planting, cell)
   cell.plants = plants
   plants.cluster = addOwnEntity(use(context, clusterComponent), {
     instances,
@@ -232,11 +237,11 @@ function removeCluster(
 
 function clearCell(plantings: Plantings, planting: Planting, cell: Cell): void {
   const { plants } = cell
-  cancel(planting.lane, cell)
+  cancel(planting.queue, cell)
   cell.plants = undefined
   for (const cells of [planting.unseated, planting.arrived, planting.rearranged]) cells.delete(cell)
   if (!plants) return
-  emit(plantings.onCell, planting, cell)
+  plantings.markColliders?.(planting, cell)
   removeCluster(plantings, plants)
 }
 
@@ -250,5 +255,5 @@ export function replant(plantings: Plantings, planting: Planting, key: string): 
   const cell = planting.cells.get(key)
   if (cell?.status !== 'loaded') return
   clearCell(plantings, planting, cell)
-  enqueue(planting.lane, cell)
+  enqueue(planting.queue, cell)
 }

@@ -5,8 +5,11 @@ import { noteChanged } from '../../core/changes.js'
 import type { Context } from '../../core/context.js'
 import { type Parts, reportUnfit, type SavedScatter, takeFrom, withoutRepeats } from '../../core/saved-parts.js'
 import { cellAndNumberOf, placeOfNumber } from '../../kernels/clusters/scatter.js'
+import type { Rectangle } from '../../kernels/spatial/rectangle.js'
+import { grow, isEmpty, NOWHERE, rectangleAt, unite } from '../../kernels/spatial/rectangle.js'
 import { show } from '../../util/checks.js'
-import { keyOfCell, type Planting } from './state.js'
+import { keyOfCell } from '../detectors/cell-holds.js'
+import type { Planting } from './state.js'
 
 type Numbering = NonNullable<SavedScatter['numbering']>
 
@@ -32,7 +35,7 @@ export function takeFelled(context: Context, parts: Parts, planting: Planting, i
   const keys = new Set<string>()
   const { batch } = planting.species
   const own = numberingOf(planting)
-  const area = [Infinity, Infinity, -Infinity, -Infinity]
+  let area = NOWHERE
   let unfit: Numbering | undefined
   // Version 2 does not say what its numbers depend on, so it is read with today's options.
   for (const { numbering = own, ...saved } of takeFrom(parts.scatters, ({ name }) => name === batch)) {
@@ -48,11 +51,11 @@ export function takeFelled(context: Context, parts: Parts, planting: Planting, i
         const cell = sameCells ? ([column, row, number] as const) : cellAndNumberOf(own, place)
         addFelled(planting, cell[0], cell[1], cell[2])
         keys.add(keyOfCell(cell[0], cell[1]))
-        for (let i = 0; i < 4; i++) area[i] = (i < 2 ? Math.min : Math.max)(area[i], i & 1 ? place.v : place.u)
+        area = unite(area, rectangleAt(place.u, place.v))
       }
     }
   }
-  if (isChange && area[0] <= area[2]) noteChanged(context, 'plants', planting.eid, around(planting, area))
+  if (isChange && !isEmpty(area)) noteChanged(context, 'plants', planting.eid, around(planting, area))
   if (!unfit) return keys
   const problem = `plants of ${show(batch)} were removed at a density of ${unfit.density} and the seed ${unfit.seed}, where others grow now`
   reportUnfit(context, `${problem}. The save keeps them removed, for that density and seed`)
@@ -60,8 +63,8 @@ export function takeFelled(context: Context, parts: Parts, planting: Planting, i
 }
 
 /** The ground that plants cover whose feet are in an area. */
-export function around({ species: { set, rule } }: Planting, area: readonly number[], scale = 0): number[] {
+export function around({ species: { set, rule } }: Planting, area: Rectangle, scale = 0): Rectangle {
   const radius =
     Math.hypot(...[0, 1, 2].map((axis) => Math.max(-set.box[axis], set.box[axis + 3]))) * (scale || rule.scale[1])
-  return area.map((edge, i) => edge + (i < 2 ? -radius : radius))
+  return grow(area, radius)
 }

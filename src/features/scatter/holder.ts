@@ -2,11 +2,14 @@
 
 import { noteChanged } from '../../core/changes.js'
 import type { Holder, Parts, Piece } from '../../core/saved-parts.js'
+import { rectangleOfCell } from '../../kernels/interest/cells.js'
+import type { Rectangle } from '../../kernels/spatial/rectangle.js'
+import { keyOfCell } from '../detectors/cell-holds.js'
 import { writeAdded } from './added.js'
 import { removeFelled, replant } from './cells.js'
 import { around, numberingOf, takeFelled, writeFelled } from './felled.js'
 import { removeAdded, takeAdded } from './single-plants.js'
-import { keyOfCell, type Planting, type Plantings } from './state.js'
+import type { Planting, Plantings } from './state.js'
 
 export function writePlants(parts: Parts, planting: Planting): void {
   writeFelled(parts, planting)
@@ -23,9 +26,7 @@ export function takePlants(plantings: Plantings, parts: Parts, planting: Plantin
 
 export function holderOfPlants(plantings: Plantings, planting: Planting): Holder {
   const { felled, added, species, eid } = planting
-  const { originU, originV, size } = planting.reach.limit.grid
-  const areaOf = (column: number, row: number): number[] =>
-    [column, row, column + 1, row + 1].map((edge, i) => (i & 1 ? originV : originU) + edge * size)
+  const areaOf = (column: number, row: number): Rectangle => rectangleOfCell(planting.reach.limit.grid, column, row)
   const addedIn = (key: string): number[][] =>
     Array.from(added.byCell.get(key)?.values() ?? [], (number) => [...(added.plants.get(number) as number[])])
   const pieceOf = (key: string): Piece => {

@@ -1,10 +1,10 @@
 // From the Scatter component to its state.
 
 import { resetFields } from '../../../components/store.js'
-import { dropChanges, EVERYWHERE, noteChanged } from '../../core/changes.js'
+import { dropChanges, noteChanged } from '../../core/changes.js'
 import { scatterComponent } from '../../core/components.js'
 import { complain, report } from '../../core/context.js'
-import { defineFeature, installByHand, peek, Stage, use } from '../../core/features.js'
+import { defineFeature, peek, use } from '../../core/features.js'
 import { setOwner } from '../../core/owners.js'
 import type { Progress } from '../../core/progress.js'
 import { keeping } from '../../core/saved-parts.js'
@@ -13,30 +13,25 @@ import { readLayout } from '../../kernels/clusters/instance-layout.js'
 import { readLevels } from '../../kernels/clusters/levels.js'
 import { type Planted, readScatterOptions } from '../../kernels/clusters/scatter.js'
 import { IN_SHAPE } from '../../kernels/interest/shape.js'
+import { EVERYWHERE } from '../../kernels/spatial/rectangle.js'
 import { TILE_CELLS } from '../../kernels/terrain/pyramid/pyramid.js'
 import { checkFunction, refuse, show } from '../../util/checks.js'
 import { misuse, NearlandsError } from '../../util/error.js'
 import { addToSet, createIdSet, inSet, membersOf, removeFromSet } from '../../util/id-set.js'
 import { checkBatch, checkClusterHooks, clustering } from '../clusters/clusters.js'
+import { createCellHolds, keyOfCell } from '../detectors/cell-holds.js'
 import { forEachCellOf } from '../detectors/coverage.js'
 import { detecting } from '../detectors/feature.js'
 import type { Volume } from '../detectors/state.js'
 import { gridOfTiles } from '../landscape/holds.js'
 import type { Land } from '../landscape/land.js'
 import { landOf, landscaping, readLand } from '../landscape/lands.js'
-import { addLane, isBusy, removeLane } from '../loading/lanes.js'
+import { addTaskQueue, isBusy, removeTaskQueue } from '../loading/task-queues.js'
 import { addPlants, dropCell, loadCell } from './cells.js'
 import { holderOfPlants, takePlants, writePlants } from './holder.js'
 import { hasReachChanged, MOST_CELLS, MOST_PLANTS, rankCell } from './reach.js'
 import { clears, noteGround } from './seating.js'
-import {
-  type Cell,
-  keyOfCell,
-  type LandscapeScatterOptions,
-  type Planting,
-  type Plantings,
-  type Species,
-} from './state.js'
+import type { Cell, LandscapeScatterOptions, Planting, Plantings, Species } from './state.js'
 
 /** A cell has about this many candidates along a side, but is no wider than a tile of the level after. */
 const CANDIDATES = 64
@@ -94,8 +89,8 @@ function createPlanting(plantings: Plantings, eid: number, land: Land): Planting
     species,
     land,
     level,
-    reach: { limit: { grid, most, takes }, coverage: undefined, views: [] },
-    lane: addLane<Cell>(plantings.lands.loads, 'plantCells', {
+    reach: { limit: { grid, most, takes }, coverage: undefined, holds: createCellHolds(), views: [] },
+    queue: addTaskQueue<Cell>(plantings.lands.loads, 'plantCells', {
       rank: (cell) => rankCell(plantings, planting, cell),
       start: (cell, signal) => loadCell(planting, cell, signal),
       loaded: (cell, planted) => addPlants(planting, cell, planted as Planted | undefined),
@@ -121,7 +116,7 @@ function endPlanting(plantings: Plantings, planting: Planting): void {
   planting.reach.coverage?.stop()
   writePlants(use(plantings.context, keeping).parts, planting)
   for (const cell of planting.cells.values()) dropCell(plantings, planting, cell)
-  removeLane(planting.lane)
+  removeTaskQueue(planting.queue)
 }
 
 function isAsMade({ Scatter }: Plantings, { eid, fields }: Planting): boolean {
@@ -172,8 +167,8 @@ function addReachedCells(planting: Planting, volume: Volume, progress: Progress)
 }
 
 function fillProgress(plantings: Plantings, planting: Planting, progress: Progress): void {
-  const { lane, reach, unseated, arrived } = planting
-  const { queued, loading, loaded, failed } = lane.counts
+  const { queue, reach, unseated, arrived } = planting
+  const { queued, loading, loaded, failed } = queue.counts
   progress.spawned = loaded
   progress.failed = failed + (reach.coverage?.refused.size ?? 0) + reach.views.filter(({ refused }) => refused).length
   progress.wanted =
@@ -198,13 +193,13 @@ export const scattering = /* @__PURE__ */ defineFeature((context): Plantings => 
     members,
     byEntity,
     faulty: createIdSet(),
-    onCell: [],
+    markColliders: undefined,
     heldWith: new Map(),
   }
   const all = (): Planting[] => membersOf(members).flatMap((eid) => readPlanting(plantings, eid) ?? [])
   watch(
     tracked,
-    () => installByHand(context, Stage.Plant),
+    () => {},
     (eid) => {
       if (byEntity.has(eid)) endPlanting(plantings, byEntity.get(eid) as Planting)
       dropChanges(context, eid)
@@ -232,7 +227,7 @@ export const scattering = /* @__PURE__ */ defineFeature((context): Plantings => 
   })
   context.reporters.push({
     pending: () =>
-      [...byEntity.values()].filter(({ lane, unseated, arrived }) => isBusy(lane) || unseated.size + arrived.size > 0)
+      [...byEntity.values()].filter(({ queue, unseated, arrived }) => isBusy(queue) || unseated.size + arrived.size > 0)
         .length,
     progress(eid, progress) {
       const volume = peek(context, detecting)?.volumes[eid]

@@ -21,13 +21,14 @@ import {
 import { nearestSquared } from '../../kernels/spatial/box.js'
 import type { Viewpoint } from '../../kernels/spatial/viewpoint.js'
 import { show } from '../../util/checks.js'
-import { createCoverage, followCoverage, refusalOf } from '../detectors/coverage.js'
+import { countDetectors, countingIn, keyOfCell, settleHolds } from '../detectors/cell-holds.js'
+import { createCoverage, refusalOf } from '../detectors/coverage.js'
 import { detecting } from '../detectors/feature.js'
 import { rankBox } from '../detectors/rank.js'
-import { enqueue } from '../loading/lanes.js'
+import { enqueue } from '../loading/task-queues.js'
 import { detailViewerOf, viewpointOf } from '../visibility/viewers.js'
 import { dropCell } from './cells.js'
-import { type Cell, keyOfCell, type Planting, type Plantings } from './state.js'
+import type { Cell, Planting, Plantings } from './state.js'
 
 /** One viewer or detector may span this many plants, before masks and slopes thin them: about 2 GB. */
 export const MOST_PLANTS = 2 ** 26
@@ -90,17 +91,8 @@ export function followReach(plantings: Plantings, planting: Planting): void {
 
 function layOut(plantings: Plantings, planting: Planting): void {
   const { context } = plantings
-  const { reach, cells, lane, species } = planting
+  const { reach, cells, queue, species } = planting
   const { grid, most, takes } = reach.limit
-  const crossed = new Set<Cell>()
-  const cross = (column: number, row: number, before: number, after: number): void => {
-    const key = keyOfCell(column, row)
-    const cell = cells.get(key) ?? createCell(column, row)
-    cell.shapes += (after >> 1) - (before >> 1)
-    cell.margins += +(after > 0) - +(before > 0)
-    cells.set(key, cell)
-    crossed.add(cell)
-  }
   const tooMany = `more than ${MOST_PLANTS} plants, or ${MOST_CELLS * 2} cells, of ${show(species.batch)}`
   const problems: string[] = []
   for (let place = 0; place < countViews(plantings, planting); place++) {
@@ -108,22 +100,30 @@ function layOut(plantings: Plantings, planting: Planting): void {
     if (!hasChanged(plantings, planting, place)) continue
     const view = reach.views[place]
     const refused = !cellsAround(grid, shape, most)
-    crossCells(grid, view.refused ? NO_SHAPE : view.shape, refused ? NO_SHAPE : shape, { cross })
+    crossCells(grid, view.refused ? NO_SHAPE : view.shape, refused ? NO_SHAPE : shape, countingIn(reach.holds))
     copyShape(view.shape, shape)
     if (refused && !view.refused)
       problems.push(
         `a viewer spans ${tooMany}, or is too far out, so it gets none. Lower the density, or the last of lodDistances`,
       )
     view.refused = refused
-    lane.ranked = false
+    queue.ranked = false
   }
   const detectors = peek(context, detecting)
   reach.coverage ??= detectors && createCoverage(detectors, grid, most, takes)
-  for (const volume of reach.coverage ? followCoverage(reach.coverage, () => ({ cross })) : [])
+  for (const volume of reach.coverage ? countDetectors(reach.holds, reach.coverage) : [])
     problems.push(refusalOf(volume, tooMany, 'Make it smaller'))
-  for (const cell of crossed) if (cell.shapes > 0 && cell.status === 'idle') enqueue(lane, cell)
+  const { held, released } = settleHolds(reach.holds)
+  for (const { column, row } of held) {
+    const cell = createCell(column, row)
+    cells.set(keyOfCell(column, row), cell)
+    enqueue(queue, cell)
+  }
   // The game's code can run from here on.
-  for (const cell of crossed) if (cell.margins === 0) dropCell(plantings, planting, cell)
+  for (const { column, row } of released) {
+    const cell = cells.get(keyOfCell(column, row))
+    if (cell) dropCell(plantings, planting, cell)
+  }
   for (const problem of problems) complain(context, 'limit', problem)
 }
 
@@ -134,8 +134,6 @@ const createCell = (column: number, row: number): Cell => ({
   distance: NaN,
   column,
   row,
-  shapes: 0,
-  margins: 0,
   plants: undefined,
 })
 

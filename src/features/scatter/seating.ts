@@ -1,19 +1,25 @@
 // Setting plants on the ground. Whether one may stand follows from the edits and the stamps, which are always at hand.
 // Only its height follows the finest ground that is loaded, which is what is drawn.
 
-import { EVERYWHERE, type GroundArea, noteChanged } from '../../core/changes.js'
+import { noteChanged } from '../../core/changes.js'
 import type { Context } from '../../core/context.js'
+import { isPast } from '../../core/systems.js'
 import { measureInstance } from '../../kernels/clusters/instance-layout.js'
 import { type InstanceStore, isAlive, shiftInstances } from '../../kernels/clusters/instance-store.js'
 import { placeIn, readPose, writeLeaning } from '../../kernels/clusters/leaning.js'
+import type { CellRange } from '../../kernels/interest/cells.js'
+import { countCells, forEachCell, rectangleOfCell } from '../../kernels/interest/cells.js'
 import { upAxis } from '../../kernels/spatial/axes.js'
+import type { Rectangle } from '../../kernels/spatial/rectangle.js'
+import { boxOver, contains, EVERYWHERE, grow, intersect, isEmpty, rectangle } from '../../kernels/spatial/rectangle.js'
 import { isHoleAt } from '../../kernels/terrain/pyramid/edits.js'
 import { isLeafTile, tileAt } from '../../kernels/terrain/pyramid/pyramid.js'
 import { probePyramid } from '../../kernels/terrain/pyramid/surface.js'
 import { isUnder, piecesIn, type StampRule } from '../../kernels/terrain/stamps.js'
 import { probe } from '../../kernels/terrain/surface.js'
+import { keyOfCell } from '../detectors/cell-holds.js'
 import { around } from './felled.js'
-import { type Cell, keyOfCell, type Planting, type Plants, widenArea } from './state.js'
+import { type Cell, type Planting, type Plants, widenArea } from './state.js'
 
 /** A plant that is off by less than this share of the finest spacing stays. */
 const TOLERANCE = 1e-3
@@ -22,8 +28,19 @@ const pose = { scale: 0.5, turn: 0.5, slopeU: 0.5, slopeV: 0.5 }
 const leaning = new Float32Array(12)
 
 /** Undefined for an instance that the game added to the set itself. */
-export const numberOf = ({ numbers, regrown }: Plants, handle: number): number | undefined =>
-  handle < numbers.length ? numbers[handle] : regrown.get(handle)
+export const numberOf = ({ numbers, gone, regrown }: Plants, handle: number): number | undefined =>
+  handle < numbers.length && !gone[handle] ? numbers[handle] : regrown.get(handle)
+
+export function forgetHandle({ gone, regrown }: Plants, handle: number): void {
+  if (handle < gone.length) gone[handle] = 1
+  regrown.delete(handle)
+}
+
+/** A removal that is not the game's. */
+export function takeOut(plants: Plants, handle: number): void {
+  plants.instances.remove(handle)
+  forgetHandle(plants, handle)
+}
 
 /** Runs edits of an instance set that are not the game's. */
 export function editQuietly(planting: Planting, edit: () => void): void {
@@ -36,14 +53,13 @@ export function editQuietly(planting: Planting, edit: () => void): void {
 export function forEachSlotIn(
   planting: Planting,
   store: InstanceStore,
-  area: GroundArea,
+  area: Rectangle,
   shift: (slot: number) => boolean,
 ): boolean {
   const { across } = planting.reach.limit.grid
   const { layout, transforms, order } = store
-  const box = new Float64Array(6).fill(-Infinity, 0, 3).fill(Infinity, 3)
   // The tree knows boxes, and a model's need not hold its foot.
-  for (const [i, edge] of around(planting, area).entries()) box[(i >> 1) * 3 + (i & 1) * across] = edge
+  const box = Float64Array.from(boxOver(around(planting, area), across, Infinity))
   let moved = shiftInstances(store, box, (slot) => isAlive(store, slot) && shift(slot))
   for (let tail = store.tree.order.length, slot = tail; slot < store.slotCount; slot++) {
     if (!shift(slot)) continue
@@ -81,18 +97,17 @@ function standsOnItsSource({ land: { pyramid }, level }: Planting, { column, row
 }
 
 /** Sets down the plants of a cell in an area. One over a hole or on a stamp goes, and comes back when that does. */
-export function seat(planting: Planting, cell: Cell, plants: Plants, wanted: GroundArea): void {
+export function seat(planting: Planting, cell: Cell, plants: Plants, wanted: Rectangle): void {
   const { pyramid, stamps } = planting.land
   const { edits, originU, originV, spacing } = pyramid
   const { instances, uprooted, regrown } = plants
   const { origin, stride } = instances.store.layout
-  const { size, across } = planting.reach.limit.grid
+  const { grid } = planting.reach.limit
+  const { size, across } = grid
   // Plants that the game has moved may stand anywhere.
-  const own = planting.rearranged.has(cell)
-    ? EVERYWHERE
-    : [-1, -1, 2, 2].map((k, i) => origin[(i & 1) * across] + k * size)
-  const area = wanted.map((edge, i) => (i < 2 ? Math.max : Math.min)(edge, own[i]))
-  if (area[0] > area[2] || area[1] > area[3]) return
+  const own = planting.rearranged.has(cell) ? EVERYWHERE : grow(rectangleOfCell(grid, cell.column, cell.row), size)
+  const area = intersect(wanted, own)
+  if (isEmpty(area)) return
   const clearing = stamps ? piecesIn(stamps, area, (rule) => clears(rule, planting.species.batch)) : []
   const isPlain = clearing.length + uprooted.size + regrown.size === 0
   if (isPlain && !plants.reseated && standsOnItsSource(planting, cell)) return
@@ -100,7 +115,7 @@ export function seat(planting: Planting, cell: Cell, plants: Plants, wanted: Gro
   /** Leaves the plant's place in `point`. */
   const isInArea = (transforms: Float32Array, at: number): boolean => {
     for (let axis = 0; axis < 3; axis++) point[axis] = origin[axis] + transforms[at + placeIn(stride) + axis]
-    return point[0] >= area[0] && point[0] <= area[2] && point[across] >= area[1] && point[across] <= area[3]
+    return contains(area, point[0], point[across])
   }
   // A stamp clears what grows. What the game has planted, which has a number below 0, is its own choice.
   const mayStand = (number: number): boolean =>
@@ -127,7 +142,7 @@ export function seat(planting: Planting, cell: Cell, plants: Plants, wanted: Gro
   })
   if (moved) instances.changed()
   editQuietly(planting, () => {
-    for (const handle of fallen) instances.remove(handle)
+    for (const handle of fallen) takeOut(plants, handle)
   })
 }
 
@@ -137,14 +152,15 @@ const SEAT_SLICE = 400
 /** Seats a cell's marked area strip by strip, and at least one. Returns whether none is left. */
 export function seatInSlices(planting: Planting, cell: Cell, plants: Plants, deadline: number): boolean {
   const { originV, size } = planting.reach.limit.grid
-  const [near, strip] = [originV + cell.row * size, (size * SEAT_SLICE) / plants.instances.slotCount]
+  const near = originV + cell.row * size
+  const strip = (size * SEAT_SLICE) / plants.instances.slotCount
   for (let area = planting.unseated.get(cell); area; area = planting.unseated.get(cell)) {
-    const end = deadline < Infinity ? Math.max(area[1], near) + strip : Infinity
-    const isLast = end >= Math.min(area[3], near + size)
-    seat(planting, cell, plants, isLast ? area : area.with(3, end))
+    const end = deadline < Infinity ? Math.max(area.near, near) + strip : Infinity
+    const isLast = end >= Math.min(area.far, near + size)
+    seat(planting, cell, plants, isLast ? area : { ...area, far: end })
     if (isLast) planting.unseated.delete(cell)
-    else area[1] = end
-    if (!isLast && performance.now() > deadline) return false
+    else planting.unseated.set(cell, { ...area, near: end })
+    if (!isLast && isPast(deadline)) return false
   }
   return true
 }
@@ -156,35 +172,38 @@ export function seatChanged(planting: Planting, deadline: number): void {
   for (const cell of planting.unseated.keys()) {
     // A rebuild under way has the old heights, and `prepareCells` seats a cell that does not show yet.
     if (!cell.plants || cell.plants.instances.rebuilding) continue
-    if (!seatInSlices(planting, cell, cell.plants, until) || performance.now() > until) return
+    if (!seatInSlices(planting, cell, cell.plants, until) || isPast(until)) return
   }
 }
 
-/** Visits the cells with plants whose squares touch an area. With `strays`, also those whose plants the game has moved. */
+/** Visits the cells with plants whose squares touch an area. With `withMoved`, also those whose plants the game has moved. */
 export function forEachCellIn(
   { cells, reach, rearranged }: Planting,
-  area: GroundArea,
-  strays: boolean,
+  area: Rectangle,
+  withMoved: boolean,
   visit: (cell: Cell, plants: Plants) => void,
 ): void {
   const { originU, originV, size } = reach.limit.grid
-  const [left, near, right, far] = area.map((end, i) => Math.floor((end - (i & 1 ? originV : originU)) / size))
-  const isIn = ({ column, row }: Cell): boolean => column >= left && column <= right && row >= near && row <= far
-  const few = (right - left + 1) * (far - near + 1) < cells.size
-  for (let row = near; few && row <= far; row++) {
-    for (let column = left; column <= right; column++) {
-      const cell = cells.get(keyOfCell(column, row))
-      if (cell?.plants) visit(cell, cell.plants)
-    }
+  const range: CellRange = [
+    Math.floor((area.left - originU) / size),
+    Math.floor((area.near - originV) / size),
+    Math.floor((area.right - originU) / size),
+    Math.floor((area.far - originV) / size),
+  ]
+  const isInRange = ({ column, row }: Cell): boolean => contains(rectangle(...range), column, row)
+  const visitPlants = (cell: Cell | undefined): void => {
+    if (cell?.plants) visit(cell, cell.plants)
   }
-  for (const cell of few ? (strays ? rearranged : []) : cells.values())
-    if (cell.plants && (isIn(cell) ? !few : strays && rearranged.has(cell))) visit(cell, cell.plants)
+  if (countCells(range) < cells.size)
+    forEachCell(range, (column, row) => visitPlants(cells.get(keyOfCell(column, row))))
+  else for (const cell of cells.values()) if (isInRange(cell)) visitPlants(cell)
+  if (withMoved) for (const cell of rearranged) if (!isInRange(cell)) visitPlants(cell)
 }
 
 /** Marks the plants on ground that has changed. */
-export function noteGround(context: Context, planting: Planting, changed: GroundArea, edited: boolean): void {
+export function noteGround(context: Context, planting: Planting, changed: Rectangle, edited: boolean): void {
   // A plant on the very edge must not be lost to rounding.
-  const area = changed.map((edge, i) => edge + (i < 2 ? -TOLERANCE : TOLERANCE) * planting.reach.limit.grid.size)
+  const area = grow(changed, TOLERANCE * planting.reach.limit.grid.size)
   forEachCellIn(planting, area, edited, (cell) => widenArea(planting.unseated, cell, area))
   for (const [cell, { begun }] of planting.arrived) if (begun) widenArea(planting.unseated, cell, area)
   planting.urgent ||= edited

@@ -1,14 +1,17 @@
 // Plants one at a time: listing, adding and removing them.
 
-import { type GroundArea, noteChanged } from '../../core/changes.js'
+import { noteChanged } from '../../core/changes.js'
 import { type Parts, takeFrom } from '../../core/saved-parts.js'
 import { placeIn, readPose } from '../../kernels/clusters/leaning.js'
 import { candidateAt, cellAndNumberOf, placeOfNumber } from '../../kernels/clusters/scatter.js'
+import type { Rectangle } from '../../kernels/spatial/rectangle.js'
+import { contains, grow, rectangleAt } from '../../kernels/spatial/rectangle.js'
+import { keyOfCell } from '../detectors/cell-holds.js'
 import { addedAt, forgetAdded, handOver, keyOfCellAt, keyOfPlace, notePlant, recordAdded } from './added.js'
 import { addPlants, prepareCells, removeFelled } from './cells.js'
 import { addFelled, around, numberingOf } from './felled.js'
 import { forEachCellIn, forEachSlotIn, numberOf, seat } from './seating.js'
-import { keyOfCell, type Planting, type Plantings } from './state.js'
+import type { Planting, Plantings } from './state.js'
 
 /** A plant of a scatter. `x`, `y` and `z` are its foot. */
 export interface Plant {
@@ -28,7 +31,7 @@ export const idOfAdded = ({ species }: Planting, plant: readonly number[]): stri
   `${species.batch}@${keyOfPlace(plant)}`
 
 /** The loaded plants whose feet are in an area. */
-export function plantsIn(planting: Planting, area: GroundArea): Plant[] {
+export function plantsIn(planting: Planting, area: Rectangle): Plant[] {
   const { across } = planting.reach.limit.grid
   const numbering = numberingOf(planting)
   const found: Plant[] = []
@@ -38,8 +41,7 @@ export function plantsIn(planting: Planting, area: GroundArea): Plant[] {
       const number = numberOf(plants, order[slot])
       const at = slot * stride + placeIn(stride)
       const foot = [0, 1, 2].map((axis) => store.layout.origin[axis] + transforms[at + axis])
-      const inside = foot[0] >= area[0] && foot[0] <= area[2] && foot[across] >= area[1] && foot[across] <= area[3]
-      if (number === undefined || !inside) return false
+      if (number === undefined || !contains(area, foot[0], foot[across])) return false
       const added = planting.added.plants.get(number)
       const grown = placeOfNumber(numbering, column, row, number)
       const id = added ? idOfAdded(planting, added) : `${planting.species.batch}:${grown.column},${grown.row}`
@@ -72,7 +74,7 @@ export function putAdded(plantings: Plantings, planting: Planting, plant: readon
   if (isChange) notePlant(plantings.context, planting, plant)
   if (cell?.plants) {
     handOver(planting, cell.plants, number)
-    seat(planting, cell, cell.plants, [plant[0] - margin, plant[1] - margin, plant[0] + margin, plant[1] + margin])
+    seat(planting, cell, cell.plants, grow(rectangleAt(plant[0], plant[1]), margin))
   } else if (cell?.status === 'loaded' && !planting.arrived.has(cell)) {
     addPlants(planting, cell)
     // It shows at once, unless that would finish other cells outside the budget.
@@ -89,7 +91,7 @@ export function fell({ context }: Plantings, planting: Planting, latticeColumn: 
   if (planting.felled.numbers.get(keyOfCell(column, row))?.has(number)) return false
   addFelled(planting, column, row, number)
   if (cell?.plants) removeFelled(planting, cell, cell.plants)
-  noteChanged(context, 'plants', planting.eid, around(planting, [place.u, place.v, place.u, place.v]))
+  noteChanged(context, 'plants', planting.eid, around(planting, rectangleAt(place.u, place.v)))
   return true
 }
 

@@ -2,7 +2,6 @@
 
 import type { OcclusionTest } from '../../../components/cluster.js'
 import type { Scatter } from '../../../components/scatter.js'
-import type { GroundArea } from '../../core/changes.js'
 import type { Context } from '../../core/context.js'
 import type { SavedScatter } from '../../core/saved-parts.js'
 import type { InstanceSet, Rebuilder } from '../../kernels/clusters/instance-set.js'
@@ -10,11 +9,14 @@ import type { LevelOptions } from '../../kernels/clusters/levels.js'
 import type { PlantingJob, ScatterOptions } from '../../kernels/clusters/scatter.js'
 import type { Shape } from '../../kernels/interest/shape.js'
 import type { Box, Vector } from '../../kernels/spatial/box.js'
+import type { Rectangle } from '../../kernels/spatial/rectangle.js'
+import { NOWHERE, unite } from '../../kernels/spatial/rectangle.js'
 import type { IdSet } from '../../util/id-set.js'
 import type { Clusters } from '../clusters/state.js'
+import type { CellHolds } from '../detectors/cell-holds.js'
 import type { CellLimit, Coverage } from '../detectors/coverage.js'
 import type { Land, Lands } from '../landscape/land.js'
-import type { Lane, Task } from '../loading/lanes.js'
+import type { Task, TaskQueue } from '../loading/task-queues.js'
 
 export interface LandscapeScatterOptions extends ScatterOptions, LevelOptions {
   /** Names its clusters for `drawBatch`, and itself in a detector's `kinds` and in the save. */
@@ -49,6 +51,8 @@ export interface Plants {
   cluster: number
   /** Each plant's number by its handle, and the same for those that came later. Other handles are the game's own. */
   readonly numbers: Uint32Array | Uint16Array
+  /** By handle: 1 once the plant that grew with it has gone, since the set then gives that handle out again. */
+  readonly gone: Uint8Array
   readonly regrown: Map<number, number>
   /** The transforms of those that went for a hole or a stamp, by their numbers. */
   readonly uprooted: Map<number, Float32Array>
@@ -60,9 +64,6 @@ export interface Plants {
 export interface Cell extends Task {
   readonly column: number
   readonly row: number
-  /** Its count of holders: the viewers and detectors whose shapes reach it, and those whose shapes or margins do. */
-  shapes: number
-  margins: number
   plants: Plants | undefined
 }
 
@@ -70,6 +71,7 @@ export interface Cell extends Task {
 export interface Reach {
   readonly limit: CellLimit
   coverage: Coverage | undefined
+  readonly holds: CellHolds
   /** By view: the shape that it was last laid out for, and whether it is past the limit. */
   readonly views: { readonly shape: Shape; refused: boolean }[]
 }
@@ -101,7 +103,7 @@ export interface Planting {
   /** The landscape's level whose tiles are the cells. It may be below 0. */
   readonly level: number
   readonly reach: Reach
-  readonly lane: Lane<Cell>
+  readonly queue: TaskQueue<Cell>
   /** By "column,row". */
   readonly cells: Map<string, Cell>
   readonly felled: Felled
@@ -111,13 +113,13 @@ export interface Planting {
   /** The cells that have loaded but do not show yet, with the first handle that `accept` has not been asked about. */
   readonly arrived: Map<Cell, { readonly plants: Plants; next: number; begun: boolean }>
   /** The cells whose plants have yet to be set on ground that has changed, and where. After an edit, that is `urgent`. */
-  readonly unseated: Map<Cell, number[]>
+  readonly unseated: Map<Cell, Rectangle>
   urgent: boolean
   /** While set, an edit of an instance set is the library's own. */
   editing: boolean
   /** What the game has changed since the last update, by cell. */
-  readonly changed: Map<Cell, number[]>
-  readonly onGround: (area: GroundArea, edited: boolean) => void
+  readonly changed: Map<Cell, Rectangle>
+  readonly onGround: (area: Rectangle, edited: boolean) => void
 }
 
 export interface Plantings {
@@ -129,19 +131,13 @@ export interface Plantings {
   readonly byEntity: Map<number, Planting>
   /** Those whose fields are bad, which has been reported. */
   readonly faulty: IdSet
-  /** Hear of each cell whose plants have come, changed or gone. */
-  readonly onCell: ((planting: Planting, cell: Cell) => void)[]
+  /** In a world with colliders: tells them of a cell whose plants have come, changed or gone. */
+  markColliders: ((planting: Planting, cell: Cell) => void) | undefined
   /** By a name in a detector's `kinds`: the batches that it holds besides its own. */
   readonly heldWith: Map<string, readonly string[]>
 }
 
-export const keyOfCell = (column: number, row: number): string => `${column},${row}`
-
 /** Widens the area that a map holds for a cell. */
-export function widenArea(areas: Map<Cell, number[]>, cell: Cell, area: GroundArea): void {
-  const old = areas.get(cell) ?? area
-  areas.set(
-    cell,
-    area.map((edge, i) => (i < 2 ? Math.min : Math.max)(edge, old[i])),
-  )
+export function widenArea(areas: Map<Cell, Rectangle>, cell: Cell, area: Rectangle): void {
+  areas.set(cell, unite(areas.get(cell) ?? NOWHERE, area))
 }

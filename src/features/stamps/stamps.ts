@@ -7,7 +7,8 @@ import { discard } from '../../core/entities.js'
 import { defineFeature, use } from '../../core/features.js'
 import type { Key } from '../../core/objects.js'
 import { type Holder, keeping, type Parts, type SavedStamp, takeFrom } from '../../core/saved-parts.js'
-import { addOwnEntity, watch } from '../../core/tracking.js'
+import { addOwnEntity } from '../../core/tracking.js'
+import { grow } from '../../kernels/spatial/rectangle.js'
 import { stampTile } from '../../kernels/terrain/pyramid/stamping.js'
 import {
   createStampTree,
@@ -69,8 +70,7 @@ function announce({ lands }: Stamps, { pyramid, eid, restamped }: Land, pieces: 
     if (piece.rule.heights === 'keep') continue
     restamped.push(piece.area)
     // The cells beside a sample that has moved tilt too.
-    const tilted = piece.area.map((edge, i) => edge + (i < 2 ? -pyramid.spacing : pyramid.spacing))
-    noteChanged(lands.context, 'heights', eid, tilted)
+    noteChanged(lands.context, 'heights', eid, grow(piece.area, pyramid.spacing))
   }
 }
 
@@ -158,19 +158,15 @@ export const stamping = /* @__PURE__ */ defineFeature((context): Stamps => {
   const [lands, tracked, kept] = [use(context, landscaping), use(context, stampComponent), use(context, keeping)]
   const stamps: Stamps = { lands, byLandscape: new Map(), serial: 0 }
   const { byLandscape } = stamps
-  tracked.observe()
-  watch(
-    tracked,
-    () => {},
-    (eid) => {
-      liftStamp(stamps, tracked.component.landscape[eid], eid)
-      resetFields(tracked.component, eid)
-    },
-  )
-  lands.listeners.made.push((land) => {
+  // It is observed from the first stamp on.
+  tracked.removed = (eid) => {
+    liftStamp(stamps, tracked.component.landscape[eid], eid)
+    resetFields(tracked.component, eid)
+  }
+  lands.applyStamps = (land) => {
     if (byLandscape.has(land.eid)) stampedOf(stamps, land)
     takeStamps(stamps, kept.parts, land)
-  })
+  }
   lands.listeners.removed.push((landscape) => {
     const stamped = byLandscape.get(landscape)
     if (!stamped) return

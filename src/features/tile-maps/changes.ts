@@ -1,6 +1,8 @@
 // Setting tiles, and keeping what was set in a save. Changes go by the map's name, and outlive the map itself.
 import { noteChanged } from '../../core/changes.js'
 import { type Parts, reportUnfit, takeFrom } from '../../core/saved-parts.js'
+import type { Rectangle } from '../../kernels/spatial/rectangle.js'
+import { grow, isEmpty, NOWHERE, rectangle, unite } from '../../kernels/spatial/rectangle.js'
 import { forgetBlock, putTile, readGid, readTile, recordChange, tileIn } from '../../kernels/tiles/blocks.js'
 import { placeCell } from '../../kernels/tiles/grid.js'
 import { forgetMoves } from '../../kernels/tiles/moves.js'
@@ -26,35 +28,38 @@ import { misuse } from '../../util/error.js'
 import { listBlock, placeChunks } from './listing.js'
 import { contextOfMap, type LiveMap } from './state.js'
 
-const [first, last] = [
-  { x: 0, y: 0 },
-  { x: 0, y: 0 },
-]
+const corner = { x: 0, y: 0 }
 
 /** The pixels that the tile of a cell may cover. */
-export function boxOfCell(plane: Plane, column: number, row: number): number[] {
+export function areaOfCell(plane: Plane, column: number, row: number): Rectangle {
   const { x, y, reach, tileWidth, tileHeight } = plane
-  placeCell(plane, column, row, first)
-  last.x = x + first.x + tileWidth + reach
-  last.y = y + first.y + tileHeight + reach
-  return [x + first.x - reach, y + first.y - reach, last.x, last.y]
+  placeCell(plane, column, row, corner)
+  const left = x + corner.x
+  const top = y + corner.y
+  return grow(rectangle(left, top, left + tileWidth, top + tileHeight), reach)
 }
 
-/** Has chunks and paths follow a cell that holds another tile now. Returns its box. */
-function showChange(live: LiveMap, plane: Plane, column: number, row: number): number[] {
+/** Has chunks and paths follow a cell that holds another tile now. Returns its area. */
+function showChange(live: LiveMap, plane: Plane, column: number, row: number): Rectangle {
   const chunks: TiledEntry<TiledChunkData>[] = []
   const listed = listBlock(live, plane, column >> BLOCK_BITS, row >> BLOCK_BITS, chunks)
   listed.lasting = true
   listed.revision++
   if (chunks.length > 0) placeChunks(live, chunks)
-  const box = boxOfCell(plane, column, row)
-  if (plane.isWall || plane.hasShapes) for (const cache of live.moveCaches) forgetMoves(cache, box)
-  return box
+  const area = areaOfCell(plane, column, row)
+  if (plane.isWall || plane.hasShapes) for (const cache of live.moveCaches) forgetMoves(cache, area)
+  return area
 }
 
-/** Levels that lie on each other share the changes of a layer. Returns the box of what follows, if anything does. */
-export function reread(live: LiveMap, layer: Layer, column: number, row: number, except?: Plane): number[] | undefined {
-  let box = layer.rest && boxOfCell(layer.rest, column, row)
+/** Levels that lie on each other share the changes of a layer. Returns the area of what follows, if anything does. */
+export function reread(
+  live: LiveMap,
+  layer: Layer,
+  column: number,
+  row: number,
+  except?: Plane,
+): Rectangle | undefined {
+  let area = layer.rest && areaOfCell(layer.rest, column, row)
   for (const plane of planesOf(layer)) {
     if (
       plane === except ||
@@ -62,9 +67,9 @@ export function reread(live: LiveMap, layer: Layer, column: number, row: number,
     )
       continue
     forgetBlock(plane, column >> BLOCK_BITS, row >> BLOCK_BITS)
-    box = showChange(live, plane, column, row)
+    area = showChange(live, plane, column, row)
   }
-  return box
+  return area
 }
 
 /** `source` is the plane whose gid it is, if any has been read. */
@@ -77,22 +82,22 @@ function setCell(
   source: Plane | undefined,
 ): void {
   const plane = planeAt(layer, column, row)
-  let box: number[] | undefined
+  let area: Rectangle | undefined
   if (plane) {
     const own = !source || source === plane ? tile : tileOfName(plane, nameTile(source, tile))
     if (own < 0 || !putTile(plane, column, row, own)) return
     if (layer.planes.length > 1) reread(live, layer, column, row, plane)
-    box = showChange(live, plane, column, row)
+    area = showChange(live, plane, column, row)
   } else {
     recordChange(layer, column, row, source ? nameTile(source, tile) : paletteIndexOf(live.cells, [null, tile, 0]))
-    box = layer.rest && boxOfCell(layer.rest, column, row)
+    area = layer.rest && areaOfCell(layer.rest, column, row)
   }
-  noteChanged(contextOfMap(live), 'tiles', live.eid, box ?? boxOfRegions(live))
+  noteChanged(contextOfMap(live), 'tiles', live.eid, area ?? areaOfRegions(live))
 }
 
-export function boxOfRegions({ component, eid }: LiveMap): number[] {
+export function areaOfRegions({ component, eid }: LiveMap): Rectangle {
   const { x, y, width, height } = component.map[eid]
-  return [x, y, x + width, y + height]
+  return rectangle(x, y, x + width, y + height)
 }
 
 /** A cell's tile as the gid of another plane, or undefined if that is unknown or cannot be said. */
@@ -169,12 +174,11 @@ export function writeTiles({ tileMaps }: Parts, { name, cells }: LiveMap): void 
 export function takeTiles(parts: Parts, live: LiveMap, isChange: boolean): void {
   for (const saved of takeFrom(parts.tileMaps, ({ name }) => name === live.name).flatMap(({ layers }) => layers)) {
     const layer = layerOf(live.cells, saved.name)
-    const area = [Infinity, Infinity, -Infinity, -Infinity]
+    let area = NOWHERE
     takeChanges(live.cells, layer, saved, (column, row) => {
-      const box = reread(live, layer, column, row) ?? boxOfRegions(live)
-      for (let i = 0; i < 4; i++) area[i] = (i < 2 ? Math.min : Math.max)(area[i], box[i])
+      area = unite(area, reread(live, layer, column, row) ?? areaOfRegions(live))
     })
-    if (isChange && area[0] <= area[2]) noteChanged(contextOfMap(live), 'tiles', live.eid, area)
+    if (isChange && !isEmpty(area)) noteChanged(contextOfMap(live), 'tiles', live.eid, area)
     for (const plane of planesOf(layer)) checkChanges(live, plane)
   }
   checkLayers(live)

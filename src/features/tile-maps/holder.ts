@@ -2,19 +2,21 @@
 
 import { noteChanged } from '../../core/changes.js'
 import type { Holder, Piece } from '../../core/saved-parts.js'
+import type { Rectangle } from '../../kernels/spatial/rectangle.js'
+import { unite } from '../../kernels/spatial/rectangle.js'
 import { BLOCK, BLOCK_BITS, blockOfKey, keyOfBlock, type Layer, planeAt } from '../../kernels/tiles/planes.js'
 import { writeChanges } from '../../kernels/tiles/saved-changes.js'
-import { boxOfCell, boxOfRegions, reread, takeTiles } from './changes.js'
+import { areaOfCell, areaOfRegions, reread, takeTiles } from './changes.js'
 import { contextOfMap, type LiveMap } from './state.js'
 
 /** Until a map with this layer has been read, nothing tells where its cells lie. */
-function areaOfBlock(live: LiveMap, layer: Layer, left: number, top: number): number[] {
-  const boxes = [0, 1, 2, 3].map((corner) => {
+function areaOfBlock(live: LiveMap, layer: Layer, left: number, top: number): Rectangle {
+  const corners = [0, 1, 2, 3].map((corner) => {
     const [column, row] = [(left + (corner & 1)) * BLOCK - (corner & 1), (top + (corner >> 1)) * BLOCK - (corner >> 1)]
     const plane = planeAt(layer, column, row) ?? layer.rest
-    return plane ? boxOfCell(plane, column, row) : boxOfRegions(live)
+    return plane ? areaOfCell(plane, column, row) : areaOfRegions(live)
   })
-  return [0, 1, 2, 3].map((side) => (side < 2 ? Math.min : Math.max)(...boxes.map((box) => box[side])))
+  return corners.reduce(unite)
 }
 
 export function holderOfTiles(live: LiveMap): Holder {

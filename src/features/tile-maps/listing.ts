@@ -8,7 +8,9 @@ import { chunkOf, entryOfChunk, forEachBlockIn, forEachBlockNear } from '../../k
 import { BLOCK_BITS, blockOfKey, keyOfBlock, type Plane, scrolls } from '../../kernels/tiles/planes.js'
 import type { TiledChunkData, TiledEntry } from '../../kernels/tiles/types.js'
 import { show } from '../../util/checks.js'
-import { createCoverage, followCoverage, refusalOf } from '../detectors/coverage.js'
+import type { CellPlace } from '../detectors/cell-holds.js'
+import { countDetectors, heldCellsOf, settleHolds } from '../detectors/cell-holds.js'
+import { createCoverage, refusalOf } from '../detectors/coverage.js'
 import { requestRefresh, takesKind } from '../detectors/state.js'
 import { placeObjects } from '../objects/add.js'
 import { dropObject, indexOfKey } from '../objects/drop.js'
@@ -70,7 +72,7 @@ export function listPlane(live: LiveMap, plane: Plane, chunks: TiledEntry<TiledC
   if (plane !== layer.rest && isGenerated(plane)) forEachBlockIn(range, keep)
   // A renderer draws a layer with parallax by copies of the chunks that it was given.
   if (declared && scrolls(plane.info)) forEachBlockIn(declared, keep)
-  if (plane === layer.rest) for (const key of live.covered.keys()) holdSquare(live, plane, key, 1, chunks)
+  if (plane === layer.rest) for (const square of heldCellsOf(live.squares)) holdSquare(live, plane, square, 1, chunks)
 }
 
 export function unlistPlane(live: LiveMap, plane: Plane): void {
@@ -81,12 +83,13 @@ export function unlistPlane(live: LiveMap, plane: Plane): void {
 function holdSquare(
   live: LiveMap,
   plane: Plane,
-  key: number,
+  square: CellPlace,
   change: number,
   chunks: TiledEntry<TiledChunkData>[],
 ): void {
   if (!isGenerated(plane)) return
-  const [x, y] = blockOfKey(key).map((square) => square * SQUARE)
+  const x = square.column * SQUARE
+  const y = square.row * SQUARE
   forEachBlockNear(plane, [x, y, x + SQUARE - 1e-3, y + SQUARE - 1e-3], (column, row) => {
     const listed = listBlock(live, plane, column, row, chunks)
     listed.holds += change
@@ -108,22 +111,16 @@ export function coverGenerated(live: LiveMap): void {
 }
 
 export function followDetectors(live: LiveMap): void {
-  const { coverage, covered } = live
+  const { coverage, squares } = live
   if (!coverage?.changed.size) return
-  const changes = new Map<number, number>()
-  const cross = (column: number, row: number, before: number, after: number): void => {
-    const key = keyOfBlock(column, row)
-    if (!before !== !after) changes.set(key, (changes.get(key) ?? 0) + (after ? 1 : -1))
-  }
-  const refused = followCoverage(coverage, () => ({ cross }))
+  const refused = countDetectors(squares, coverage)
+  const { held, released } = settleHolds(squares)
   const chunks: TiledEntry<TiledChunkData>[] = []
-  // Those that come go first, so that a block under two squares is not dropped in between.
-  for (const [key, change] of [...changes].sort((a, b) => b[1] - a[1])) {
-    const before = covered.get(key) ?? 0
-    if (before + change > 0) covered.set(key, before + change)
-    else covered.delete(key)
-    if (before > 0 === covered.has(key)) continue
-    for (const { rest } of live.cells.layers.values()) if (rest) holdSquare(live, rest, key, Math.sign(change), chunks)
+  for (const { rest } of live.cells.layers.values()) {
+    if (!rest) continue
+    // Those that come go first, so that a block under two squares is not dropped in between.
+    for (const square of held) holdSquare(live, rest, square, 1, chunks)
+    for (const square of released) holdSquare(live, rest, square, -1, chunks)
   }
   if (chunks.length > 0) placeChunks(live, chunks)
   for (const volume of refused) {

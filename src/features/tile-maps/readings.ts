@@ -7,7 +7,7 @@ import type { TiledChunkData, TiledEntry, TiledRegionData, TileMap } from '../..
 import { indexOfKey } from '../objects/drop.js'
 import { requestOf } from '../objects/table.js'
 import { checkChanges, checkLayers } from './changes.js'
-import { defineIdleKinds } from './idle-kinds.js'
+import { defineMapKinds } from './default-kinds.js'
 import { listPlane, onFloor, placeChunks, unlistPlane } from './listing.js'
 import type { LiveMap, Reading } from './state.js'
 
@@ -65,7 +65,7 @@ export function addReading(live: LiveMap, key: string, file: TileMap, regionDept
   for (const plane of rests) listPlane(live, plane, outside)
   for (const plane of [...planes, ...rests]) checkChanges(live, plane)
   checkLayers(live)
-  defineIdleKinds(live.streaming, ['tiled-chunk', 'tiled-image', ...new Set(objects.map(({ kind }) => kind))])
+  defineMapKinds(live.streaming, ['tiled-chunk', 'tiled-image', ...new Set(objects.map(({ kind }) => kind))])
   placeChunks(live, outside)
   return map
 }

@@ -6,6 +6,7 @@ import type { MoveCache } from '../../kernels/tiles/moves.js'
 import type { Plane } from '../../kernels/tiles/planes.js'
 import type { Obstacles } from '../../kernels/tiles/sweep.js'
 import type { TiledEntry, TiledRegionData, TileMap } from '../../kernels/tiles/types.js'
+import type { CellHolds } from '../detectors/cell-holds.js'
 import type { Coverage } from '../detectors/coverage.js'
 import type { Streaming } from '../objects/state.js'
 
@@ -38,9 +39,9 @@ export interface LiveMap extends Obstacles {
   /** By region's key; a map without regions has one, by ''. */
   readonly readings: Map<string, Reading>
   readonly listed: Map<Plane, Map<number, Listed>>
-  /** For generated layers: the squares that detectors reach, with how many do. */
+  /** For generated layers: the squares that detectors hold. */
   coverage: Coverage | undefined
-  readonly covered: Map<number, number>
+  readonly squares: CellHolds
   moveCaches: MoveCache[]
   /** The streaming layers that were off when those were filled. */
   depthsOff: string

@@ -10,14 +10,15 @@ import { addOwnEntity, watch } from '../../core/tracking.js'
 import { rectangleOfEntry } from '../../kernels/tiles/assemble.js'
 import type { Cells } from '../../kernels/tiles/planes.js'
 import type { TileMap, TileRegions } from '../../kernels/tiles/types.js'
+import { createCellHolds } from '../detectors/cell-holds.js'
 import { addBatch } from '../objects/add.js'
 import { indexOfKey } from '../objects/drop.js'
 import { streamingFeature } from '../objects/feature.js'
 import { hasFlag, MOVED, RESTORED, setFlag } from '../objects/table.js'
 import { takeBlockers } from './blockers.js'
 import { takeTiles, writeTiles } from './changes.js'
+import { defineMapKinds } from './default-kinds.js'
 import { holderOfTiles } from './holder.js'
-import { defineIdleKinds } from './idle-kinds.js'
 import { coverGenerated, dropKeys, followDetectors, unlistPlane } from './listing.js'
 import { addReading, dropDormant, regionFor } from './readings.js'
 import type { LiveMap } from './state.js'
@@ -48,15 +49,19 @@ function removeMap({ list, byEntity }: TileMaps, live: LiveMap): void {
 export const tileMapping = /* @__PURE__ */ defineFeature((context): TileMaps => {
   const maps: TileMaps = { list: [], byEntity: new Map() }
   const { list, byEntity } = maps
-  const { listeners } = use(context, streamingFeature)
-  const remove = (eid: number): unknown => byEntity.has(eid) && removeMap(maps, byEntity.get(eid) as LiveMap)
-  use(context, tileMapComponent).observe()
+  const streaming = use(context, streamingFeature)
+  const remove = (eid: number): void => {
+    const live = byEntity.get(eid)
+    if (live) removeMap(maps, live)
+  }
   watch(use(context, tileMapComponent), () => {}, remove)
-  listeners.refreshing.push(() => list.forEach(followDetectors))
-  listeners.serving.push(() => {
-    list.forEach(dropDormant)
-    tellChanges(context, 'tiles')
-  })
+  streaming.parts.tileMaps = {
+    followDetectors: () => list.forEach(followDetectors),
+    dropDormant() {
+      list.forEach(dropDormant)
+      tellChanges(context, 'tiles')
+    },
+  }
   use(context, keeping).keepers.push({
     write(parts) {
       for (const live of list) writeTiles(parts, live)
@@ -78,11 +83,9 @@ export interface MapSettings extends Pick<Cells, 'walls' | 'generate' | 'extent'
 
 export function createMap(context: Context, file: TileMap | TileRegions, settings: MapSettings): number {
   const { name, z, blockers, walls, generate, extent } = settings
-  const [maps, streaming, tracked] = [
-    use(context, tileMapping),
-    use(context, streamingFeature),
-    use(context, tileMapComponent),
-  ]
+  const maps = use(context, tileMapping)
+  const streaming = use(context, streamingFeature)
+  const tracked = use(context, tileMapComponent)
   const regions = 'maps' in file ? [] : file.objects
   const failed = new Set<string>()
   const cells: Cells = {
@@ -96,7 +99,11 @@ export function createMap(context: Context, file: TileMap | TileRegions, setting
     generate,
     extent,
     depthsOff: streaming.table.layersOff,
-    onFault: (layer, error) => failed.size < failed.add(layer).size && report(context, error),
+    onFault(layer, error) {
+      if (failed.has(layer)) return
+      failed.add(layer)
+      report(context, error)
+    },
   }
   const live: LiveMap = {
     streaming,
@@ -111,7 +118,7 @@ export function createMap(context: Context, file: TileMap | TileRegions, setting
     readings: new Map(),
     listed: new Map(),
     coverage: undefined,
-    covered: new Map(),
+    squares: createCellHolds(),
     moveCaches: [],
     depthsOff: '',
     mover: 0,
@@ -129,7 +136,7 @@ export function createMap(context: Context, file: TileMap | TileRegions, setting
     removeEntity(context.world, live.eid)
     throw error
   }
-  if (regions.length > 0) defineIdleKinds(streaming, ['tiled-map'])
+  if (regions.length > 0) defineMapKinds(streaming, ['tiled-map'])
   takeTiles(use(context, keeping).parts, live, false)
   coverGenerated(live)
   return live.eid

@@ -1,22 +1,24 @@
 // The boxes of the entities with SpatialBounds.
 
 import type { SpatialBounds } from '../../../components/spatial-bounds.js'
-import { boundsComponent, streamFlagComponent } from '../../core/components.js'
-import { type Context, complain, observeFirst } from '../../core/context.js'
-import { defineFeature, peek, use } from '../../core/features.js'
-import { type Tracked, watch } from '../../core/tracking.js'
+import { boundsComponent } from '../../core/components.js'
+import { type Context, complain } from '../../core/context.js'
+import { defineFeature, use } from '../../core/features.js'
+import type { Tracked } from '../../core/tracking.js'
+import type { MoverGrid } from '../../kernels/interest/mover-grid.js'
+import { createMoverGrid, setMember } from '../../kernels/interest/mover-grid.js'
+import { acrossAxis } from '../../kernels/spatial/axes.js'
 import { copyBox, isValidBox } from '../../kernels/spatial/box.js'
 import { withRoom } from '../../util/arrays.js'
-import { IdList, push, reserve } from '../../util/id-list.js'
+import { IdList, push } from '../../util/id-list.js'
 import { addToSet, createIdSet, type IdSet, inSet, removeFromSet } from '../../util/id-set.js'
-import { emit } from '../../util/listeners.js'
 
 // How an entity came by its box.
 const NO_BOX = 0
 export const STILL = 1
 /** It is exactly the box of its streamed object. */
 export const AS_OBJECT = 2
-/** It may move, and has. Such boxes stay out of the trees that every frame reads. */
+/** It may move, and has. Such boxes lie in `Bounds.movers`, and in no tree. */
 export const MOVING = 3
 
 export interface Bounds {
@@ -30,17 +32,16 @@ export interface Bounds {
   placements: Uint8Array
   /** Rises with every change of a box. */
   version: number
-  /** Those whose positions are read every frame, and the update in which they last were. */
+  /** Those whose positions are read every frame, and those of them that are MOVING. */
   readonly watched: IdSet
-  readIn: number
+  readonly movers: MoverGrid
   /** Those with a box that is not finite, which has been reported. */
   readonly faulty: IdSet
-  /** Hear that an entity has another box, or none. */
-  readonly onChange: ((eid: number) => void)[]
-  /** Hear of a frame's entities that were MOVING already, and have moved again. `onChange` does not. */
-  readonly onMoved: ((eids: IdList) => void)[]
-  /** Hear that it is about to go. These may run the game's hooks. */
-  readonly onLeaving: ((eid: number) => void)[]
+  /** Once the world has a tree of bounds, or events: these hear that an entity has another box, unless it goes on MOVING. */
+  updateTree: ((eid: number) => void) | undefined
+  updateEvents: ((eid: number) => void) | undefined
+  /** Once it has events: runs `onLeave` for an entity that is about to go. */
+  sendLeaves: ((eid: number) => void) | undefined
 }
 
 /** Scratch: the box that `measure` wrote. */
@@ -71,14 +72,20 @@ function measure(SpatialBounds: SpatialBounds, eid: number, flat: boolean, posit
   box[5] = flat ? 0 : z + halfZ
 }
 
+function setPlacement(bounds: Bounds, eid: number, placement: number): void {
+  bounds.placements[eid] = placement
+  bounds.version++
+  setMember(bounds.movers, eid, placement === MOVING)
+  bounds.updateTree?.(eid)
+  bounds.updateEvents?.(eid)
+}
+
 function commit(bounds: Bounds, eid: number, placement: number): void {
   const { context, faulty } = bounds
   if (placement === AS_OBJECT || isValidBox(box, 0)) {
     if (faulty.count > 0) removeFromSet(faulty, eid)
     copyBox(bounds.boxes, eid * 6, box, 0)
-    bounds.placements[eid] = placement
-    bounds.version++
-    emit(bounds.onChange, eid)
+    setPlacement(bounds, eid, placement)
   } else if (!inSet(faulty, eid)) {
     addToSet(faulty, eid)
     const problem = `entity ${eid} has the box [${box.join(', ')}], so queries keep its last good one`
@@ -91,6 +98,7 @@ export function startBounds(bounds: Bounds, eid: number): void {
   if (eid >= bounds.placements.length) {
     bounds.placements = withRoom(bounds.placements, eid + 1)
     bounds.boxes = withRoom(bounds.boxes, bounds.placements.length * 6)
+    bounds.movers.boxes = bounds.boxes
   }
   bounds.boxes[eid * 6] = NaN
 }
@@ -107,15 +115,13 @@ export function placeBounds(bounds: Bounds, eid: number, position: Float64Array,
 }
 
 const position = new Float64Array(3)
-const moved = new IdList()
 const others = new IdList()
 
-/** Writes the boxes of those that go on moving, and lists them in `moved`. Any other change goes to `others`. */
-function readWatched({ SpatialBounds, context, watched: { ids, count }, boxes, placements, faulty }: Bounds): void {
+/** Writes the boxes of those that go on moving, and returns how many they are. Any other change goes to `others`. */
+function readWatched({ SpatialBounds, context, watched: { ids, count }, boxes, placements, faulty }: Bounds): number {
   const { x, y, z } = context.settings.position
   const { offsetX, offsetY, offsetZ, sizeX, sizeY, sizeZ, moves } = SpatialBounds
-  const out = reserve(moved, count)
-  let found = 0
+  let moved = 0
   others.count = 0
   // It calls nothing for most, so all of it stays in registers.
   for (let i = 0; i < count; i++) {
@@ -139,21 +145,19 @@ function readWatched({ SpatialBounds, context, watched: { ids, count }, boxes, p
       boxes[(at + 3) | 0] = u + halfU
       boxes[(at + 4) | 0] = v + halfV
       boxes[(at + 5) | 0] = w + halfW
-      out[found++] = eid
+      moved++
     }
   }
-  moved.count = found
+  return moved
 }
 
-/** Reads the positions of all that may move. Within one `updateNearlands`, only the first system that asks does. */
+/** Reads the positions of all that may move. */
 export function followMovingBounds(bounds: Bounds): void {
   const { context, watched, SpatialBounds } = bounds
-  if (watched.count === 0 || (context.update !== 0 && context.update === bounds.readIn)) return
-  bounds.readIn = context.update
-  readWatched(bounds)
-  if (moved.count > 0) {
+  if (watched.count === 0) return
+  if (readWatched(bounds) > 0) {
     bounds.version++
-    emit(bounds.onMoved, moved)
+    bounds.movers.version++
   }
   for (let i = 0; i < others.count; i++) {
     const eid = others.ids[i] | 0
@@ -176,20 +180,8 @@ export function dropBounds(bounds: Bounds, eid: number): void {
 function forget(bounds: Bounds, eid: number): void {
   if (bounds.watched.count > 0) removeFromSet(bounds.watched, eid)
   if (bounds.faulty.count > 0) removeFromSet(bounds.faulty, eid)
-  bounds.placements[eid] = NO_BOX
-  bounds.version++
-  emit(bounds.onChange, eid)
-  emit(bounds.onLeaving, eid)
-}
-
-/** From now on the game may add, write and remove `SpatialBounds` itself. */
-export function exposeBounds({ tracked, context }: Bounds): SpatialBounds {
-  if (tracked.observed) return tracked.component
-  tracked.observe()
-  observeFirst(context, tracked.component)
-  const flags = peek(context, streamFlagComponent)
-  if (flags) observeFirst(context, flags.component)
-  return tracked.component
+  setPlacement(bounds, eid, NO_BOX)
+  bounds.sendLeaves?.(eid)
 }
 
 export const bounding = defineFeature((context): Bounds => {
@@ -203,21 +195,18 @@ export const bounding = defineFeature((context): Bounds => {
     placements: new Uint8Array(0),
     version: 0,
     watched: createIdSet(),
-    readIn: 0,
+    movers: createMoverGrid(acrossAxis(context.settings.up)),
     faulty: createIdSet(),
-    onChange: [],
-    onMoved: [],
-    onLeaving: [],
+    updateTree: undefined,
+    updateEvents: undefined,
+    sendLeaves: undefined,
   }
   // Even one that does not move is read once, in the next frame, when its fields and its position are there.
   tracked.written = (eid) => addToSet(bounds.watched, eid)
-  watch(
-    tracked,
-    (eid) => {
-      startBounds(bounds, eid)
-      addToSet(bounds.watched, eid)
-    },
-    (eid) => forget(bounds, eid),
-  )
+  tracked.added = (eid) => {
+    startBounds(bounds, eid)
+    addToSet(bounds.watched, eid)
+  }
+  tracked.removed = (eid) => forget(bounds, eid)
   return bounds
 })

@@ -10,6 +10,7 @@ import { refuseEntity } from '../../core/entities.js'
 import { defineFeature, use } from '../../core/features.js'
 import type { Hiding } from '../../core/hiding.js'
 import { dropHidden, hiding } from '../../core/hiding.js'
+import { expectSystem } from '../../core/systems.js'
 import { watch } from '../../core/tracking.js'
 import { UNBOUNDED, upAxis } from '../../kernels/spatial/axes.js'
 import { boxesTouch } from '../../kernels/spatial/box.js'
@@ -21,7 +22,7 @@ import { checkPositive } from '../../util/checks.js'
 import { IdList, push } from '../../util/id-list.js'
 import { addToSet, createIdSet, type IdSet, inSet, membersOf, removeFromSet } from '../../util/id-set.js'
 import { type Bounds, bounding } from './bounds.js'
-import { findBoundsInView, indexingBounds } from './bounds-index.js'
+import { findBoundsInView, stillTreeOf } from './bounds-tree.js'
 
 export interface ViewerState {
   readonly eid: number
@@ -114,11 +115,10 @@ export function seenBy(viewers: Viewers, viewer: ViewerState): IdList {
   viewer.seenView = viewer.serial
   viewer.seenBounds = bounds.version
   viewer.seenSerial = ++lastSerial
-  const index = use(bounds.context, indexingBounds)
-  const seen = dropHidden(viewers.hiding, findBoundsInView(index, viewpoint.frustum, viewer.seen))
+  const seen = dropHidden(viewers.hiding, findBoundsInView(bounds, viewpoint.frustum, viewer.seen))
   const up = upAxis(bounds.context.settings.up)
   const { boxes } = bounds
-  const { tree } = index.still
+  const tree = stillTreeOf(bounds)
   // A grid's cell is unbounded in height.
   for (let i = tree.nodeBoxes[ROOT * 6 + up + 3] >= UNBOUNDED / 4 ? seen.count - 1 : -1; i >= 0; i--) {
     const at = seen.ids[i] * 6
@@ -228,5 +228,11 @@ export const viewing = /* @__PURE__ */ defineFeature((context): Viewers => {
     },
   )
   observeTags(context, viewers)
+  expectSystem(context, {
+    name: 'frustumCull',
+    neededBy: 'a Viewer and entities with SpatialBounds',
+    installedBy: 'addViewer',
+    isNeeded: () => list.length > 0 && viewers.bounds.members.count > 0,
+  })
   return viewers
 })

@@ -17,8 +17,6 @@ export interface InstanceSetOptions extends ClusterTreeOptions, LevelOptions {
   custom?: ArrayLike<number>
   /** That number. It is needed only where the set starts empty. */
   customStride?: number
-  /** Lets `add` return a removed instance's handle, so that a set that churns does not grow. Default false. */
-  reuseHandles?: boolean
   /** The axis that 'point' turns about. Default 'z'. */
   up?: UpAxis
   /** Transforms are relative to this, which keeps float32 precise far out. Default 0, 0, 0. */
@@ -30,7 +28,6 @@ export interface InstanceLayout extends TreeSettings, LevelSettings {
   readonly stride: number
   readonly customStride: number
   readonly box: Float64Array
-  readonly reuseHandles: boolean
   readonly up: UpAxis
   readonly origin: Float64Array
 }
@@ -41,7 +38,6 @@ const OPTIONS = [
   'box',
   'custom',
   'customStride',
-  'reuseHandles',
   'up',
   'origin',
   ...TREE_OPTIONS,
@@ -77,7 +73,6 @@ export function readLayout(options: InstanceSetOptions): InstanceLayout {
     customStride,
     box: readBox('box', options.box, new Float64Array(6)),
     ...readLevels(options),
-    reuseHandles: options.reuseHandles === true,
     up: checkChoice('up', options.up ?? 'z', UP_AXES),
     origin: Float64Array.of(origin.x, origin.y, origin.z ?? 0),
   }

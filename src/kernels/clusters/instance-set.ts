@@ -117,7 +117,7 @@ export class InstanceSet {
     return isKept(handle, this.store.layout) ? this.store.slots[handle] >= 0 : !this.removed[handle]
   }
 
-  /** Returns the new instance's handle. The density applies to it as to any other. */
+  /** Returns the new instance's handle, which may be one that was removed. The density applies to it as to any other. */
   add(transform: ArrayLike<number>, custom?: ArrayLike<number>): number {
     const handle = this.freeHandles.at(-1) ?? this.handleCount
     this.newCustom.fill(0)
@@ -146,7 +146,7 @@ export class InstanceSet {
       this.removed = withRoom(this.removed, handle + 1)
       this.removed[handle] = 1
     }
-    if (this.store.layout.reuseHandles) this.freeHandles.push(handle)
+    this.freeHandles.push(handle)
     this.edit(handle, true)
     return true
   }

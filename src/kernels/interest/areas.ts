@@ -1,9 +1,19 @@
 // Areas of interest, and which of them are near a box.
 
-import { withRoom } from '../../util/arrays.js'
 import { createNeighbours, type Neighbours } from './crossings.js'
 import { createHashGrid, type HashGrid, placeInGrid, removeFromGrid, searchGrid } from './hash-grid.js'
-import { boundsOf, createShape, EXTENT, FORM, isShifted, NO_FORM, roundingOf, type Shape, VIEW } from './shape.js'
+import {
+  boundsOf,
+  createShape,
+  distance,
+  EXTENT,
+  FORM,
+  isShifted,
+  NO_FORM,
+  roundingOf,
+  type Shape,
+  VIEW,
+} from './shape.js'
 
 export interface Area {
   /** Its place in `Areas.bySlot`; -1 before it has had a shape, and once it has gone. */
@@ -13,9 +23,8 @@ export interface Area {
   /** Where `moveArea` last took it, which is what the differences have told of so far. */
   readonly applied: Shape
   readonly neighbours: Neighbours
-  /** How far it has gone in the round of `listDueMovers` that it last moved in. */
-  walked: number
-  walkedIn: number
+  /** Where it stood as the grid took it up. NaN if its box there was stretched over a jump or another size. */
+  readonly placedAt: Float64Array
   /** It stands in `Areas.changed`, and in `Areas.unplaced`. */
   changed: boolean
   unplaced: boolean
@@ -24,44 +33,32 @@ export interface Area {
 export interface Areas<A extends Area> {
   readonly bySlot: A[]
   readonly freeSlots: number[]
-  /** By slot, ROW numbers. Thousands of areas then cost a test no cache miss. */
-  rows: Float64Array
   readonly grid: HashGrid
   /** Those that wait for `moveArea`, and those that the grid has yet to take up. */
   readonly changed: A[]
   readonly unplaced: A[]
-  /** Each area lies in the grid with at least this much room around it. */
-  padding: number
 }
-
-// A row begins with the applied centre, radius and radius with margin, of a plain sphere; the radius is else NaN.
-export const RADIUS = 3
-export const OUTER_RADIUS = 4
-/** Then where it stood as the grid took it up. */
-const PLACED = 5
-export const ROW = 8
 
 /** A neighbour list reaches at most this share of the extent beyond the border. */
 export const SKIN = 0.15
-/** An area may stray this share of its extent before the grid must hear of it. */
+/** An area may move this share of its extent before the grid must hear of it. */
 const SLACK = 0.1
 const box = new Float64Array(6)
 const other = new Float64Array(6)
 
 export function createArea<Own extends object>(own: Own): Area & Own {
   const shapes = { shape: createShape(), applied: createShape(), neighbours: createNeighbours() }
+  const placedAt = new Float64Array(3).fill(NaN)
   // Not a spread: Node 20 would give each such object a hidden class of its own.
-  return Object.assign(own, { slot: -1, walked: NaN, walkedIn: -1, changed: false, unplaced: false }, shapes)
+  return Object.assign(own, { slot: -1, placedAt, changed: false, unplaced: false }, shapes)
 }
 
 export const createAreas = <A extends Area>(across: number): Areas<A> => ({
   bySlot: [],
   freeSlots: [],
-  rows: new Float64Array(0),
   grid: createHashGrid(across),
   changed: [],
   unplaced: [],
-  padding: Infinity,
 })
 
 export function markUnplaced<A extends Area>({ unplaced }: Areas<A>, area: A): void {
@@ -77,12 +74,11 @@ export function markChanged<A extends Area>(areas: Areas<A>, area: A): void {
   if (area.slot < 0) {
     area.slot = areas.freeSlots.pop() ?? areas.bySlot.length
     areas.bySlot[area.slot] = area
-    areas.rows = withRoom(areas.rows, (area.slot + 1) * ROW).fill(NaN, area.slot * ROW, (area.slot + 1) * ROW)
+    area.placedAt.fill(NaN)
   }
-  let strayed = 0
-  for (let axis = 0, at = area.slot * ROW + PLACED; axis < 3; axis++)
-    strayed = Math.max(strayed, Math.abs(shape[axis] - areas.rows[at + axis]))
-  if (!(strayed < shape[EXTENT] * SLACK && isShifted(area.applied, shape))) markUnplaced(areas, area)
+  if (area.unplaced) return
+  const isNearItsPlace = distance(shape, area.placedAt) < shape[EXTENT] * SLACK
+  if (!isNearItsPlace || !isShifted(area.applied, shape)) markUnplaced(areas, area)
 }
 
 /** Takes the next area that waits for `moveArea`. */
@@ -113,16 +109,18 @@ function placeArea<A extends Area>(areas: Areas<A>, area: A): void {
     const shift = neighbours.skin > 0 ? neighbours.anchor[axis] - applied[axis] : 0
     box[axis] = Math.min(box[axis], other[axis] + Math.min(shift, 0)) - room
     box[axis + 3] = Math.max(box[axis + 3], other[axis + 3] + Math.max(shift, 0)) + room
-    // A box that was stretched over a jump or another size is not one to stray from.
-    areas.rows[slot * ROW + PLACED + axis] = isShifted(applied, shape) ? shape[axis] : NaN
+    area.placedAt[axis] = isShifted(applied, shape) ? shape[axis] : NaN
   }
-  areas.padding = Math.min(areas.padding, first[EXTENT] * SKIN)
   placeInGrid(areas.grid, slot, box)
+}
+
+export function placeAreas<A extends Area>(areas: Areas<A>): void {
+  const { unplaced } = areas
+  while (unplaced.length > 0) placeArea(areas, unplaced.pop() as A)
 }
 
 /** The slots of the areas that may reach a box, by either of their shapes: all that do, and some more. */
 export function slotsNear<A extends Area>(areas: Areas<A>, boxes: Float64Array, at: number): readonly number[] {
-  const { unplaced } = areas
-  while (unplaced.length > 0) placeArea(areas, unplaced.pop() as A)
+  placeAreas(areas)
   return searchGrid(areas.grid, boxes, at)
 }

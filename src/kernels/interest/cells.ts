@@ -1,6 +1,8 @@
 // The same differences for an endless grid of columns, whose cells are worked out and never stored.
 
 import { boxesTouch } from '../spatial/box.js'
+import type { Rectangle } from '../spatial/rectangle.js'
+import { rectangle } from '../spatial/rectangle.js'
 import { boundsOf, covers, FORM, IN_SHAPE, NO_FORM, reachOf, type Shape, UNREACHED, VIEW } from './shape.js'
 
 /** The first column and row, then the last. */
@@ -47,6 +49,27 @@ export function boxOfCells(grid: CellGrid, column: number, row: number, lastColu
   box[6 - across] = grid.height
   return box
 }
+
+export function rectangleOfCell(
+  grid: Pick<CellGrid, 'originU' | 'originV' | 'size'>,
+  column: number,
+  row: number,
+): Rectangle {
+  const { originU, originV, size } = grid
+  return rectangle(
+    originU + column * size,
+    originV + row * size,
+    originU + (column + 1) * size,
+    originV + (row + 1) * size,
+  )
+}
+
+export const intersectCells = (a: CellRange, b: CellRange): CellRange => [
+  Math.max(a[0], b[0]),
+  Math.max(a[1], b[1]),
+  Math.min(a[2], b[2]),
+  Math.min(a[3], b[3]),
+]
 
 /** The cells that touch a box, or undefined if they are more than `most` or too far out. */
 export function cellsIn(grid: CellGrid, area: Float64Array, most: number): CellRange | undefined {

@@ -2,6 +2,8 @@
 
 import { withRoom } from '../../util/arrays.js'
 import { IdList } from '../../util/id-list.js'
+import type { Rectangle } from '../spatial/rectangle.js'
+import { boxOver, contains, grow, rectangle, rectangleAt, unite } from '../spatial/rectangle.js'
 import { SpatialTree } from '../spatial/spatial-tree.js'
 
 export type StampHeights = 'level' | 'lower' | 'raise' | 'keep'
@@ -26,8 +28,8 @@ export interface Piece {
   readonly to: number
   /** At its two ends. */
   readonly heights: readonly [number, number]
-  /** The ground that it changes: the least coordinates, then the greatest. */
-  readonly area: readonly number[]
+  /** The ground that it changes. */
+  readonly area: Rectangle
 }
 
 export const FILL = -1
@@ -46,12 +48,8 @@ function piecesOf(rule: StampRule): Piece[] {
   const count = points.length / 3
   const all = Array.from({ length: count }, (_, i) => i * 3)
   const mean = all.reduce((sum, at) => sum + points[at + 2], 0) / count
-  const areaOf = (ends: number[], margin: number): number[] =>
-    [0, 1, 2, 3].map((side) =>
-      side < 2
-        ? Math.min(...ends.map((at) => points[at + side])) - margin
-        : Math.max(...ends.map((at) => points[at + side - 2])) + margin,
-    )
+  const areaOf = (ends: number[], margin: number): Rectangle =>
+    grow(ends.map((at) => rectangleAt(points[at], points[at + 1])).reduce(unite), margin)
   const lines = all.slice(0, closed ? count : Math.max(count - 1, 1)).map((from): Piece => {
     const to = (from + 3) % points.length
     const heights = closed ? ([mean, mean] as const) : ([points[from + 2], points[to + 2]] as const)
@@ -65,7 +63,7 @@ export function insertStamp({ tree, pieces, free, idsOf }: StampTree, rule: Stam
   const ids = added.map((piece) => {
     const id = free.pop() ?? pieces.length
     pieces[id] = piece
-    tree.insert(id, [piece.area[0], piece.area[1], 0, piece.area[2], piece.area[3], 0])
+    tree.insert(id, boxOver(piece.area, 1, 0))
     return id
   })
   idsOf.set(rule, ids)
@@ -87,13 +85,9 @@ export function removeStamp({ tree, pieces, free, idsOf }: StampTree, rule: Stam
 const hits = /* @__PURE__ */ new IdList()
 
 /** The pieces that touch an area and whose stamp `fits`, from the lowest stamp up. */
-export function piecesIn(
-  { tree, pieces }: StampTree,
-  area: readonly number[],
-  fits: (rule: StampRule) => boolean,
-): Piece[] {
+export function piecesIn({ tree, pieces }: StampTree, area: Rectangle, fits: (rule: StampRule) => boolean): Piece[] {
   const found: Piece[] = []
-  const { ids, count } = tree.queryBox([area[0], area[1], 0, area[2], area[3], 0], hits)
+  const { ids, count } = tree.queryBox(boxOver(area, 1, 0), hits)
   for (let i = 0; i < count; i++) if (fits((pieces[ids[i]] as Piece).rule)) found.push(pieces[ids[i]] as Piece)
   return found.sort((a, b) => a.rule.order - b.rule.order || a.from - b.from)
 }
@@ -128,7 +122,7 @@ function squaredDistance({ rule: { points }, from, to }: Piece, u: number, v: nu
 export function isUnder(pieces: readonly Piece[], u: number, v: number): boolean {
   for (let i = 0; i < pieces.length; i++) {
     const { area, rule } = pieces[i]
-    if (u < area[0] || v < area[1] || u > area[2] || v > area[3]) continue
+    if (!contains(area, u, v)) continue
     if (squaredDistance(pieces[i], u, v) * 4 <= rule.width * rule.width) return true
   }
   return false
@@ -144,12 +138,13 @@ export interface StampGrid {
   readonly side: number
 }
 
-export const areaOfGrid = ({ originU, originV, spacing, firstColumn, firstRow, side }: StampGrid): number[] => [
-  originU + firstColumn * spacing,
-  originV + firstRow * spacing,
-  originU + (firstColumn + side - 1) * spacing,
-  originV + (firstRow + side - 1) * spacing,
-]
+export const areaOfGrid = ({ originU, originV, spacing, firstColumn, firstRow, side }: StampGrid): Rectangle =>
+  rectangle(
+    originU + firstColumn * spacing,
+    originV + firstRow * spacing,
+    originU + (firstColumn + side - 1) * spacing,
+    originV + (firstRow + side - 1) * spacing,
+  )
 
 /** Scratch, by sample: the squared distance to the stamp at hand, its height there, and which samples have those. */
 let nearest = new Float64Array(0)
@@ -160,11 +155,11 @@ let reached = new Uint32Array(0)
 function measurePiece(piece: Piece, grid: StampGrid, reach: number, blur: number, before: number): number {
   const { originU, originV, spacing, firstColumn, firstRow, side } = grid
   const { area, heights } = piece
-  const left = Math.max(Math.ceil((area[0] - blur - originU) / spacing) - firstColumn, 0)
-  const right = Math.min(Math.floor((area[2] + blur - originU) / spacing) - firstColumn, side - 1)
-  const far = Math.min(Math.floor((area[3] + blur - originV) / spacing) - firstRow, side - 1)
+  const left = Math.max(Math.ceil((area.left - blur - originU) / spacing) - firstColumn, 0)
+  const right = Math.min(Math.floor((area.right + blur - originU) / spacing) - firstColumn, side - 1)
+  const far = Math.min(Math.floor((area.far + blur - originV) / spacing) - firstRow, side - 1)
   let count = before
-  for (let j = Math.max(Math.ceil((area[1] - blur - originV) / spacing) - firstRow, 0); j <= far; j++) {
+  for (let j = Math.max(Math.ceil((area.near - blur - originV) / spacing) - firstRow, 0); j <= far; j++) {
     for (let i = left, at = j * side + left; i <= right; i++, at++) {
       const squared = squaredDistance(piece, originU + (firstColumn + i) * spacing, originV + (firstRow + j) * spacing)
       if (squared > reach * reach || squared >= nearest[at]) continue

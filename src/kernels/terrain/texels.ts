@@ -2,6 +2,7 @@
 
 import { refuse } from '../../util/checks.js'
 import { fromGround } from '../spatial/axes.js'
+import { grow } from '../spatial/rectangle.js'
 import { type Edits, readDifferences } from './pyramid/edits.js'
 import type { Frame } from './pyramid/pyramid.js'
 import type { GridRequest } from './pyramid/source.js'
@@ -72,7 +73,7 @@ export function stampTexels(
   const [firstColumn, firstRow] = [column * TILE_TEXELS, row * TILE_TEXELS]
   const grid = { originU: frame.originU, originV: frame.originV, spacing, firstColumn, firstRow, side: TEXEL_SIDE }
   const blur = level > 0 ? spacing : 0
-  const area = areaOfGrid(grid).map((edge, i) => edge + (i < 2 ? -blur : blur))
+  const area = grow(areaOfGrid(grid), blur)
   const pieces = piecesIn(stamps, area, ({ paint }) => Object.hasOwn(paint, name))
   if (pieces.length === 0) return base
   const out = base.slice()

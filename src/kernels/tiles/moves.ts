@@ -1,4 +1,6 @@
 // The steps that a box of one size can take from the centre of each cell: a bit for each of eight directions.
+
+import type { Rectangle } from '../spatial/rectangle.js'
 import { tileIn } from './blocks.js'
 import { forEachBlockIn } from './chunks.js'
 import { createEdges, EDGE, takePlane, takeUnread } from './edges.js'
@@ -47,11 +49,10 @@ function cellsAround({ grid, halfX, halfY }: MoveCache, box: ArrayLike<number>):
   return range
 }
 
-export function forgetMoves(cache: MoveCache, box: ArrayLike<number>): void {
-  forEachBlockIn(
-    cellsAround(cache, box).map((end, i) => end + (i < 2 ? -1 : 1)),
-    (column, row) => cache.blocks.delete(keyOfBlock(column, row)),
-  )
+export function forgetMoves(cache: MoveCache, { left, near, right, far }: Rectangle): void {
+  const [firstColumn, firstRow, lastColumn, lastRow] = cellsAround(cache, [left, near, right, far])
+  const withNeighbours = [firstColumn - 1, firstRow - 1, lastColumn + 1, lastRow + 1]
+  forEachBlockIn(withNeighbours, (column, row) => cache.blocks.delete(keyOfBlock(column, row)))
 }
 
 function lookAround({ grid, halfX, halfY }: MoveCache, left: number, top: number): void {

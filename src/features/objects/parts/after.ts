@@ -1,14 +1,16 @@
 // Kinds with `after`: such an object holds what lies under it, and waits until that has spawned or failed.
 
 import { defineFeature, use } from '../../../core/features.js'
-import { type Footprints, footprinting, missingUnder, type Obstacle, setFootprint } from '../../../core/footprints.js'
+import { type Footprints, footprinting, type Obstacle, setFootprint } from '../../../core/footprints.js'
 import { acrossAxis, type UpAxis, upAxis } from '../../../kernels/spatial/axes.js'
 import { show } from '../../../util/checks.js'
 import { IdList } from '../../../util/id-list.js'
 import { addToSet, createIdSet, type IdSet, popFromSet } from '../../../util/id-set.js'
 import { isFull } from '../../loading/loads.js'
 import { findObjectsInBox } from '../find.js'
-import { requeue } from '../ranking.js'
+import type { KindRecord } from '../kinds.js'
+import { kindIndex } from '../kinds.js'
+import { requeue, requeueMissing } from '../ranking.js'
 import { SLICE } from '../refresh.js'
 import { countIn, FAILED, moveTo, NO_ROOM, REMOVED, SPAWNED, TO_LOAD, WAITING } from '../requests.js'
 import { boxOfObject, describeObject, isOff, isPresent, kindOf, requestOf } from '../table.js'
@@ -20,6 +22,8 @@ export interface Waits {
   readonly footprints: Footprints
   /** New ground, which the objects over it have yet to hear of. */
   readonly newGround: IdSet
+  /** The names in `after` that objects have failed for, and that a landscape may yet bring. */
+  readonly unknown: Set<KindRecord>
   /** The objects in WAITING, by what they wait for. Some have moved on since. */
   readonly byObstacle: Map<number | string, { obstacle: Obstacle; objects: Set<number> }>
 }
@@ -56,7 +60,7 @@ function holdGround({ holds: { regions }, footprints }: Waits, index: number, ac
   const column = footprint.box.slice()
   column[upAxis(up)] = -Infinity
   findObjectsInBox(streaming, column, found, false)
-  for (const open of streaming.listeners.openCells) open(footprint, found)
+  streaming.parts.grids?.openCellsUnder(footprint, found)
   for (const other of found.ids.subarray(0, found.count)) {
     const { name, definition } = kindOf(table, other)
     // Under '*', the ground may have the very definition that lists it.
@@ -90,7 +94,7 @@ export function obstacleOf({ holds, footprints }: Waits, index: number): Obstacl
   const isAwaited = (other: number): boolean =>
     !!heldBy.get(other)?.has(index) && kinds.includes(kindOf(table, other).name) && !hasSettled(regions, other)
   const ground = holds.held.get(index)?.find(isAwaited)
-  if (!ground) return missingUnder(footprints, { kinds, box: boxOfObject(table, index, box) })
+  if (!ground) return footprints.lands?.missingUnder({ kinds, box: boxOfObject(table, index, box) })
   const { key, kind } = describeObject(table, ground)
   const others = heldBy.get(ground)
   // Once it has been dropped, its index may be another's.
@@ -104,11 +108,30 @@ function mustWait(waits: Waits, index: number): boolean {
   renewHolds(holds, index)
   const obstacle = obstacleOf(waits, index)
   if (!obstacle) return false
-  byObstacle.set(obstacle.id, {
-    obstacle,
-    objects: (byObstacle.get(obstacle.id)?.objects ?? new Set<number>()).add(index),
-  })
+  const objects = byObstacle.get(obstacle.id)?.objects ?? new Set<number>()
+  objects.add(index)
+  byObstacle.set(obstacle.id, { obstacle, objects })
   return true
+}
+
+function unknownGroundOf({ holds, footprints, unknown }: Waits, { definition }: KindRecord): KindRecord | undefined {
+  const { kinds } = holds.regions.streaming.table
+  const names = definition?.after
+  for (let i = 0; names && i < names.length; i++) {
+    const ground = kinds.list[kindIndex(kinds, names[i])]
+    if (ground.definition || footprints.lands?.hasHad(ground.name)) continue
+    unknown.add(ground)
+    return ground
+  }
+  return undefined
+}
+
+function requeueKnown({ holds, footprints, unknown }: Waits): void {
+  for (const ground of unknown) {
+    if (!ground.definition && !footprints.lands?.hasHad(ground.name)) continue
+    unknown.delete(ground)
+    requeueMissing(holds.regions.streaming, ground)
+  }
 }
 
 /** Queues again those whose wait may be over. */
@@ -130,23 +153,32 @@ function endWaits({ holds, byObstacle }: Waits): void {
 
 export const waitingForGround = /* @__PURE__ */ defineFeature((context): Waits => {
   const holds = use(context, holdingObjects)
-  const { listeners, table, entities } = holds.regions.streaming
+  const { parts, table, entities } = holds.regions.streaming
   const newGround = createIdSet()
-  const waits: Waits = { holds, footprints: use(context, footprinting), newGround, byObstacle: new Map() }
-  holds.onRenew.push((index, active, held) => holdGround(waits, index, active, held))
-  listeners.waits.push((index) => mustWait(waits, index))
-  listeners.serving.push(() => endWaits(waits))
-  listeners.dormant.push((index) => setFootprint(waits.footprints, index, undefined))
-  listeners.appeared.push((index) => entities.hasSpawned && kindOf(table, index).isGround && addToSet(newGround, index))
-  listeners.moved.push((index) => {
-    if (!kindOf(table, index).isGround) return
-    for (const holder of holds.heldBy.get(index) ?? []) addToSet(holds.dirty, holder)
-    addToSet(newGround, index)
-  })
-  listeners.refreshSlice.push(() => {
-    const any = newGround.count > 0
-    for (let left = SLICE; left > 0 && newGround.count > 0; left--) tellThoseOver(holds, popFromSet(newGround))
-    return any
-  })
+  const footprints = use(context, footprinting)
+  const waits: Waits = { holds, footprints, newGround, unknown: new Set(), byObstacle: new Map() }
+  parts.after = {
+    unknownGroundOf: (kind) => unknownGroundOf(waits, kind),
+    holdGround: (index, active, held) => holdGround(waits, index, active, held),
+    mustWait: (index) => mustWait(waits, index),
+    endWaits() {
+      if (waits.unknown.size > 0) requeueKnown(waits)
+      endWaits(waits)
+    },
+    noteAppeared(index) {
+      if (entities.hasSpawned && kindOf(table, index).isGround) addToSet(newGround, index)
+    },
+    noteMoved(index) {
+      if (!kindOf(table, index).isGround) return
+      for (const above of holds.heldBy.get(index) ?? []) addToSet(holds.dirty, above)
+      addToSet(newGround, index)
+    },
+    noteDormant: (index) => setFootprint(footprints, index, undefined),
+    tellSlice() {
+      if (newGround.count === 0) return false
+      for (let left = SLICE; left > 0 && newGround.count > 0; left--) tellThoseOver(holds, popFromSet(newGround))
+      return true
+    },
+  }
   return waits
 })

@@ -20,18 +20,17 @@ import { acrossAxis, fromGround, UNBOUNDED } from '../../../kernels/spatial/axes
 import { show } from '../../../util/checks.js'
 import { misuse } from '../../../util/error.js'
 import { push } from '../../../util/id-list.js'
-import { emit } from '../../../util/listeners.js'
 import { type Coverage, createCoverage, followCoverage, forEachCellOf } from '../../detectors/coverage.js'
 import { createRank, rankBox } from '../../detectors/rank.js'
 import { requestRefresh, takesKind, type Volume } from '../../detectors/state.js'
-import { dropObject } from '../drop.js'
+import { tellAppeared } from '../add.js'
 import { streamingFeature } from '../feature.js'
-import { clearHolders, countHolder, markDirty } from '../holders.js'
 import { findKey, indexKey } from '../keys.js'
 import { kindIndex } from '../kinds.js'
+import { clearReach, countReach, markDirty } from '../reach.js'
 import { putOff, SLICE } from '../refresh.js'
 import { isBudgeted, type Streaming } from '../state.js'
-import { CELL, fillRow, floatOf, hasFlag, IN_SHAPES, intOf, keyOf, requestOf, takeRow } from '../table.js'
+import { CELL, fillRow, floatOf, hasFlag, IN_SHAPES, intOf, keyOf, takeRow } from '../table.js'
 
 /** The `data` of a grid's cell. Columns run along x, and rows along the other ground axis. */
 export interface GridCell {
@@ -60,7 +59,7 @@ function indexOfCell({ streaming }: Grid, key: string): number {
   return streaming.differences.destroyed.has(key) ? -1 : 0
 }
 
-/** Counts a cell's holders afresh. It is made an object if a detector wants it, or with `force`. Returns that, or 0. */
+/** Counts afresh who reaches a cell. It is made an object if a detector wants it, or with `force`. Returns that, or 0. */
 function recount(grid: Grid, column: number, row: number, force = false): number {
   const { streaming, kind, coverage } = grid
   const { table } = streaming
@@ -76,20 +75,19 @@ function recount(grid: Grid, column: number, row: number, force = false): number
     index = takeRow(table)
     fillRow(table, index, { kind, x, y, z, size: [size, size] }, kindIndex(table.kinds, kind), CELL, 0)
     indexKey(streaming.keys, index, key)
-    emit(streaming.listeners.appeared, index)
+    tellAppeared(streaming, index)
   }
   if (index <= 0) return 0
-  clearHolders(table, index)
-  for (let i = 0; i < near.length; i++) countHolder(table, index, UNREACHED, levelFor(near[i]))
+  clearReach(table, index)
+  for (let i = 0; i < near.length; i++) countReach(table, index, UNREACHED, levelFor(near[i]))
   markDirty(streaming, index)
   return index
 }
 
-function putOffCells(grid: Grid, range: CellRange): true {
+function putOffCells(grid: Grid, range: CellRange): void {
   const { streaming } = grid
   rankBox(streaming.detectors, grid.kind, boxOfCells(grid.coverage.grid, ...range), rank)
   putOff(streaming, rank, () => forEachCell(range, (column, row) => recount(grid, column, row)))
-  return true
 }
 
 function follow(grid: Grid): void {
@@ -97,12 +95,14 @@ function follow(grid: Grid): void {
   if (coverage.changed.size === 0) return
   // They are counted once all detectors have moved.
   const crossed: number[] = []
+  const putOffSlice = (range: CellRange): boolean => {
+    if (countCells(range) > SLICE) return false
+    putOffCells(grid, range)
+    return true
+  }
   const refused = followCoverage(coverage, ({ shape }) => {
     const many = isBudgeted(streaming) && !cellsAround(coverage.grid, shape, MANY_CELLS)
-    return {
-      cross: (column, row) => crossed.push(column, row),
-      putOff: many ? (range) => countCells(range) <= SLICE && putOffCells(grid, range) : undefined,
-    }
+    return { cross: (column, row) => crossed.push(column, row), putOff: many ? putOffSlice : undefined }
   })
   for (let i = 0; i < crossed.length; i += 2) recount(grid, crossed[i], crossed[i + 1])
   for (const { eid } of refused) {
@@ -138,31 +138,32 @@ export function forEachCellReached(
 export const gridding = /* @__PURE__ */ defineFeature((context): Grid[] => {
   const grids: Grid[] = []
   const streaming = use(context, streamingFeature)
-  const { listeners, table } = streaming
+  const { parts, table } = streaming
   const lookAgain = (key: Key | undefined): void => {
     const [grid, column = 0, row = 0] = parseCellKey(grids, key) ?? []
-    if (grid && putOffCells(grid, [column, row, column, row])) requestRefresh(streaming.detectors)
+    if (!grid) return
+    putOffCells(grid, [column, row, column, row])
+    requestRefresh(streaming.detectors)
   }
-  listeners.refreshing.push(() => grids.forEach(follow))
-  listeners.judged.push(
-    (index) => hasFlag(table, index, CELL) && !requestOf(table, index) && dropObject(streaming, index),
-  )
-  listeners.keyFreed.push(lookAgain)
-  listeners.dropping.push((index) => {
-    if (!hasFlag(table, index, CELL) || intOf(table, index, IN_SHAPES) > 0) lookAgain(keyOf(table, index))
-  })
-  listeners.openCell.push((key) => {
-    const cell = findKey(streaming.keys, key) ? undefined : parseCellKey(grids, key)
-    if (cell) recount(...cell, true)
-  })
-  listeners.openCells.push(({ kinds, box }, found) => {
-    for (const grid of grids.filter(({ kind }) => kinds.includes(kind))) {
-      forEachCell(cellsIn(grid.coverage.grid, box, CELL_LIMIT) ?? NO_CELLS, (column, row) => {
-        const index = indexOfCell(grid, keyOfCell(grid, column, row)) || recount(grid, column, row, true)
-        if (index > 0) push(found, index)
-      })
-    }
-  })
+  parts.grids = {
+    followDetectors: () => grids.forEach(follow),
+    openCell(key) {
+      const cell = findKey(streaming.keys, key) ? undefined : parseCellKey(grids, key)
+      if (cell) recount(...cell, true)
+    },
+    openCellsUnder({ kinds, box }, found) {
+      for (const grid of grids.filter(({ kind }) => kinds.includes(kind))) {
+        forEachCell(cellsIn(grid.coverage.grid, box, CELL_LIMIT) ?? NO_CELLS, (column, row) => {
+          const index = indexOfCell(grid, keyOfCell(grid, column, row)) || recount(grid, column, row, true)
+          if (index > 0) push(found, index)
+        })
+      }
+    },
+    noteDropped(index) {
+      if (!hasFlag(table, index, CELL) || intOf(table, index, IN_SHAPES) > 0) lookAgain(keyOf(table, index))
+    },
+    noteFreed: lookAgain,
+  }
   return grids
 })
 

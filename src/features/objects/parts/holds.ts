@@ -1,14 +1,16 @@
-// Objects as holders of others. One holds what it comes after, and its region while something holds it; a whole region
+// Objects that keep others in reach. One holds what it comes after, and its region while something holds it; a whole region
 // holds all of its contents.
 
 import { defineFeature, use } from '../../../core/features.js'
+import { UNREACHED } from '../../../kernels/interest/shape.js'
 import { addToSet, createIdSet, type IdSet, popFromSet } from '../../../util/id-set.js'
 import type { Rank } from '../../detectors/rank.js'
-import { markDirty, setHeld } from '../holders.js'
-import { judge, SLICE } from '../refresh.js'
-import { CACHED, isMarked, LEAVING } from '../requests.js'
+import { levelOf, markDirty, setHeld } from '../reach.js'
+import { SLICE, updateRequest } from '../refresh.js'
+import { isOutOfReach } from '../requests.js'
 import { hasFlag, IN_MARGINS, IN_WHOLE, intOf, kindOf, NEEDED, PARENT, PINNED, requestOf } from '../table.js'
-import { contentsOf, opening, type Region, type Regions, regionAround } from './regions.js'
+import type { Region } from './region.js'
+import { contentsOf, opening, type Regions, regionAround } from './regions.js'
 
 export interface Holds {
   readonly regions: Regions
@@ -19,8 +21,6 @@ export interface Holds {
   readonly dirty: IdSet
   /** The whole regions that hold their contents. */
   readonly holding: WeakSet<Region>
-  /** May add to what an object holds. It is `active` if it is wanted for more than its contents' sake. */
-  readonly onRenew: ((index: number, active: boolean, held: number[]) => void)[]
 }
 
 /** Makes `held` all that an object holds. */
@@ -36,7 +36,7 @@ function setHolds({ regions: { streaming }, heldBy, held: all }: Holds, index: n
   for (const other of held) {
     heldBy.set(other, (heldBy.get(other) ?? new Set<number>()).add(index))
     setHeld(streaming, other, NEEDED, true)
-    if (!requestOf(streaming.table, other)) judge(streaming, other)
+    if (!requestOf(streaming.table, other)) updateRequest(streaming, other)
   }
 }
 
@@ -48,11 +48,11 @@ export function renewHolds(holds: Holds, index: number): void {
   const request = requestOf(table, index)
   if (!request) return
   const region = regions.opened[request]
-  const wanted = requests.phases[request] < CACHED && !isMarked(requests, request, LEAVING)
+  const wanted = !isOutOfReach(requests, request) && levelOf(table, index) !== UNREACHED
   // An open region that is merely held passes nothing on, or two could hold each other for ever.
   const active = wanted && (!region || hasFlag(table, index, PINNED | IN_WHOLE) || intOf(table, index, IN_MARGINS) > 0)
   const held: number[] = []
-  for (const listener of holds.onRenew) listener(index, active, held)
+  streaming.parts.after?.holdGround(index, active, held)
   const parent = requests.indices[regionAround(regions, index)?.request ?? 0]
   if (wanted && parent && hasFlag(table, index, PINNED | NEEDED)) held.push(parent)
   setHolds(holds, index, held)
@@ -70,39 +70,44 @@ function mayHold({ regions, held }: Holds, index: number): boolean {
 }
 
 /** What is wanted for another's sake is as urgent as that one. */
-function shareRank({ regions, heldBy }: Holds, index: number, rank: Rank): void {
+function raiseRank({ regions, heldBy }: Holds, index: number, rank: Rank): void {
   const { table, requests, detectors } = regions.streaming
   if (!hasFlag(table, index, NEEDED | IN_WHOLE)) return
   const holder = heldBy.get(index)?.values().next().value
   const request = holder ? requestOf(table, holder) : (regionAround(regions, index)?.request ?? 0)
   if (requests.priorities[request] <= rank.priority) return
   rank.priority = requests.priorities[request]
-  rank.distance = Math.max(requests.ranks[request] - detectors.travel.odometer, 0)
+  rank.distance = Math.max(requests.ranks[request] - detectors.travel.distance, 0)
 }
 
 export const holdingObjects = /* @__PURE__ */ defineFeature((context): Holds => {
   const regions = use(context, opening)
   const { streaming } = regions
-  const { listeners, table, requests } = streaming
+  const { parts, table, requests } = streaming
   const dirty = createIdSet()
-  const holds: Holds = { regions, heldBy: new Map(), held: new Map(), dirty, holding: new WeakSet(), onRenew: [] }
-  listeners.judged.push((index) => requestOf(table, index) && mayHold(holds, index) && addToSet(dirty, index))
-  listeners.ranking.push((index, rank) => shareRank(holds, index, rank))
-  listeners.refreshSlice.push(() => {
-    const any = dirty.count > 0
-    for (let left = SLICE; left > 0 && dirty.count > 0; left--) renewHolds(holds, popFromSet(dirty))
-    return any
-  })
-  listeners.appeared.push((index) => {
-    if (holds.holding.has(regionAround(regions, index) as Region)) setHeld(streaming, index, IN_WHOLE, true)
-  })
-  listeners.spawned.push(
-    (request) => regions.opened[request]?.whole && markDirty(streaming, requests.indices[request], true),
-  )
-  // It wants again what it wanted before.
-  listeners.returned.push((request) => markDirty(streaming, requests.indices[request], true))
-  listeners.strayed.push((index) => setHeld(streaming, index, IN_WHOLE, false))
-  listeners.dormant.push((index) => holds.held.has(index) && setHolds(holds, index, []))
-  listeners.dropping.push((index) => holds.heldBy.delete(index))
+  const holds: Holds = { regions, heldBy: new Map(), held: new Map(), dirty, holding: new WeakSet() }
+  parts.holds = {
+    noteChanged(index) {
+      if (requestOf(table, index) && mayHold(holds, index)) addToSet(dirty, index)
+    },
+    renewSlice() {
+      if (dirty.count === 0) return false
+      for (let left = SLICE; left > 0 && dirty.count > 0; left--) renewHolds(holds, popFromSet(dirty))
+      return true
+    },
+    raiseRank: (index, rank) => raiseRank(holds, index, rank),
+    noteAppeared(index) {
+      if (holds.holding.has(regionAround(regions, index) as Region)) setHeld(streaming, index, IN_WHOLE, true)
+    },
+    noteSpawned(request) {
+      if (regions.opened[request]?.whole) markDirty(streaming, requests.indices[request], true)
+    },
+    letGo(index) {
+      if (holds.held.has(index)) setHolds(holds, index, [])
+    },
+    noteDropped(index) {
+      holds.heldBy.delete(index)
+    },
+  }
   return holds
 })

@@ -1,17 +1,15 @@
-// Switching a streaming layer. `isOff` is right at once; a pass round the table then judges the layer's objects.
+// Switching a streaming layer. `isOff` is right at once; a pass round the table then updates the layer's objects.
 
-import { defineFeature, peek, use } from '../../../core/features.js'
-import { emit } from '../../../util/listeners.js'
+import { defineFeature, use } from '../../../core/features.js'
 import { requestRefresh } from '../../detectors/state.js'
+import { tellAppeared } from '../add.js'
 import { streamingFeature } from '../feature.js'
-import { isLate, judge } from '../refresh.js'
+import { isLate, updateRequest } from '../refresh.js'
 import { isBudgeted, type Streaming } from '../state.js'
 import { isOff, requestOf, valueIn } from '../table.js'
-import { regionWithKey } from './regions.js'
-import { standingIn, touchRegion } from './stand-ins.js'
 
 interface Switches {
-  /** The layers whose objects have not all been judged since their switch. */
+  /** The layers whose objects have not all been updated since their switch. */
   readonly switched: Set<string | undefined>
   /** The pass: its next index, its steps left, and the table's length as it began. */
   next: number
@@ -38,8 +36,8 @@ function followSwitches(streaming: Streaming, pass: Switches): void {
     const index = pass.next % pass.end
     pass.next = index + 1
     if (!pass.switched.has(valueIn(table.layers, index))) continue
-    if (!isOff(table, index)) emit(streaming.listeners.appeared, index)
-    judge(streaming, index)
+    if (!isOff(table, index)) tellAppeared(streaming, index)
+    updateRequest(streaming, index)
     if (requestOf(table, index)) left--
   }
   if (pass.switched.size > 0) pass.switched.clear()
@@ -48,7 +46,7 @@ function followSwitches(streaming: Streaming, pass: Switches): void {
 export const switching = /* @__PURE__ */ defineFeature((context): Switches => {
   const streaming = use(context, streamingFeature)
   const switches: Switches = { switched: new Set(), next: 0, left: 0, end: 1, touched: false }
-  streaming.listeners.refreshing.push(() => followSwitches(streaming, switches))
+  streaming.parts.layers = { followSwitches: () => followSwitches(streaming, switches) }
   return switches
 })
 
@@ -60,8 +58,8 @@ export function switchLayer(streaming: Streaming, name: string, on: boolean): vo
   const switches = use(context, switching)
   switches.switched.add(name)
   switches.left = switches.end = table.end
-  switches.touched = streaming.queue.mayResume = true
-  const standIns = peek(context, standingIn)
-  if (standIns) for (const key of standIns.byKey.keys()) touchRegion(standIns, regionWithKey(standIns.regions, key))
+  switches.touched = true
+  streaming.queue.mayResume = true
+  streaming.parts.standIns?.noteLayers()
   requestRefresh(streaming.detectors, true)
 }

@@ -5,7 +5,8 @@ import { addComponent, addEntity, removeEntity } from 'bitecs'
 import type { SpatialNode } from '../../../../components/spatial-node.js'
 import { growStore } from '../../../../components/store.js'
 import { nodeComponent } from '../../../core/components.js'
-import { defineFeature, type Feature, keepAcrossAttaches, use } from '../../../core/features.js'
+import type { Context } from '../../../core/context.js'
+import { defineFeature, use } from '../../../core/features.js'
 import type { Tracked } from '../../../core/tracking.js'
 import { slotsNear } from '../../../kernels/interest/areas.js'
 import {
@@ -104,7 +105,7 @@ function follow(entities: NodeEntities, least: number): void {
   if (dirty.count > 0) requestRefresh(streaming.detectors, true)
 }
 
-export const showingNodes: Feature<NodeEntities> = /* @__PURE__ */ defineFeature((context): NodeEntities => {
+const showingNodes = /* @__PURE__ */ defineFeature((context): NodeEntities => {
   const streaming = use(context, streamingFeature)
   const { detectors } = streaming
   const { tree } = detectors.interest
@@ -118,7 +119,6 @@ export const showingNodes: Feature<NodeEntities> = /* @__PURE__ */ defineFeature
     changed: new Set(membersOf(detectors.members).map((eid) => detectors.volumes[eid] as Volume)),
     dirty,
   }
-  keepAcrossAttaches(context.world, showingNodes)
   entities.tracked.removed = (eid) => {
     if (entities.eids[entities.nodes[eid]] === eid) entities.eids[entities.nodes[eid]] = 0
   }
@@ -127,9 +127,11 @@ export const showingNodes: Feature<NodeEntities> = /* @__PURE__ */ defineFeature
     for (let node = changed; node; node = tree.nodes[node * NODE_STRIDE + PARENT]) addToSet(dirty, node)
   }
   detectors.onChange.push((volume) => entities.changed.add(volume))
-  streaming.listeners.refreshed.push(() => follow(entities, LEAST_WRITTEN))
+  streaming.parts.nodes = { followTree: () => follow(entities, LEAST_WRITTEN) }
   return entities
 })
 
-/** Makes the entities that the last refresh would have. */
-export const catchUpNodes = (entities: NodeEntities): void => follow(entities, Infinity)
+/** Begins with the entities that the last refresh would have made. */
+export function beginNodeEntities(context: Context): void {
+  follow(use(context, showingNodes), Infinity)
+}

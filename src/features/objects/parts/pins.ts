@@ -4,10 +4,9 @@ import { addComponent, addEntity, observe, onRemove } from 'bitecs'
 import { discard } from '../../../core/entities.js'
 import { defineFeature, use } from '../../../core/features.js'
 import type { Key } from '../../../core/objects.js'
-import { emit } from '../../../util/listeners.js'
 import { requestRefresh } from '../../detectors/state.js'
-import { setHeld } from '../holders.js'
 import { findKey } from '../keys.js'
+import { setHeld } from '../reach.js'
 import { hasFlag, isOff, keyOf, PINNED } from '../table.js'
 import { holdingObjects } from './holds.js'
 import { regionAround } from './regions.js'
@@ -17,7 +16,7 @@ export const pinning = /* @__PURE__ */ defineFeature((context): ((key: Key) => n
   const { world } = context
   const { regions } = use(context, holdingObjects)
   const { streaming } = regions
-  const { table, listeners } = streaming
+  const { table, parts } = streaming
   const Pin = {}
   const keys = new Map<number, Key>()
   const counts = new Map<Key | undefined, number>()
@@ -33,29 +32,35 @@ export const pinning = /* @__PURE__ */ defineFeature((context): ((key: Key) => n
   const count = (key: Key, more: number): void => {
     counts.set(key, (counts.get(key) ?? 0) + more)
     if (counts.get(key) === 0) counts.delete(key)
-    for (const region of counts.size === 0 ? reopening : []) if (reopening.delete(region)) follow(region)
+    if (counts.size === 0) {
+      for (const region of reopening) {
+        reopening.delete(region)
+        follow(region)
+      }
+    }
     follow(key)
   }
 
-  listeners.appeared.push(
-    (index) => counts.size > 0 && setHeld(streaming, index, PINNED, isPinned(keyOf(table, index))),
-  )
-  listeners.ranking.push((index, rank) => {
-    if (hasFlag(table, index, PINNED)) Object.assign(rank, { priority: Number.MAX_VALUE, distance: 0 })
-  })
-  // A pinned cell of a grid is no object until it is opened.
-  listeners.refreshing.push(() => {
-    if (counts.size > 0) for (const key of [...counts.keys(), ...reopening]) emit(listeners.openCell, key as Key)
-  })
-  listeners.dropping.push((index) => {
-    const region = hasFlag(table, index, PINNED) && !isOff(table, index) ? regionAround(regions, index) : undefined
-    if (!region || region.request || region.object.key === undefined) return
-    reopening.add(region.object.key)
-    follow(region.object.key)
-  })
-  regions.onChange.push(({ request, contents, object }) => {
-    if (request && contents.length === 0 && reopening.delete(object.key)) follow(object.key)
-  })
+  parts.pins = {
+    // A pinned cell of a grid is no object until it is opened.
+    openCells() {
+      if (counts.size > 0) for (const key of [...counts.keys(), ...reopening]) parts.grids?.openCell(key as Key)
+    },
+    noteAppeared(index) {
+      if (counts.size > 0) setHeld(streaming, index, PINNED, isPinned(keyOf(table, index)))
+    },
+    noteDropped(index) {
+      const region = hasFlag(table, index, PINNED) && !isOff(table, index) ? regionAround(regions, index) : undefined
+      if (!region || region.request || region.object.key === undefined) return
+      reopening.add(region.object.key)
+      follow(region.object.key)
+    },
+    noteRegion({ request, contents, object }) {
+      if (!request || contents.length > 0 || !reopening.has(object.key)) return
+      reopening.delete(object.key)
+      follow(object.key)
+    },
+  }
 
   const stop = observe(world, onRemove(Pin), (eid: number) => {
     count(keys.get(eid) as Key, -1)

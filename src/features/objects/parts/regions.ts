@@ -7,39 +7,18 @@ import { withRoom } from '../../../util/arrays.js'
 import { refuse } from '../../../util/checks.js'
 import { NearlandsError } from '../../../util/error.js'
 import { IdList, push } from '../../../util/id-list.js'
-import { emit } from '../../../util/listeners.js'
 import { requestRefresh } from '../../detectors/state.js'
 import { checkData, checkObject, placeObject, refuseTakenKey } from '../add.js'
 import { despawn } from '../despawn.js'
 import { dropObject, indexOfKey } from '../drop.js'
 import { streamingFeature } from '../feature.js'
+import { takeFreshData } from '../fresh-data.js'
 import { findKey } from '../keys.js'
-import { ENDED, isMarked } from '../requests.js'
-import { isIntact } from '../spawn.js'
+import { followMover } from '../movers.js'
+import { isIntact } from '../requests.js'
 import type { Streaming } from '../state.js'
-import { describeObject, hasFlag, intOf, MOVED, PARENT, PERSISTENT, requestOf, setInt } from '../table.js'
-import { followMover } from './movers.js'
-
-export interface Region {
-  readonly id: number
-  readonly object: StreamObject
-  /** Its own request; 0 once it has closed. */
-  request: number
-  /** Its kind is `whole`. */
-  readonly whole: boolean
-  /** How many regions lie around it. */
-  readonly depth: number
-  /** What `contents` returned, until all is added; how much of that has been; and how many of those were bad. */
-  contents: readonly ObjectInput[]
-  added: number
-  skipped: number
-  /** An object still belongs here only if its PARENT is `id`. */
-  readonly objects: IdList
-  /** The requests of those that have an entity. */
-  readonly members: number[]
-  /** Its contents are being despawned, and no more may spawn. It may yet be wanted again. */
-  closing: boolean
-}
+import { hasFlag, intOf, MOVED, PARENT, PERSISTENT, requestOf, setInt } from '../table.js'
+import type { Region } from './region.js'
 
 export interface Regions {
   readonly streaming: Streaming
@@ -50,10 +29,6 @@ export interface Regions {
   places: Int32Array
   /** Those that have contents left to add or, once closed, to drop. */
   readonly unfinished: Region[]
-  /** The names of those whose entity the game removed, and whose contents still hold their keys. */
-  readonly closingNames: Set<Key>
-  /** Hear that a region has opened, grown or closed, or that one of its contents has come or gone. */
-  readonly onChange: ((region: Region) => void)[]
   lastId: number
 }
 
@@ -70,8 +45,11 @@ export const regionWithKey = ({ opened, streaming }: Regions, key: Key): Region 
 export const contentsOf = ({ streaming }: Regions, { id, objects }: Region): Uint32Array =>
   objects.ids.subarray(0, objects.count).filter((index) => intOf(streaming.table, index, PARENT) === id)
 
-function touch({ onChange }: Regions, region: Region | undefined): void {
-  if (region) emit(onChange, region)
+/** Tells that a region has opened, grown or closed, or that one of its contents has come or gone. */
+function touch({ streaming: { parts } }: Regions, region: Region | undefined): void {
+  if (!region) return
+  parts.standIns?.noteRegion(region)
+  parts.pins?.noteRegion(region)
 }
 
 function join(regions: Regions, request: number): void {
@@ -131,7 +109,7 @@ function addContent(streaming: Streaming, region: Region, input: ObjectInput, po
     // A region that loads again meets those of its objects that outlived it.
     if (known && !hasFlag(streaming.table, known, MOVED | PERSISTENT))
       refuseTakenKey(position, input.key, "Keys are unique across regions: put the region's own in them")
-    if (known) emit(streaming.listeners.addedAgain, known, input)
+    if (known) takeFreshData(streaming, known, input)
     if (known || streaming.differences.destroyed.has(input.key)) return
     checkData(streaming.table.kinds, input)
   }
@@ -161,21 +139,26 @@ function addSlice(regions: Regions, region: Region): boolean {
   return done
 }
 
+/** Returns whether that was the last of it. */
 function dropSlice({ streaming, byId }: Regions, { id, objects }: Region): boolean {
   for (const end = Math.max(objects.count - CONTENTS_AT_ONCE, 0); objects.count > end; ) {
     const index = objects.ids[--objects.count] | 0
     if (intOf(streaming.table, index, PARENT) === id) dropObject(streaming, index)
   }
   requestRefresh(streaming.detectors)
-  return objects.count === 0 && byId.delete(id) && streaming.table.closedRegions.delete(id)
+  if (objects.count > 0) return false
+  byId.delete(id)
+  streaming.table.closedRegions.delete(id)
+  return true
 }
 
 /** Adds or drops one slice. Returns whether there was one. */
 function advance(regions: Regions): boolean {
   const region = regions.unfinished.shift()
   if (!region) return false
-  if (regions.byId.has(region.id) && !(region.request ? addSlice : dropSlice)(regions, region))
-    regions.unfinished.push(region)
+  if (!regions.byId.has(region.id)) return true
+  const isDone = region.request ? addSlice(regions, region) : dropSlice(regions, region)
+  if (!isDone) regions.unfinished.push(region)
   return true
 }
 
@@ -189,9 +172,6 @@ function lastMemberOf(regions: Regions, region: Region | undefined): number {
   return 0
 }
 
-/** Without a key, only its place tells a region from the others. */
-const nameOf = ({ key, x, y }: StreamObject): Key => key ?? `\0${x},${y}`
-
 function close(regions: Regions, region: Region): void {
   const { streaming } = regions
   const { requests } = streaming
@@ -202,8 +182,6 @@ function close(regions: Regions, region: Region): void {
     // One whose own hook is running could not be ended. Without its object it will be, as that returns.
     if (requests.indices[inner]) dropObject(streaming, index)
   }
-  if (!requests.eids[region.request] && regions.closingNames.delete(nameOf(region.object)))
-    streaming.queue.mayResume = true
   regions.opened[region.request] = undefined
   region.request = 0
   region.contents = []
@@ -212,10 +190,8 @@ function close(regions: Regions, region: Region): void {
   if (!dropSlice(regions, region)) regions.unfinished.push(region)
 }
 
-/** Whether a queued object must wait: a region around it is closing, or its own earlier contents are. */
+/** Whether a queued object must wait: a region around it is closing. */
 function isPaused(regions: Regions, index: number): boolean {
-  const { closingNames, streaming } = regions
-  if (closingNames.size > 0 && closingNames.has(nameOf(describeObject(streaming.table, index)))) return true
   let region = regionAround(regions, index)
   while (region?.request && !region.closing) region = regions.around[region.request]
   return region !== undefined
@@ -232,7 +208,7 @@ function innermostOf(regions: Regions, request: number): number {
 
 export const opening = /* @__PURE__ */ defineFeature((context): Regions => {
   const streaming = use(context, streamingFeature)
-  const { listeners, requests, table, queue } = streaming
+  const { parts, table, queue } = streaming
   const regions: Regions = {
     streaming,
     byId: new Map(),
@@ -240,41 +216,34 @@ export const opening = /* @__PURE__ */ defineFeature((context): Regions => {
     around: [],
     places: new Int32Array(0),
     unfinished: [],
-    closingNames: new Set(),
-    onChange: [],
     lastId: 0,
   }
   const { opened, around } = regions
-  listeners.pauses.push((index) => isPaused(regions, index))
-  listeners.entityAdded.push((request) => join(regions, request))
-  listeners.spawned.push((request) => open(regions, request))
-  listeners.serveSlice.push(() => advance(regions))
-  listeners.slicesLeft.push(() => regions.unfinished.length)
-  listeners.endsFirst.push((request) => innermostOf(regions, request))
-  listeners.ending.push((request) => {
-    touch(regions, around[request])
-    if (opened[request]) close(regions, opened[request])
-  })
-  listeners.despawning.push((request) => leave(regions, request))
-  listeners.dropping.push((index) => touch(regions, regionAround(regions, index)))
-  listeners.returned.push((request) => {
-    if (!opened[request]?.closing) return
-    opened[request].closing = false
-    queue.mayResume = true
-  })
-  listeners.entityRemoved.push((request) => {
-    const region = opened[request]
-    touch(regions, region ?? around[request])
-    if (!region || isMarked(requests, request, ENDED)) return
-    region.closing = true
-    regions.closingNames.add(nameOf(region.object))
-  })
-  listeners.strayed.push((index) => {
-    touch(regions, regionAround(regions, index))
-    setInt(table, index, PARENT, 0)
-    leave(regions, requestOf(table, index))
-    // If it is a region, its contents may have been paused for its old parent's sake.
-    queue.mayResume = true
-  })
+  parts.regions = {
+    isPaused: (index) => isPaused(regions, index),
+    join: (request) => join(regions, request),
+    leave: (request) => leave(regions, request),
+    open: (request) => open(regions, request),
+    close(request) {
+      touch(regions, around[request])
+      if (opened[request]) close(regions, opened[request])
+    },
+    innermostOf: (request) => innermostOf(regions, request),
+    stopClosing(request) {
+      if (!opened[request]?.closing) return
+      opened[request].closing = false
+      queue.mayResume = true
+    },
+    release(index) {
+      touch(regions, regionAround(regions, index))
+      setInt(table, index, PARENT, 0)
+      leave(regions, requestOf(table, index))
+      // If it is a region, its contents may have been paused for its old parent's sake.
+      queue.mayResume = true
+    },
+    noteDropped: (index) => touch(regions, regionAround(regions, index)),
+    advance: () => advance(regions),
+    countUnfinished: () => regions.unfinished.length,
+  }
   return regions
 })

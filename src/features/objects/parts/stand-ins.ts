@@ -8,7 +8,8 @@ import { findKey } from '../keys.js'
 import { ENDED, FAILED, isMarked, OWES_DESPAWN, REMOVED } from '../requests.js'
 import type { Streaming } from '../state.js'
 import { intOf, isOff, kindOf, PARENT, requestOf } from '../table.js'
-import { contentsOf, opening, type Region, type Regions, regionWithKey } from './regions.js'
+import type { Region } from './region.js'
+import { contentsOf, opening, type Regions, regionWithKey } from './regions.js'
 
 export interface StandIns {
   readonly regions: Regions
@@ -94,9 +95,10 @@ function swap(standIns: StandIns): void {
     const others = byKey.get(region.object.key as Key)
     const wasHidden = states.get(region)?.complete === false
     const state = states.get(region) ?? { complete: false, cursor: 0 }
-    if (others && region.whole)
-      states.set(region, Object.assign(state, { complete: isComplete(regions, region, state) }))
-    else states.delete(region)
+    if (others && region.whole) {
+      state.complete = isComplete(regions, region, state)
+      states.set(region, state)
+    } else states.delete(region)
     for (const index of others ?? []) dirtyRequests.add(requestOf(regions.streaming.table, index))
     if (wasHidden !== (states.get(region)?.complete === false))
       for (const inner of region.members) dirtyRequests.add(inner)
@@ -109,7 +111,7 @@ function swap(standIns: StandIns): void {
 }
 
 /** Notes that the contents of a region, and so of those around it, have changed. */
-export function touchRegion({ regions, byKey, dirtyRegions }: StandIns, region: Region | undefined): void {
+function touchRegion({ regions, byKey, dirtyRegions }: StandIns, region: Region | undefined): void {
   for (let outer = region; outer && byKey.size > 0; outer = regions.around[outer.request]) dirtyRegions.add(outer)
 }
 
@@ -123,12 +125,25 @@ function setListed(standIns: StandIns, index: number, listed: boolean): void {
   byKey.set(key, all)
   touchRegion(standIns, regionWithKey(regions, key))
   if (listed) all.add(index)
-  else if (all.delete(index) && all.size === 0) byKey.delete(key)
+  else all.delete(index)
+  if (all.size === 0) byKey.delete(key)
+}
+
+function noteSpawned(standIns: StandIns, request: number): void {
+  const { regions, byKey } = standIns
+  if (byKey.size === 0) return
+  const region = regions.opened[request]
+  touchRegion(standIns, regions.around[request])
+  touchObject(standIns, request)
+  retag(standIns, request)
+  if (!region || region.whole || !byKey.has(region.object.key as Key)) return
+  const problem = 'this region has a stand-in, which would always show. Give its kind whole: true'
+  complain(regions.streaming.context, 'misuse', problem, region.object)
 }
 
 export const standingIn = /* @__PURE__ */ defineFeature((context): StandIns => {
   const regions = use(context, opening)
-  const { listeners, table } = regions.streaming
+  const { parts, table } = regions.streaming
   const standIns: StandIns = {
     regions,
     byKey: new Map(),
@@ -139,28 +154,30 @@ export const standingIn = /* @__PURE__ */ defineFeature((context): StandIns => {
   }
   const { byKey, hidden } = standIns
   for (const index of table.standsFor.keys()) setListed(standIns, index, true)
-  regions.onChange.push((region) => touchRegion(standIns, region))
-  listeners.appeared.push((index) => setListed(standIns, index, true))
-  listeners.dropping.push((index) => setListed(standIns, index, false))
-  listeners.despawning.push((request) => hidden.delete(request))
-  listeners.despawning.push((request) => touchObject(standIns, request))
-  listeners.entityRemoved.push((request) => touchObject(standIns, request))
-  listeners.strayed.push((index) => hidden.size > 0 && standIns.dirtyRequests.add(requestOf(table, index)))
-  listeners.spawned.push((request) => {
-    if (byKey.size === 0) return
-    const region = regions.opened[request]
-    touchRegion(standIns, regions.around[request])
-    touchObject(standIns, request)
-    retag(standIns, request)
-    if (!region || region.whole || !byKey.has(region.object.key as Key)) return
-    const problem = 'this region has a stand-in, which would always show. Give its kind whole: true'
-    complain(context, 'misuse', problem, region.object)
+  parts.standIns = {
+    list: (index) => setListed(standIns, index, true),
+    unlist: (index) => setListed(standIns, index, false),
+    noteRegion: (region) => touchRegion(standIns, region),
+    noteSpawned: (request) => noteSpawned(standIns, request),
+    noteDespawned(request) {
+      hidden.delete(request)
+      touchObject(standIns, request)
+    },
+    noteReleased(index) {
+      if (hidden.size > 0) standIns.dirtyRequests.add(requestOf(table, index))
+    },
+    noteLayers() {
+      for (const key of byKey.keys()) touchRegion(standIns, regionWithKey(regions, key))
+    },
+    swap: () => swap(standIns),
+  }
+  context.afterHooks.push(() => {
+    if (!context.detach) swap(standIns)
   })
-  listeners.served.push(() => swap(standIns))
-  context.afterHooks.push(() => context.detach || swap(standIns))
   return standIns
 })
 
 /** After objects were added. */
-export const useStandIns = ({ table, context }: Streaming): unknown =>
-  table.standsFor.size > 0 && use(context, standingIn)
+export function useStandIns({ table, context }: Streaming): void {
+  if (table.standsFor.size > 0) use(context, standingIn)
+}

@@ -2,21 +2,25 @@
 import { checkGridSize, startsWith, viewOf } from '../files.js'
 import type { Image } from './colours.js'
 
-type Decode = (bytes: ArrayBuffer) => Promise<{ data: Uint8ClampedArray; width: number; height: number }>
+interface Decoder {
+  /** Null for a file that it cannot read. */
+  decode(bytes: Uint8Array): { data: Uint8ClampedArray; width: number; height: number } | null
+}
 
-let decoder: Promise<Decode> | undefined
+let decoder: Promise<Decoder> | undefined
 
 export const isWebp = (bytes: Uint8Array): boolean => startsWith(bytes, 'RIFF') && startsWith(bytes, 'WEBP', 8)
 
-async function loadDecoder(): Promise<Decode> {
-  const { default: decode, init } = await import('@jsquash/webp/decode.js')
+/** The package's own `decode` would keep a failed download for good, and not tell it from a damaged file. */
+async function loadDecoder(): Promise<Decoder> {
+  const { default: createDecoder } = await import('@jsquash/webp/codec/dec/webp_dec.js')
   // The decoder fetches its own code, which Node cannot do from a file.
   const node = (globalThis as { process?: NodeJS.Process }).process?.getBuiltinModule
   const path = node?.('node:module')
     .createRequire(import.meta.url)
     .resolve('@jsquash/webp/codec/dec/webp_dec.wasm')
-  await init(node && path ? { wasmBinary: new Uint8Array(node('node:fs').readFileSync(path)).buffer } : {})
-  return decode
+  const wasmBinary = node && path ? new Uint8Array(node('node:fs').readFileSync(path)).buffer : undefined
+  return createDecoder({ wasmBinary })
 }
 
 /** From the header of its picture: fourteen bits each, and less one if it is lossless (RFC 9649, 3.4; RFC 6386, 9.1). */
@@ -35,12 +39,11 @@ function sizeOf(bytes: Uint8Array, mayBeLossy: boolean): [number, number] {
 export async function decodeWebp(bytes: Uint8Array, maxSamples: number, mayBeLossy = false): Promise<Image> {
   checkGridSize(...sizeOf(bytes, mayBeLossy), maxSamples)
   decoder ??= loadDecoder()
-  const decode = await decoder.catch((error) => {
+  const loaded = await decoder.catch((cause) => {
     decoder = undefined
-    throw error
+    throw new Error('the WebP decoder could not be downloaded. Check the network', { cause })
   })
-  const { data, width, height } = await decode(bytes.slice().buffer).catch(() => {
-    throw new Error('it is a WebP image that is damaged')
-  })
-  return { data, width, height, channels: 4, bits: 8 }
+  const image = loaded.decode(bytes)
+  if (!image) throw new Error('it is a WebP image that is damaged')
+  return { data: image.data, width: image.width, height: image.height, channels: 4, bits: 8 }
 }

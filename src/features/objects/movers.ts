@@ -1,0 +1,210 @@
+// Objects follow their entities. One whose entity has moved lies in a grid, and not in the tree, until it despawns.
+
+import { hasComponent } from 'bitecs'
+import type { SpatialBounds } from '../../../components/spatial-bounds.js'
+import type { Context } from '../../core/context.js'
+import { isCoordinate } from '../../core/objects.js'
+import { removeStill } from '../../kernels/interest/interest.js'
+import { createMoverGrid, setMember } from '../../kernels/interest/mover-grid.js'
+import { acrossAxis, upAxis } from '../../kernels/spatial/axes.js'
+import type { Vector } from '../../kernels/spatial/box.js'
+import { copyBox } from '../../kernels/spatial/box.js'
+import { resized, withRoom } from '../../util/arrays.js'
+import { addToSet, inSet } from '../../util/id-set.js'
+import { placeBounds, readPosition } from '../visibility/bounds.js'
+import { markDirty, placeInTree, setHeld } from './reach.js'
+import { isMarked, OWES_DESPAWN, SPAWNING } from './requests.js'
+import type { Movers, Streaming } from './state.js'
+import { requestOfEntity } from './state.js'
+import type { Table } from './table.js'
+import {
+  boxOfObject,
+  CELL,
+  floatOf,
+  hasFlag,
+  IN_WHOLE,
+  keyOf,
+  kindOf,
+  MOVED,
+  requestOf,
+  setFlag,
+  setFloat,
+} from './table.js'
+
+const box = new Float64Array(6)
+const position = new Float64Array(3)
+
+export const createMovers = ({ settings }: Context): Movers => ({
+  followed: new Uint8Array(0),
+  seenX: new Float64Array(0),
+  seenY: new Float64Array(0),
+  seenZ: new Float64Array(0),
+  seenBounds: new Float64Array(0),
+  grid: createMoverGrid(acrossAxis(settings.up)),
+})
+
+function notePosition({ context, movers }: Pick<Streaming, 'context' | 'movers'>, eid: number): void {
+  const { x, y, z } = context.settings.position
+  movers.seenX[eid] = x[eid]
+  movers.seenY[eid] = y[eid]
+  movers.seenZ[eid] = z ? z[eid] : 0
+}
+
+export function startFollowing(streaming: Streaming, request: number): void {
+  const { movers, requests, table, entities } = streaming
+  const eid = requests.eids[request]
+  if (hasFlag(table, requests.indices[request], CELL)) return
+  if (eid >= movers.followed.length) {
+    const { length } = entities.present
+    movers.followed = resized(movers.followed, length)
+    for (const name of ['seenX', 'seenY', 'seenZ', 'seenBounds'] as const) movers[name] = resized(movers[name], length)
+  }
+  movers.followed[eid] = 1
+  notePosition(streaming, eid)
+}
+
+/** Gives the detectors the box by which they reach a spawned object from now on. */
+function placeMover(streaming: Streaming, request: number, reachBox: Float64Array): void {
+  const { table, requests, detectors } = streaming
+  const { grid } = streaming.movers
+  const index = requests.indices[request]
+  // Ground is looked up in the tree by all that comes after it.
+  if (kindOf(table, index).isGround) {
+    setMember(grid, request, false)
+    placeInTree(streaming, index, reachBox)
+  } else {
+    removeStill(detectors.interest, index)
+    grid.boxes = withRoom(grid.boxes, request * 6 + 6)
+    copyBox(grid.boxes, request * 6, reachBox, 0)
+    setMember(grid, request, true)
+  }
+  markDirty(streaming, index)
+}
+
+/** Writes an object's new place. A keyed one is from then on saved whole, and no longer goes with its region. */
+function relocate(streaming: Streaming, index: number, to: Float64Array): void {
+  const { table, requests, parts } = streaming
+  const object: Vector | undefined = requests.objects[requestOf(table, index)]
+  for (let axis = 0; axis < 3; axis++) setFloat(table, index, axis, to[axis])
+  if (object) {
+    object.x = to[0]
+    object.y = to[1]
+    object.z = to[2]
+  }
+  parts.after?.noteMoved(index)
+  if (hasFlag(table, index, MOVED) || keyOf(table, index) === undefined) return
+  setFlag(table, index, MOVED, true)
+  streaming.differences.kept.add(index)
+  parts.regions?.release(index)
+  parts.standIns?.noteReleased(index)
+  setHeld(streaming, index, IN_WHOLE, false)
+}
+
+/** An object's box, stretched up or down as far as its entity has gone. */
+function stretchedBoxOf(table: Table, index: number, to: Float64Array): Float64Array {
+  const up = upAxis(table.settings.up)
+  const rise = to[up] - floatOf(table, index, up)
+  boxOfObject(table, index, box)
+  box[rise > 0 ? up + 3 : up] += rise
+  return box
+}
+
+function followEntity(streaming: Streaming, eid: number): void {
+  const { context, requests, table, bounds, movers } = streaming
+  const request = requestOfEntity(streaming.entities, eid)
+  const index = requests.indices[request]
+  readPosition(context, eid, position)
+  const movedX = position[0] !== movers.seenX[eid]
+  const movedY = position[1] !== movers.seenY[eid]
+  const movedZ = position[2] !== movers.seenZ[eid]
+  if (!index || !(movedX || movedY || movedZ)) return
+  if (!isCoordinate(position[0]) || !isCoordinate(position[1]) || !isCoordinate(position[2])) return
+  // A game may clear the position that it takes from an entity. That is no move.
+  if (!hasComponent(context.world, eid, context.settings.position)) return
+  notePosition(streaming, eid)
+  if (inSet(bounds.members, eid)) {
+    bounds.SpatialBounds.moves[eid] = 1
+    addToSet(bounds.watched, eid)
+  }
+  if (context.settings.flat) position[2] = floatOf(table, index, 2)
+  // What is only set on the ground, or bobs, has not left its place, and must not fill the save.
+  const movedOnGround = movedX || (context.settings.up === 'z' ? movedY : movedZ)
+  if (movedOnGround || requests.kinds[request]?.moves || hasFlag(table, index, MOVED)) {
+    relocate(streaming, index, position)
+    placeMover(streaming, request, boxOfObject(table, index, box))
+  } else placeMover(streaming, request, stretchedBoxOf(table, index, position))
+}
+
+/** Moves one request's object to where its entity is. */
+export function followMover(streaming: Streaming, request: number): void {
+  const eid = streaming.requests.eids[request]
+  if (eid < streaming.movers.followed.length && streaming.movers.followed[eid]) followEntity(streaming, eid)
+}
+
+/** The weights are irrational, so that no two plain changes cancel. */
+function checksumOf({ sizeX, sizeY, sizeZ, offsetX, offsetY, offsetZ, moves }: SpatialBounds, eid: number): number {
+  const size = sizeX[eid] + sizeY[eid] * Math.SQRT2 + sizeZ[eid] * Math.PI
+  return size + offsetX[eid] * Math.E + offsetY[eid] * Math.LN2 + offsetZ[eid] * Math.LN10 + moves[eid] * Math.LOG10E
+}
+
+export function noteBounds({ bounds, movers }: Pick<Streaming, 'bounds' | 'movers'>, eid: number): void {
+  if (eid < movers.seenBounds.length) movers.seenBounds[eid] = checksumOf(bounds.SpatialBounds, eid)
+}
+
+/** Has the bounds of an entity at rest read again once the game has written their fields. */
+function noteResized({ bounds, movers }: Pick<Streaming, 'bounds' | 'movers'>, first: number, end: number): void {
+  const { SpatialBounds } = bounds
+  const { followed, seenBounds } = movers
+  for (let eid = first, last = Math.min(end, SpatialBounds.sizeX.length); eid < last; eid++) {
+    if (!followed[eid]) continue
+    const sum = checksumOf(SpatialBounds, eid)
+    if (sum === seenBounds[eid]) continue
+    seenBounds[eid] = sum
+    if (inSet(bounds.members, eid)) addToSet(bounds.watched, eid)
+  }
+}
+
+/** Looks at every followed entity. The ids are dense, so it reads the position store straight through. */
+export function followMovers(streaming: Streaming): void {
+  const { context, entities, bounds } = streaming
+  const { followed, seenX, seenY, seenZ } = streaming.movers
+  const { x, y, z } = context.settings.position
+  const first = entities.firstWord << 2
+  const end = Math.min((entities.lastWord + 1) << 2, followed.length)
+  for (let eid = first; eid < end; eid++) {
+    if (followed[eid] === 0) continue
+    if (x[eid] !== seenX[eid] || y[eid] !== seenY[eid] || (z !== undefined && z[eid] !== seenZ[eid]))
+      followEntity(streaming, eid)
+  }
+  if (bounds.tracked.observed) noteResized(streaming, first, end)
+}
+
+/** Leaves an object in the tree, where its entity was last. */
+export function stopFollowing(streaming: Streaming, request: number): void {
+  const { requests, movers } = streaming
+  followMover(streaming, request)
+  movers.followed[requests.eids[request]] = 0
+  if (!inSet(movers.grid.members, request)) return
+  const index = requests.indices[request]
+  setMember(movers.grid, request, false)
+  placeInTree(streaming, index)
+  markDirty(streaming, index)
+}
+
+/** Moves any object, and its entity if that has been placed. */
+export function moveWithEntity(streaming: Streaming, index: number, to: Float64Array): void {
+  const { context, bounds, table, requests, movers } = streaming
+  const store = context.settings.position
+  const request = requestOf(table, index)
+  const eid = requests.eids[request]
+  relocate(streaming, index, to)
+  setMember(movers.grid, request, false)
+  placeInTree(streaming, index)
+  markDirty(streaming, index, true)
+  if (!eid || !isMarked(requests, request, OWES_DESPAWN | SPAWNING)) return
+  store.x[eid] = to[0]
+  store.y[eid] = to[1]
+  if (store.z) store.z[eid] = to[2]
+  if (movers.followed[eid]) notePosition(streaming, eid)
+  if (inSet(bounds.members, eid)) placeBounds(bounds, eid, readPosition(context, eid, position))
+}
