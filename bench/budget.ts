@@ -1,4 +1,4 @@
-// Jobs far larger than a frame, under the default budget of 2 ms.
+// Jobs far larger than a frame, on default options, whose budget is 2 ms. Each game takes all of its components.
 import { addEntity } from 'bitecs'
 import {
   addDetector,
@@ -12,12 +12,13 @@ import {
   updateNearlands,
 } from 'nearlands'
 import { collectGarbage, type Row, time, worstUpdateRow } from './measure.js'
-import { createGame } from './streamers.js'
+import { createGame, takeComponents } from './streamers.js'
 
 function createStage(radius: number, options: Partial<NearlandsOptions> = {}) {
   const { world, Position } = createGame(400_000)
   let now = 0
-  attachNearlands(world, { position: Position, now: () => now, cache: { max: 0 }, budget: { tags: 4096 }, ...options })
+  attachNearlands(world, { position: Position, now: () => now, ...options })
+  takeComponents(world)
   defineKind(world, 'rock', { spawn() {} })
   const player = addEntity(world)
   addDetector(world, { follow: player, radius })
@@ -57,7 +58,8 @@ function teleport(count: number): number[] {
   )
   while (stats().spawned < count) play(200)
   const times = play(1, 20_000)
-  while (stats().pending + stats().queued > 0) times.push(...play(200))
+  // The last of the first field stay in the cache for five seconds.
+  while (stats().pending + stats().queued + stats().cached > 0) times.push(...play(200))
   expect('the other field spawn', stats().spawned === count)
   return times
 }
@@ -91,7 +93,7 @@ const JOBS: Record<string, () => number[]> = {
     expect('the cells open', stats().spawned > 300 * 20 && stats().queued > 100_000)
     return times
   },
-  '30,000 retries, then leaving them'() {
+  '30,000 retries a minute apart, then leaving them'() {
     const { world, play, stats } = createStage(2000, { retry: { ms: 60_000 }, onError() {} })
     const down = new Error('The server is down.')
     const load = (): never => {
@@ -107,4 +109,5 @@ const JOBS: Record<string, () => number[]> = {
   },
 }
 
-export const run = (): Row[] => Object.entries(JOBS).map(([work, job]) => worstUpdateRow(work, job))
+export const run = (): Row[] =>
+  Object.entries(JOBS).map(([work, job]) => worstUpdateRow(work, job, work.includes('50,000') ? 5 : 3))

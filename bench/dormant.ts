@@ -52,7 +52,7 @@ function nearest(count: number): Row {
 
 function switching(): Row[] {
   const { world, Position } = createGame(200_000)
-  attachNearlands(world, { position: Position, budget: { tags: 4096 } })
+  attachNearlands(world, { position: Position })
   defineKind(world, 'ghost', { spawn() {} })
   addObjects(
     world,

@@ -102,10 +102,10 @@ export async function bytesInUse(): Promise<number> {
 }
 
 /** The row of a job under a budget of 2 ms. `job` gives its updates' times. After a warm-up, five runs count. */
-export function worstUpdateRow(work: string, job: () => number[]): Row {
+export function worstUpdateRow(work: string, job: () => number[], atMost = 3): Row {
   job()
   const runs = Array.from({ length: 5 }, job)
   const worst = median(runs.map((times) => times.reduce((a, b) => Math.max(a, b))))
   const ours = `${duration(median(runs.map(median)))}, at worst ${duration(worst)}`
-  return { work, ours, value: worst / 2, unit: '× budget.ms', atMost: 3 }
+  return { work, ours, value: worst / 2, unit: '× budget.ms', atMost }
 }

@@ -18,7 +18,7 @@ export function moversRow(players: number, count: number): Row {
   const { x, y } = Position
   const [ourSums, theirSums] = [new Float64Array(players + 1), new Float64Array(players + 1)]
   const headings = Float64Array.from({ length: count + 1 }, () => random() * 2 * Math.PI)
-  attachNearlands(world, { position: Position, refreshMs: 0, budget: { ms: Infinity } })
+  attachNearlands(world, { position: Position, refreshMs: 0 })
   for (let i = 0; i < count; i++) {
     const eid = addEntity(world)
     x[eid] = random() * side
@@ -81,9 +81,9 @@ export function moversRow(players: number, count: number): Row {
     }
   }
   return race({
-    work: `${players.toLocaleString('en')} players among ${count.toLocaleString('en')} entities that all move, with events`,
+    work: `${players.toLocaleString('en')} players among ${count.toLocaleString('en')} entities that all move, with events; no margin or refreshMs`,
     peer: 'a uniform grid filled each tick, stamps',
-    atLeast: count === 10_000 ? 1 : undefined,
+    atLeast: count === 10_000 ? 1.2 : 0.6,
     rounds: 200,
     prepare,
     ours: () => updateNearlands(world),

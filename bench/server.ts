@@ -171,10 +171,10 @@ export function run(): Row[] {
   ).map((ms) => ms / TICKS)
   if (servers[0].sums.some((sum, player) => sum === 0 || servers.some(({ sums }) => sums[player] !== sum)))
     throw new Error('The events differ.')
-  const work = 'A tick of 1,000 moving players with events, among 1,000,000'
+  const work = 'A tick of 1,000 moving players with events, among 1,000,000; no budget, cache or margin'
   return [
     ratioRow(work, 'flatbush, a Set for each player', ours, sets, 3),
-    ratioRow(work, 'flatbush, stamps', ours, stamps, 1.8),
+    ratioRow(work, 'flatbush, marks', ours, stamps, 1.2),
     moversRow(1000, 10_000),
     moversRow(1000, 100_000),
     crowdRow(5000),

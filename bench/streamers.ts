@@ -1,5 +1,5 @@
 // Three ways to stream the same objects with the same bitECS calls: nearlands, and two baselines that a user might write.
-import { addComponent, addEntity, createWorld, removeEntity } from 'bitecs'
+import { addComponent, addEntity, createWorld, removeEntity, type World } from 'bitecs'
 import Flatbush from 'flatbush'
 import {
   addDetector,
@@ -44,11 +44,21 @@ export function createGame(capacity = 40_000) {
   return { world: createWorld(), Position, keys, Rock: {}, spawned: () => Array.from(keys).filter((key) => key >= 0) }
 }
 
-/** `watched` adds a viewer that sees a screen around the player, and the `SpatialNode` entities. */
+/** Each component that a game takes costs bitECS an observer. An adapter takes some of them; this takes all that a spread does. */
+export const takeComponents = (world: World): unknown => ({ ...componentsOf(world) })
+
+interface Extras {
+  components?: boolean
+  /** A viewer that sees a screen around the player, and the `SpatialNode` entities. */
+  watched?: boolean
+  /** By default it has no margin, so that it spawns just what the peers do. */
+  detector?: { margin?: number }
+}
+
 export function nearlandsStreamer(
   objects: ObjectInput[],
   options: Omit<NearlandsOptions, 'position'>,
-  watched = false,
+  { components = false, watched = false, detector = { margin: 0 } }: Extras = {},
 ): Streamer {
   const { world, Position, keys, Rock, spawned } = createGame()
   attachNearlands(world, { position: Position, ...options })
@@ -63,7 +73,8 @@ export function nearlandsStreamer(
   })
   addObjects(world, objects)
   const player = addEntity(world)
-  addDetector(world, { follow: player, radius: RADIUS, margin: 0 })
+  addDetector(world, { follow: player, radius: RADIUS, ...detector })
+  if (components) takeComponents(world)
   const view = watched && componentsOf(world).SpatialNode && new Viewpoint()
   if (view) addViewer(world, view)
   return {

@@ -5,8 +5,7 @@ import { addEntity, createWorld } from 'bitecs'
 import EasyStar from 'easystarjs'
 import { addTileMap, attachNearlands, findPath, moveAndSlide, setTile, tilesAt } from 'nearlands'
 import { readLdtk, readTiled } from 'nearlands/formats'
-import { garbageOf, type Row, race } from './measure.js'
-import { buildRelease } from './release.js'
+import { duration, garbageOf, interleave, type Row, race } from './measure.js'
 
 const TILE = 16
 let seed = 1
@@ -157,36 +156,18 @@ async function slideRows(count: number, side: number, atLeast?: number): Promise
 async function tilesAtRows(): Promise<Row[]> {
   const samples = process.env.NEARLANDS_SAMPLES
   if (!samples) return []
-  const path = `${samples}/ldtk/Typical_TopDown_example.ldtk`
-  const folder = buildRelease('57055dd')
-  const [release, formats] = [await import(`${folder}/src/index.js`), await import(`${folder}/src/formats.js`)]
-  const [map, old] = [await readLdtk(path, { read: readFile }), await formats.readLdtk(path, { read: readFile })]
+  const map = await readLdtk(`${samples}/ldtk/Typical_TopDown_example.ldtk`, { read: readFile })
   const points = Array.from({ length: 500 }, (_, i) => {
     const { x, y, width, height } = map.maps[i % map.maps.length]
     return { x: x + random() * width, y: y + random() * height }
   })
-  const counts = [0, 0]
-  const ask = (side: number, query: typeof tilesAt, source: typeof map): void => {
-    counts[side] = 0
-    for (const point of points) counts[side] += query(source, point).length
+  let hits = 0
+  const ask = (): void => {
+    for (const point of points) hits += tilesAt(map, point).length
   }
-  const check = (): void => {
-    // The release missed the tiles that a pivot has shifted.
-    if (!(counts[1] > 0 && counts[0] >= counts[1] && counts[0] < counts[1] * 1.2))
-      throw new Error(`tilesAt: ${counts} hits`)
-  }
-  const [ours, theirs] = [() => ask(0, tilesAt, map), () => ask(1, release.tilesAt, old)]
-  return [
-    race({
-      work: 'tilesAt at a point of the LDtk sample',
-      peer: 'release 57055dd',
-      atLeast: 30,
-      per: 500,
-      ours,
-      theirs,
-      check,
-    }),
-  ]
+  const ms = interleave([ask], 40)[0] / points.length
+  if (hits === 0) throw new Error('tilesAt found nothing')
+  return [{ work: 'tilesAt at a point of the LDtk sample', ours: duration(ms), value: ms * 1000, unit: ' µs' }]
 }
 
 export async function run(): Promise<Row[]> {

@@ -4,7 +4,9 @@ import {
   frustumCull,
   lodMorph,
   markOutOfBounds,
+  plantScatters,
   spawnDespawn,
+  streamGroundTextures,
   treeTrigger,
 } from 'nearlands'
 import type { Game } from '../game/state.js'
@@ -22,7 +24,7 @@ import { turnDay } from './turn-day.js'
 import { walk } from './walk.js'
 import { wander } from './wander.js'
 
-/** In order. `updateNearlands` would run the library's seven in one call; they are listed so that each can be timed. */
+/** In order. `updateNearlands` would run the library's nine in one call; they are listed so that each can be timed. */
 const SYSTEMS = Object.entries<(game: Game) => unknown>({
   applySettings,
   repaint,
@@ -41,8 +43,10 @@ const SYSTEMS = Object.entries<(game: Game) => unknown>({
   markOutOfBounds,
   spawnDespawn,
   frustumCull,
+  plantScatters,
   clusterCull,
   lodMorph,
+  streamGroundTextures,
   animate,
 })
 

@@ -3,7 +3,7 @@
 import { expect } from 'vitest'
 import { screenshot } from '../support/browser.js'
 import { dropFile, startGame, useGameSite } from '../support/game.ts'
-import { atLength, testWithChromium } from '../support/needs.ts'
+import { testWithChromium } from '../support/needs.ts'
 
 const open = useGameSite()
 const intentOf = (page) => page.evaluate(() => sample.game().intent)
@@ -55,7 +55,7 @@ testWithChromium("resizing the window keeps the inspector's settings", async () 
   expect(errors).toEqual([])
 })
 
-atLength(testWithChromium)('a new game on a heightmap replaces the game there, and no other', async () => {
+testWithChromium('a new game on a heightmap replaces the game there, and no other', async () => {
   const { page, errors } = await start()
   const setWood = (wood) => page.evaluate((wood) => Object.assign(sample.game().progress, { wood }), wood)
   const woodOf = () => page.evaluate(() => drive.settle().then(() => sample.game().progress.wood))
@@ -115,7 +115,7 @@ testWithChromium('on small phones no box covers another or the hero, and the hin
   expect([await page.isVisible('#keys'), await page.isVisible('#touches')]).toEqual([true, false])
 })
 
-atLength(testWithChromium)('an idle second window writes nothing, and takes the game up when it is used', async () => {
+testWithChromium('an idle second window writes nothing, and takes the game up when it is used', async () => {
   const { page, url } = await start()
   const idle = await page.context().newPage()
   const woodIn = (tab) =>
@@ -132,7 +132,7 @@ atLength(testWithChromium)('an idle second window writes nothing, and takes the 
   expect(await woodIn(idle)).toEqual([9, 9])
 })
 
-atLength(testWithChromium)('the page asks for the width of a raw file that does not tell it, once', async () => {
+testWithChromium('the page asks for the width of a raw file that does not tell it, once', async () => {
   const { page, url, errors } = await start()
   const before = await page.evaluate(() => sample.game().survey)
   const buffer = Buffer.from(Uint16Array.from({ length: 30 * 20 }, (_, at) => 1000 + (at % 30) * 9).buffer)

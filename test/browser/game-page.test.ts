@@ -2,7 +2,7 @@
 import { expect } from 'vitest'
 import { screenshot } from '../support/browser.ts'
 import { dropFile, startGame, useGameSite } from '../support/game.ts'
-import { atLength, readSample, testWithBoth, testWithChromium } from '../support/needs.ts'
+import { readSample, testWithBoth, testWithChromium } from '../support/needs.ts'
 
 const open = useGameSite()
 const surveyOf = (page) => page.evaluate(() => sample.game().survey)
@@ -14,7 +14,7 @@ async function openInspector(page) {
   return (label) => page.getByText(label, { exact: true }).click()
 }
 
-atLength(testWithBoth)('a dropped SRTM tile can be walked across, among a million objects', async () => {
+testWithBoth('a dropped SRTM tile can be walked across, among a million objects', async () => {
   const { page, errors, url } = await open()
   await startGame(page, url)
   const generated = await surveyOf(page)
@@ -251,47 +251,43 @@ testWithChromium("each of the inspector's views and tools does what it says", as
   expect(errors).toEqual([])
 })
 
-atLength(testWithChromium)(
-  'at its best it shows 30 km in 20 calls, and a frame of walking uploads little',
-  async () => {
-    const { page, errors, url } = await open({ viewport: { width: 320, height: 180 } })
-    await page.addInitScript(() => {
-      window.sent = { calls: 0, bytes: 0 }
-      const gl = WebGL2RenderingContext.prototype
-      for (const name of Object.getOwnPropertyNames(gl).filter((one) =>
-        /^(draw(Arrays|Elements)|tex(Sub)?Image2D|buffer(Sub)?Data)/.test(one),
-      )) {
-        const original = gl[name]
-        gl[name] = function (...args) {
-          const data = args.find(ArrayBuffer.isView)
-          if (name.startsWith('draw')) sent.calls++
-          else
-            sent.bytes +=
-              name === 'bufferSubData' && args[4] ? args[4] * data.BYTES_PER_ELEMENT : (data?.byteLength ?? 0)
-          // Software would take seconds to draw what is only counted here.
-          return name.startsWith('draw') ? undefined : original.apply(this, args)
-        }
+testWithChromium('at its best it shows 30 km in 20 calls, and a frame of walking uploads little', async () => {
+  const { page, errors, url } = await open({ viewport: { width: 320, height: 180 } })
+  await page.addInitScript(() => {
+    window.sent = { calls: 0, bytes: 0 }
+    const gl = WebGL2RenderingContext.prototype
+    for (const name of Object.getOwnPropertyNames(gl).filter((one) =>
+      /^(draw(Arrays|Elements)|tex(Sub)?Image2D|buffer(Sub)?Data)/.test(one),
+    )) {
+      const original = gl[name]
+      gl[name] = function (...args) {
+        const data = args.find(ArrayBuffer.isView)
+        if (name.startsWith('draw')) sent.calls++
+        else
+          sent.bytes += name === 'bufferSubData' && args[4] ? args[4] * data.BYTES_PER_ELEMENT : (data?.byteLength ?? 0)
+        // Software would take seconds to draw what is only counted here.
+        return name.startsWith('draw') ? undefined : original.apply(this, args)
       }
-    })
-    await startGame(page, url, { radius: 1200, query: '&quality=1' })
-    const { frames, far } = await page.evaluate(async () => {
-      const [game, frames] = [sample.game(), []]
-      await drive.until(() => !sample.streamStats(game).pending)
-      game.intent.north = 1
-      for (let frame = 0; frame < 300; frame++) {
-        Object.assign(sent, { calls: 0, bytes: 0 })
-        game.camera.zoom = 140 * 19 ** Math.sin(frame / 45)
-        await drive.frames(1, 1 / 60)
-        frames.push({ ...sent })
-      }
-      return {
-        frames,
-        far: sample.heightAt(game, { x: drive.hero().x, y: drive.hero().y + 30_000 }, 'drawn') + game.camera.far,
-      }
-    })
-    expect(far).toBeGreaterThan(30_000)
-    expect(Math.max(...frames.map(({ calls }) => calls))).toBeLessThanOrEqual(20)
-    expect(frames.map(({ bytes }) => bytes).sort((a, b) => a - b)[150]).toBeLessThan(64_000)
-    expect(errors).toEqual([])
-  },
-)
+    }
+  })
+  await startGame(page, url, { radius: 1200, query: '&quality=1' })
+  const { frames, far } = await page.evaluate(async () => {
+    const [game, frames] = [sample.game(), []]
+    await drive.until(() => !sample.streamStats(game).pending)
+    game.intent.north = 1
+    for (let frame = 0; frame < 300; frame++) {
+      Object.assign(sent, { calls: 0, bytes: 0 })
+      game.camera.zoom = 140 * 19 ** Math.sin(frame / 45)
+      await drive.frames(1, 1 / 60)
+      frames.push({ ...sent })
+    }
+    return {
+      frames,
+      far: sample.heightAt(game, { x: drive.hero().x, y: drive.hero().y + 30_000 }, 'drawn') + game.camera.far,
+    }
+  })
+  expect(far).toBeGreaterThan(30_000)
+  expect(Math.max(...frames.map(({ calls }) => calls))).toBeLessThanOrEqual(20)
+  expect(frames.map(({ bytes }) => bytes).sort((a, b) => a - b)[150]).toBeLessThan(64_000)
+  expect(errors).toEqual([])
+})

@@ -2,7 +2,7 @@
 import { expect } from 'vitest'
 import { screenshot } from '../support/browser.ts'
 import { startGame, useGameSite } from '../support/game.ts'
-import { atLength, testWithChromium } from '../support/needs.ts'
+import { testWithChromium } from '../support/needs.ts'
 
 const open = useGameSite()
 const heroOf = (page) => page.evaluate(() => drive.hero())
@@ -123,7 +123,7 @@ testWithChromium('what the player changed survives leaving and a reload', async 
   expect(errors).toEqual([])
 })
 
-atLength(testWithChromium)('five beacons can be lit, travelled between, and win the game', async () => {
+testWithChromium('five beacons can be lit, travelled between, and win the game', async () => {
   const { page, errors, url } = await open()
   await startGame(page, url, { radius: 400 })
   const beacons = await page.evaluate(() => sample.game().survey.beacons)
@@ -179,7 +179,7 @@ atLength(testWithChromium)('five beacons can be lit, travelled between, and win 
   expect(errors).toEqual([])
 })
 
-atLength(testWithChromium)('a long walk leaves no display object, buffer or texture behind', async () => {
+testWithChromium('a long walk leaves no display object, buffer or texture behind', async () => {
   const { page, errors, url } = await open()
   await startGame(page, url)
   const laps = await page.evaluate(async () => {

@@ -1,7 +1,7 @@
 import { readHeightmap } from 'nearlands/formats'
 import { afterAll, expect, test, vi } from 'vitest'
 import { createWorkshop } from '../support/gdal.ts'
-import { atLength, readSample, samplePath, testWithGdal, testWithGdalAndSamples } from '../support/needs.ts'
+import { readSample, samplePath, testWithGdal, testWithGdalAndSamples } from '../support/needs.ts'
 
 const { python, bytesOf, remove } = createWorkshop()
 afterAll(remove)
@@ -39,25 +39,22 @@ print(json.dumps(names))`
 
 vi.setConfig({ testTimeout: 300_000 })
 
-atLength(testWithGdal)(
-  'every way in which GDAL writes a DEM is read as GDAL reads it, or refused with the remedy',
-  async () => {
-    const names = JSON.parse(python(SWEEP))
-    const wrong = []
-    for (const name of names) {
-      const right = new Float32Array(bytesOf(`${name}.right`).buffer)
-      const { heights, message } = await readHeightmap(bytesOf(name), { format: 'tiff' }).catch((error) => error)
-      const tolerance = name.includes('NBITS=16') ? 0.5 : 1e-3
-      const same = heights?.every(
-        (height, i) => Object.is(height, right[i]) || Math.abs(height - right[i]) < tolerance + Math.abs(height) / 1e6,
-      )
-      if (/LZMA|Int64|Float.*BIG COMPRESS=LERC/.test(name) ? !/gdal_translate/.test(message) : !same)
-        wrong.push(`${name}: ${message ?? 'misread'}`)
-    }
-    expect(names.length).toBeGreaterThan(1000)
-    expect(wrong.join('\n')).toBe('')
-  },
-)
+testWithGdal('every way in which GDAL writes a DEM is read as GDAL reads it, or refused with the remedy', async () => {
+  const names = JSON.parse(python(SWEEP))
+  const wrong = []
+  for (const name of names) {
+    const right = new Float32Array(bytesOf(`${name}.right`).buffer)
+    const { heights, message } = await readHeightmap(bytesOf(name), { format: 'tiff' }).catch((error) => error)
+    const tolerance = name.includes('NBITS=16') ? 0.5 : 1e-3
+    const same = heights?.every(
+      (height, i) => Object.is(height, right[i]) || Math.abs(height - right[i]) < tolerance + Math.abs(height) / 1e6,
+    )
+    if (/LZMA|Int64|Float.*BIG COMPRESS=LERC/.test(name) ? !/gdal_translate/.test(message) : !same)
+      wrong.push(`${name}: ${message ?? 'misread'}`)
+  }
+  expect(names.length).toBeGreaterThan(1000)
+  expect(wrong.join('\n')).toBe('')
+})
 
 const FOOT = 1200 / 3937
 /** A coordinate system, a cell and a place in its units, the band's unit; then the cell and the height 100 in metres, and a warning. */

@@ -17,6 +17,7 @@ const ENTRIES = {
   '.': {
     values: `attachNearlands detachNearlands tuneNearlands updateNearlands componentsOf
       detectorRefresh treeTrigger markOutOfBounds spawnDespawn frustumCull clusterCull lodMorph
+      plantScatters streamGroundTextures streamColliders
       DetectorShape StreamState Loading OutOfBounds Spawned Visible
       defineKind addObjects addGrid addDetector destroyObject removeObject objectOf entityOf saveState loadState
       explainObject progressOf streamStats
@@ -38,7 +39,7 @@ const ENTRIES = {
       Tuning UpAxis ViewerOptions ViewpointOptions
       Landscape LandscapeTile LandscapeOptions Heightfield GridRequest HeightSource GroundPoint SavedLandscape SavedScatter
       ClusterHit LevelOptions Scatter ScatterGrid ScatterOptions LandscapeScatterOptions
-      Change PlacedTile TileArea TileHit FindOptions LoadOptions RaycastOptions RayHit
+      Change PlacedTile TileArea TileHit FindOptions RaycastOptions RayHit
       AddTileMapOptions SlideOptions PathOptions Camera TileMapStore SavedTileMap
       Stamp StampOptions SavedStamp GroundTexture GroundTextureOptions TexelSource Plant FindPlantsOptions SavedPlants`,
   },

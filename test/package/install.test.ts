@@ -6,7 +6,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest'
 import { FORMATS, QUICK_START, TERRAIN, WORKER_JOBS } from '../examples/outputs.ts'
 import { bushesAndPlayer, countPixels, PATIENTLY, visit } from '../examples/pages.ts'
 import { inRepository, serveFolder } from '../support/browser.ts'
-import { atLength, testWithChromium } from '../support/needs.ts'
+import { testWithChromium } from '../support/needs.ts'
 import {
   compile,
   copySources,
@@ -59,7 +59,7 @@ async function playInNode(name, source) {
 
 test('from the tarball, a Node game streams, builds in a worker and reads files', () => playInNode('node', tarball))
 
-atLength(test)('from a git URL, it does the same', async () => {
+test('from a git URL, it does the same', async () => {
   const repository = copySources(join(folder, 'repository'))
   const git = (...args) => run(repository, 'git', '-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...args)
   await git('init')
@@ -85,26 +85,28 @@ const ADAPTERS = {
 
 for (const [name, { script, packages }] of Object.entries(ADAPTERS)) {
   // The guides and the adapters' own tests run on the newest.
-  const testing = name.includes('oldest') ? testWithChromium : atLength(testWithChromium)
-  testing(`from the tarball, a Vite game with no settings draws with ${name} and runs both workers`, async () => {
-    const files = [...SHARED, script, 'examples/worker-jobs']
-    const game = await createGame(join(folder, name.replaceAll(' ', '-')), [tarball, ...packages], files)
-    const scripts = [script.split('/').at(-1), 'terrain.ts', 'without-geotiff.ts', 'worker-jobs/main.ts']
-    expect(compile(game, [...scripts, 'types.ts'], FOR_VITE)).toEqual([])
-    const tags = scripts.map((path) => `<script type="module" src="./${path}"></script>`)
-    writeFileSync(join(game, 'index.html'), `<!doctype html><link rel="icon" href="data:,">${tags.join('')}`)
-    await run(game, tool('vite'), 'build', '--base', './')
+  testWithChromium(
+    `from the tarball, a Vite game with no settings draws with ${name} and runs both workers`,
+    async () => {
+      const files = [...SHARED, script, 'examples/worker-jobs']
+      const game = await createGame(join(folder, name.replaceAll(' ', '-')), [tarball, ...packages], files)
+      const scripts = [script.split('/').at(-1), 'terrain.ts', 'without-geotiff.ts', 'worker-jobs/main.ts']
+      expect(compile(game, [...scripts, 'types.ts'], FOR_VITE)).toEqual([])
+      const tags = scripts.map((path) => `<script type="module" src="./${path}"></script>`)
+      writeFileSync(join(game, 'index.html'), `<!doctype html><link rel="icon" href="data:,">${tags.join('')}`)
+      await run(game, tool('vite'), 'build', '--base', './')
 
-    const site = await serveFolder(join(game, 'dist'))
-    onTestFinished(site.close)
-    const { page, errors, logs } = await visit(site.url)
-    const printed = expect.arrayContaining([...TERRAIN, ...WITHOUT_GEOTIFF, ...WORKER_JOBS])
-    await expect.poll(() => (errors.length > 0 ? errors : logs), PATIENTLY).toEqual(printed)
-    await expect
-      .poll(async () => Math.min(...Object.values(await bushesAndPlayer(page))), PATIENTLY)
-      .toBeGreaterThan(200)
-    expect(errors).toEqual([])
-  })
+      const site = await serveFolder(join(game, 'dist'))
+      onTestFinished(site.close)
+      const { page, errors, logs } = await visit(site.url)
+      const printed = expect.arrayContaining([...TERRAIN, ...WITHOUT_GEOTIFF, ...WORKER_JOBS])
+      await expect.poll(() => (errors.length > 0 ? errors : logs), PATIENTLY).toEqual(printed)
+      await expect
+        .poll(async () => Math.min(...Object.values(await bushesAndPlayer(page))), PATIENTLY)
+        .toBeGreaterThan(200)
+      expect(errors).toEqual([])
+    },
+  )
 }
 
 test('it installs beside geotiff 2, and says which version it needs; webpack builds it without geotiff', async () => {

@@ -10,8 +10,9 @@ const PUBLIC = Object.keys(manifest.exports).map((entry) => posix.join('nearland
 
 const ECS = ['bitecs']
 const RENDERERS = ['pixi.js', '@pixi/core', '@pixi/display', '@pixi/graphics', '@pixi/layers', '@pixi/sprite', 'three']
-/** What is written as an outsider would write it: on the public API, with the argument checks. */
-const PUBLIC_ONLY = /^src\/(adapters\/|testing\/|(gpu|formats)\.js|api\/(index|colliders)\.js|util\/(checks|error)\.js)/
+/** Adapters stand on the public API. They have only these of the insides: two calls, the argument checks and rectangles. */
+const PUBLIC_ONLY =
+  /^src\/(adapters\/|testing\/|(gpu|formats)\.js|api\/(index|colliders|default-kinds)\.js|util\/(checks|error)\.js|kernels\/spatial\/rectangle\.js)/
 
 /** `never` names the features before it that it must do without, so that a game can have it alone. */
 const feature = (name, never) => ({

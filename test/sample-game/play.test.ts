@@ -41,7 +41,7 @@ function onScreen({ camera }, { x, y, z }) {
   return [((1 + u / w) * camera.width) / 2, ((1 - v / w) * camera.height) / 2]
 }
 
-test.each(process.env.NEARLANDS_LONG ? [4, 1, 77] : [4])(
+test.each([4, 1, 77])(
   'on the steepest slopes of seed %i, the eye and its near plane stay above the ground',
   async (seed) => {
     const [game, { height }, random] = [await start(seed), createLand({ seed }), seeded(seed)]

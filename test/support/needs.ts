@@ -15,9 +15,6 @@ function needing(available, what) {
     })
 }
 
-/** The slowest tests run only in `npm run test:long`. */
-export const atLength = (testing) => (process.env.NEARLANDS_LONG ? testing : () => {})
-
 const samples = process.env.NEARLANDS_SAMPLES
 const hasSamples = Boolean(samples && existsSync(join(samples, 'heightmaps')))
 export const samplePath = (path) => join(samples, path)
@@ -31,12 +28,10 @@ export const testWithSamples = needing(hasSamples, SAMPLES)
 export const testWithChromium = needing(chromiumPath, CHROMIUM)
 export const testWithBoth = needing(hasSamples && chromiumPath, hasSamples ? CHROMIUM : SAMPLES)
 
-/** The commits whose examples and samples must keep working. */
-export const RELEASES = ['3d43ce6', '57055dd']
-const hasRelease = RELEASES.every(
-  (commit) => spawnSync('git', ['cat-file', '-e', commit], { cwd: import.meta.dirname }).status === 0,
-)
-const HISTORY = `git, and a clone that holds the commits ${RELEASES.join(' and ')}`
+/** The last release, whose examples and samples must keep working. */
+export const RELEASE = '48af5ce'
+const hasRelease = spawnSync('git', ['cat-file', '-e', RELEASE], { cwd: import.meta.dirname }).status === 0
+const HISTORY = `git, and a clone that holds the commit ${RELEASE}`
 export const testWithRelease = needing(hasRelease, HISTORY)
 export const testWithReleaseAndChromium = needing(hasRelease && chromiumPath, hasRelease ? CHROMIUM : HISTORY)
 

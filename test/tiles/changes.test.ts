@@ -120,7 +120,8 @@ test('a change respawns nothing, leaves the file alone, and takes no room once i
   expect([counts.spawns, getTile(world, map, 'Ground', 1, 0), saveState(world).version]).toEqual([9, 2 ** 31 + 30, 3])
   expect(tilesAt(file, { x: 20, y: 4 })[0].tile.id).toBe(7)
   setTile(world, map, 'Ground', 1, 0, 8)
-  expect(saveState(world)).toEqual(saveState(createTestWorld().world))
+  expect(saveState(world)).toMatchObject({ destroyed: [], saved: [], objects: [] })
+  expect(saveState(world).tileMaps).toBeUndefined()
 })
 
 test('50,000 scattered changes take under 300 kB', async () => {

@@ -7,8 +7,8 @@ import { watch } from '../../core/tracking.js'
 import { createInterest } from '../../kernels/interest/interest.js'
 import { FORM, NO_FORM } from '../../kernels/interest/shape.js'
 import type { Detectors, Volume } from './state.js'
-import { isUnchanged, remember } from './unchanged.js'
-import { createVolume, measureVelocity, noteChange, readVolume } from './volumes.js'
+import { compareWithLastPass, MORE, NOTHING, PLACE, remember } from './unchanged.js'
+import { createVolume, measureVelocity, noteChange, readVolume, takeStep } from './volumes.js'
 
 export const detecting = defineFeature((context): Detectors => {
   const tracked = use(context, detectorComponent)
@@ -60,8 +60,10 @@ export function readVolumes(detectors: Detectors): boolean {
     if (i >= members.count) continue
     const eid = members.ids[i] | 0
     marked |= Detector.needsRefresh[eid]
-    if (trusted && lastPass.version === 0 && isUnchanged(detectors, eid, i)) continue
+    const differing = trusted && lastPass.version === 0 ? compareWithLastPass(detectors, eid, i) : MORE
+    if (differing === NOTHING) continue
     const volume = volumes[eid] as Volume
+    if (differing === PLACE && takeStep(detectors, volume)) continue
     readVolume(detectors, volume)
     if (Detector.lookAheadMs[eid] > 0 && volumes[eid] === volume) measureVelocity(detectors, volume)
     remember(detectors, eid, i, volume.reading.faulty)

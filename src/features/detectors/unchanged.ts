@@ -23,16 +23,26 @@ export function remember(detectors: Detectors, eid: number, place: number, fault
   lastPass.kinds[place] = Detector.kinds[eid]
 }
 
-export function isUnchanged(detectors: Detectors, eid: number, place: number): boolean {
+// What differs in a detector since it was last read.
+export const NOTHING = 0
+export const PLACE = 1
+export const MORE = 2
+
+/** Where only the entity that it follows has moved, it writes the new place into the component. */
+export function compareWithLastPass(detectors: Detectors, eid: number, place: number): number {
   const { Detector, columns, lastPass } = detectors
   const { rows } = lastPass
   const at = place * ROW
+  if (columns[0] !== Detector.x || rows[at + ROW - 1] !== tagOf(detectors, eid)) return MORE
+  for (let i = 0; i < ROW - 1; i++) if (columns[i][eid] !== rows[at + i]) return MORE
+  if (lastPass.kinds[place] !== Detector.kinds[eid]) return MORE
   const follow = Detector.follow[eid]
-  if (follow) {
-    const { x, y, z } = detectors.context.settings.position
-    if (x[follow] !== rows[at] || y[follow] !== rows[at + 1] || (z ? z[follow] : 0) !== rows[at + 2]) return false
-  }
-  if (columns[0] !== Detector.x || rows[at + ROW - 1] !== tagOf(detectors, eid)) return false
-  for (let i = 0; i < ROW - 1; i++) if (columns[i][eid] !== rows[at + i]) return false
-  return lastPass.kinds[place] === Detector.kinds[eid]
+  if (!follow) return NOTHING
+  const { x, y, z } = detectors.context.settings.position
+  const height = z ? z[follow] : 0
+  if (x[follow] === rows[at] && y[follow] === rows[at + 1] && height === rows[at + 2]) return NOTHING
+  Detector.x[eid] = rows[at] = x[follow]
+  Detector.y[eid] = rows[at + 1] = y[follow]
+  Detector.z[eid] = rows[at + 2] = height
+  return PLACE
 }

@@ -25,6 +25,7 @@ import { normalLength } from '../../kernels/spatial/frustum.js'
 import type { Viewpoint } from '../../kernels/spatial/viewpoint.js'
 import { emit } from '../../util/listeners.js'
 import { type Detectors, type Reading, requestRefresh, type Volume } from './state.js'
+import { MORE, NOTHING, PLACE } from './unchanged.js'
 
 /** In the order of `Reading.fields`. The shape follows them. */
 const FIELDS = 'x y z offsetX offsetY offsetZ priority radius margin lookAheadMs sizeX sizeY sizeZ'.split(' ')
@@ -38,11 +39,6 @@ const GIVEN_FORM = 13
 // The fields of `Reading.motion`, after the place.
 const TIME = 3
 const VELOCITY = 4
-
-// What `readFields` found to differ.
-const NOTHING = 0
-const PLACE = 1
-const MORE = 2
 
 /** Scratch: the fields as the component has them now. */
 const current = new Float64Array(GIVEN_FORM + 1)
@@ -87,6 +83,17 @@ export function readVolume(detectors: Detectors, volume: Volume): void {
   if (differing === NOTHING && sameView) reading.faulty = false
   else if (differing === PLACE && !viewpoint && sameView && isStep(volume)) shift(detectors, volume)
   else if (checkFields(detectors, volume)) takeFields(detectors, volume, viewpoint)
+}
+
+/** For a detector of which only the place has changed. Returns false for a jump, which `readVolume` must take up. */
+export function takeStep(detectors: Detectors, volume: Volume): boolean {
+  const { Detector } = detectors
+  current[0] = Detector.x[volume.eid]
+  current[1] = Detector.y[volume.eid]
+  current[2] = Detector.z[volume.eid]
+  if (!isStep(volume)) return false
+  shift(detectors, volume)
+  return true
 }
 
 /** Writes the place of what it follows into the component. Returns the viewpoint, if that is a viewer. */

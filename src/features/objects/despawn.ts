@@ -12,6 +12,7 @@ import { dropBounds } from '../visibility/bounds.js'
 import { dropObject, failRequest, makeDormant, setAside } from './drop.js'
 import { markFlagged } from './flags.js'
 import { stopFollowing } from './movers.js'
+import { spawnsAllAtOnce } from './ranking.js'
 import {
   ENDED,
   ENDING,
@@ -45,10 +46,14 @@ const HOOK_DEPTH_LIMIT = 32
 /** With a limit in time, this many loads that are out of reach end at once, and the rest within the budget. */
 const MOST_ENDED = 256
 
+/** Without a budget all of them go in this update, so their order is not worked out. */
+const nextEvicted = (streaming: Streaming): number =>
+  spawnsAllAtOnce(streaming) ? lastIn(streaming.requests, EVICTED) : firstIn(streaming.requests, EVICTED)
+
 /** Ends one entity: first one whose object has gone, and else the first that is evicted. */
 export function despawnNext(streaming: Streaming, mayDespawn: boolean): number {
   const { requests, parts } = streaming
-  let request = lastIn(requests, ENDING) || (mayDespawn ? firstIn(requests, EVICTED) : 0)
+  let request = lastIn(requests, ENDING) || (mayDespawn ? nextEvicted(streaming) : 0)
   if (!request) return IDLE
   if (parts.regions) request = parts.regions.innermostOf(request)
   const counts = isMarked(requests, request, OWES_DESPAWN) && requests.eids[request] !== 0

@@ -4,6 +4,7 @@ import { hasComponent } from 'bitecs'
 import type { SpatialBounds } from '../../../components/spatial-bounds.js'
 import type { Context } from '../../core/context.js'
 import { isCoordinate } from '../../core/objects.js'
+import type { PositionStore } from '../../core/options.js'
 import { removeStill } from '../../kernels/interest/interest.js'
 import { createMoverGrid, setMember } from '../../kernels/interest/mover-grid.js'
 import { acrossAxis, upAxis } from '../../kernels/spatial/axes.js'
@@ -109,15 +110,15 @@ function stretchedBoxOf(table: Table, index: number, to: Float64Array): Float64A
   return box
 }
 
+/** For an entity that is not where it was last seen. */
 function followEntity(streaming: Streaming, eid: number): void {
   const { context, requests, table, bounds, movers } = streaming
   const request = requestOfEntity(streaming.entities, eid)
   const index = requests.indices[request]
   readPosition(context, eid, position)
-  const movedX = position[0] !== movers.seenX[eid]
-  const movedY = position[1] !== movers.seenY[eid]
-  const movedZ = position[2] !== movers.seenZ[eid]
-  if (!index || !(movedX || movedY || movedZ)) return
+  const seenAcross = context.settings.up === 'z' ? movers.seenY : movers.seenZ
+  const movedOnGround = position[0] !== movers.seenX[eid] || position[movers.grid.across] !== seenAcross[eid]
+  if (!index) return
   if (!isCoordinate(position[0]) || !isCoordinate(position[1]) || !isCoordinate(position[2])) return
   // A game may clear the position that it takes from an entity. That is no move.
   if (!hasComponent(context.world, eid, context.settings.position)) return
@@ -128,7 +129,6 @@ function followEntity(streaming: Streaming, eid: number): void {
   }
   if (context.settings.flat) position[2] = floatOf(table, index, 2)
   // What is only set on the ground, or bobs, has not left its place, and must not fill the save.
-  const movedOnGround = movedX || (context.settings.up === 'z' ? movedY : movedZ)
   if (movedOnGround || requests.kinds[request]?.moves || hasFlag(table, index, MOVED)) {
     relocate(streaming, index, position)
     placeMover(streaming, request, boxOfObject(table, index, box))
@@ -137,8 +137,10 @@ function followEntity(streaming: Streaming, eid: number): void {
 
 /** Moves one request's object to where its entity is. */
 export function followMover(streaming: Streaming, request: number): void {
+  const { movers, context } = streaming
   const eid = streaming.requests.eids[request]
-  if (eid < streaming.movers.followed.length && streaming.movers.followed[eid]) followEntity(streaming, eid)
+  if (eid === 0 || eid >= movers.followed.length) return
+  if (nextMoved(movers, context.settings.position, eid, eid + 1) === eid) followEntity(streaming, eid)
 }
 
 /** The weights are irrational, so that no two plain changes cancel. */
@@ -151,32 +153,48 @@ export function noteBounds({ bounds, movers }: Pick<Streaming, 'bounds' | 'mover
   if (eid < movers.seenBounds.length) movers.seenBounds[eid] = checksumOf(bounds.SpatialBounds, eid)
 }
 
-/** Has the bounds of an entity at rest read again once the game has written their fields. */
-function noteResized({ bounds, movers }: Pick<Streaming, 'bounds' | 'movers'>, first: number, end: number): void {
-  const { SpatialBounds } = bounds
-  const { followed, seenBounds } = movers
-  for (let eid = first, last = Math.min(end, SpatialBounds.sizeX.length); eid < last; eid++) {
-    if (!followed[eid]) continue
-    const sum = checksumOf(SpatialBounds, eid)
-    if (sum === seenBounds[eid]) continue
-    seenBounds[eid] = sum
-    if (inSet(bounds.members, eid)) addToSet(bounds.watched, eid)
+// These two loops run over every spawned entity in every frame. They call nothing, so all that they read stays in registers.
+
+/** The first followed entity from `first` on that is not where it was last seen, or `end`. */
+function nextMoved(
+  { followed, seenX, seenY, seenZ }: Movers,
+  { x, y, z }: PositionStore,
+  first: number,
+  end: number,
+): number {
+  for (let eid = first | 0; eid < end; eid = (eid + 1) | 0) {
+    const isSame = x[eid] === seenX[eid] && y[eid] === seenY[eid] && (z === undefined || z[eid] === seenZ[eid])
+    if (!isSame && followed[eid] !== 0) return eid
   }
+  return end
 }
 
-/** Looks at every followed entity. The ids are dense, so it reads the position store straight through. */
+/** The same for the fields of its bounds. */
+function nextResized({ followed, seenBounds }: Movers, fields: SpatialBounds, first: number, end: number): number {
+  for (let eid = first | 0; eid < end; eid = (eid + 1) | 0)
+    if (checksumOf(fields, eid) !== seenBounds[eid] && followed[eid] !== 0) return eid
+  return end
+}
+
+/** Has each object follow its entity, and has the bounds of one at rest read again if the game has written them. */
 export function followMovers(streaming: Streaming): void {
-  const { context, entities, bounds } = streaming
-  const { followed, seenX, seenY, seenZ } = streaming.movers
-  const { x, y, z } = context.settings.position
+  const { context, entities, bounds, movers } = streaming
+  const store = context.settings.position
   const first = entities.firstWord << 2
-  const end = Math.min((entities.lastWord + 1) << 2, followed.length)
-  for (let eid = first; eid < end; eid++) {
-    if (followed[eid] === 0) continue
-    if (x[eid] !== seenX[eid] || y[eid] !== seenY[eid] || (z !== undefined && z[eid] !== seenZ[eid]))
-      followEntity(streaming, eid)
+  const end = Math.min((entities.lastWord + 1) << 2, movers.followed.length, store.x.length)
+  for (let eid = nextMoved(movers, store, first, end); eid < end; eid = nextMoved(movers, store, eid + 1, end))
+    followEntity(streaming, eid)
+  if (!bounds.tracked.observed) return
+  const fields = bounds.SpatialBounds
+  const last = Math.min(end, fields.moves.length)
+  for (
+    let eid = nextResized(movers, fields, first, last);
+    eid < last;
+    eid = nextResized(movers, fields, eid + 1, last)
+  ) {
+    noteBounds(streaming, eid)
+    if (inSet(bounds.members, eid)) addToSet(bounds.watched, eid)
   }
-  if (bounds.tracked.observed) noteResized(streaming, first, end)
 }
 
 /** Leaves an object in the tree, where its entity was last. */

@@ -6,7 +6,7 @@
 
 import { withRoom } from '../../util/arrays.js'
 import { type IdList, push } from '../../util/id-list.js'
-import { copyBox } from '../spatial/box.js'
+import { copyBox, nearestSquared } from '../spatial/box.js'
 import { tighten } from '../spatial/tree-edit.js'
 import { CHILD_COUNT, COUNT, NODE_STRIDE, pageOf, ROOT, START, type TreeStore } from '../spatial/tree-store.js'
 import {
@@ -14,12 +14,14 @@ import {
   covers,
   createShape,
   EXTENT,
+  FORM,
   gapToBorder,
   HALF,
   IN_SHAPE,
   MARGIN,
   reachOf,
   type Shape,
+  SPHERE,
   UNREACHED,
 } from './shape.js'
 
@@ -58,6 +60,24 @@ export const createNeighbours = (): Neighbours => ({
 const outer = createShape()
 const inner = createShape()
 
+/** Scratch: the gap to the border that `measureReach` found. */
+const measured = new Float64Array(1)
+
+/** `reachOf` and `gapToBorder` in one, since for a sphere both come of the same distance. */
+function measureReach(shape: Shape, boxes: Float64Array, at: number): number {
+  if (shape[FORM] !== SPHERE) {
+    measured[0] = gapToBorder(shape, boxes, at)
+    return reachOf(shape, boxes, at)
+  }
+  const squared = nearestSquared(boxes, at, shape)
+  const grown = shape[EXTENT] + shape[MARGIN]
+  const outside = Math.sqrt(squared) - shape[EXTENT]
+  const toShape = Math.abs(outside)
+  const toMargin = Math.abs(outside - shape[MARGIN])
+  measured[0] = Math.min(toShape, toMargin)
+  return +(squared <= grown * grown) + +(squared <= shape[EXTENT] * shape[EXTENT])
+}
+
 function reserveEntries(list: Neighbours, more: number): void {
   list.dues = withRoom(list.dues, list.count + more)
   list.crossings = withRoom(list.crossings, list.count + more)
@@ -79,13 +99,13 @@ function crossNode(tree: TreeStore, node: number, from: Shape, to: Shape, found:
   if (listed) reserveEntries(listed, end - start)
   for (let slot = start; slot < end; slot++) {
     const before = wasInside ? IN_SHAPE : wasNear ? reachOf(from, boxes, slot * 6) : UNREACHED
-    const after = isInside ? IN_SHAPE : isNear ? reachOf(to, boxes, slot * 6) : UNREACHED
+    let after = isInside ? IN_SHAPE : UNREACHED
+    if (listed) after = measureReach(to, boxes, slot * 6)
+    else if (isNear && !isInside) after = reachOf(to, boxes, slot * 6)
     const crossing = (ids[slot] << 4) | (before << 2) | after
     if (before !== after) push(found, crossing)
-    if (!listed) continue
-    const gap = gapToBorder(to, boxes, slot * 6)
-    if (gap > listed.skin) continue
-    listed.dues[listed.count] = gap
+    if (!listed || measured[0] > listed.skin) continue
+    listed.dues[listed.count] = measured[0]
     listed.crossings[listed.count] = crossing
     copyBox(listed.boxes, listed.count++ * 6, boxes, slot * 6)
   }
@@ -120,8 +140,8 @@ export function crossNeighbours(list: Neighbours, to: Shape, found: IdList): voi
   for (let i = 0; i < count; i++) {
     if (dues[i] > path) continue
     const before = levelAfter(crossings[i])
-    const after = reachOf(to, boxes, i * 6)
-    dues[i] = path + gapToBorder(to, boxes, i * 6)
+    const after = measureReach(to, boxes, i * 6)
+    dues[i] = path + measured[0]
     if (before === after) continue
     crossings[i] = (crossings[i] & ~15) | (before << 2) | after
     push(found, crossings[i])

@@ -6,6 +6,8 @@ import { withRoom } from '../../util/arrays.js'
 import { IdList, reserve } from '../../util/id-list.js'
 import type { IdSet } from '../../util/id-set.js'
 import { addToSet, createIdSet, inSet, removeFromSet } from '../../util/id-set.js'
+import type { Shape } from './shape.js'
+import { EXTENT, FORM, roundingOf, SPHERE, SWEPT } from './shape.js'
 
 export interface MoverGrid {
   /** The ground's second axis. */
@@ -27,7 +29,7 @@ interface Level {
   /** It has 2^bits cells along a side, and `scale` of them to a unit of the world. */
   bits: number
   scale: number
-  /** By cell: where its members begin in `ids`. `centres` has two numbers for each of those. */
+  /** By cell: where its members begin in `ids`. `centres` has three numbers for each of those: two along the ground, and the height. */
   starts: Int32Array
   ids: Uint32Array
   centres: Float64Array
@@ -47,8 +49,10 @@ const samples = [new Float64Array(SAMPLES), new Float64Array(SAMPLES), new Float
 /** By place among a level's members: its cell, or LARGE. */
 let cells = new Int32Array(0)
 const larger = new IdList()
-/** The circle that `scan` tests: both coordinates, and the radius squared. */
-const circle = new Float64Array(3)
+/** What `scan` tests: a centre as in `Level.centres`, the squared radius of a circle, and that of a sphere or -1. */
+const probe = new Float64Array(5)
+const CIRCLE = 3
+const BALL = 4
 
 export const createMoverGrid = (across: number): MoverGrid => ({
   across,
@@ -111,7 +115,7 @@ function fillLevel(grid: MoverGrid, level: Level, members: IdList): void {
   level.scale = scale
   level.starts = withRoom(level.starts, cellCount + 1).fill(0, 0, cellCount + 1)
   level.ids = withRoom(level.ids, count)
-  level.centres = withRoom(level.centres, count * 2)
+  level.centres = withRoom(level.centres, count * 3)
   const { starts, ids: sorted, centres } = level
   const cellOf = cells
 
@@ -126,8 +130,8 @@ function fillLevel(grid: MoverGrid, level: Level, members: IdList): void {
       continue
     }
     if (side > widest) widest = side
-    const column = Math.floor((boxes[at] + width / 2) * scale) & mask
-    const row = Math.floor((boxes[at + across] + depth / 2) * scale) & mask
+    const column = Math.floor(((boxes[at] + boxes[at + 3]) / 2) * scale) & mask
+    const row = Math.floor(((boxes[at + across] + boxes[at + across + 3]) / 2) * scale) & mask
     cellOf[i] = (row << bits) | column
     starts[cellOf[i]]++
   }
@@ -145,8 +149,9 @@ function fillLevel(grid: MoverGrid, level: Level, members: IdList): void {
     const at = Math.imul(ids[i], 6)
     const place = --starts[cellOf[i]]
     sorted[place] = ids[i]
-    centres[place * 2] = boxes[at] + (boxes[at + 3] - boxes[at]) / 2
-    centres[place * 2 + 1] = boxes[at + across] + (boxes[at + across + 3] - boxes[at + across]) / 2
+    centres[place * 3] = (boxes[at] + boxes[at + 3]) / 2
+    centres[place * 3 + 1] = (boxes[at + across] + boxes[at + across + 3]) / 2
+    centres[place * 3 + 2] = (boxes[at + 3 - across] + boxes[at + 6 - across]) / 2
   }
 }
 
@@ -162,17 +167,21 @@ function sort(grid: MoverGrid): void {
   grid.radii = 0
 }
 
-/** Appends those of a run whose centres lie in `circle`. It has no branch: one that is taken half the time costs more than the sums. */
+/** Appends those of a run whose centres lie in the circle. It has no branch: one that is taken half the time costs more than the sums. */
 function scan({ ids, centres }: Level, from: number, to: number, out: Uint32Array, found: number): number {
-  const u = circle[0]
-  const v = circle[1]
-  const squared = circle[2]
-  let count = found
-  for (let i = from; i < to; i++) {
-    const du = centres[i * 2] - u
-    const dv = centres[i * 2 + 1] - v
-    out[count] = ids[i]
-    count += +(du * du + dv * dv <= squared)
+  const u = probe[0]
+  const v = probe[1]
+  const w = probe[2]
+  const circle = probe[CIRCLE]
+  const ball = probe[BALL]
+  let count = found | 0
+  for (let i = from | 0, at = Math.imul(from, 3); i < to; i = (i + 1) | 0, at = (at + 3) | 0) {
+    const du = centres[at] - u
+    const dv = centres[(at + 1) | 0] - v
+    const dw = centres[(at + 2) | 0] - w
+    const squared = du * du + dv * dv
+    out[count] = (ids[i] << 2) | (+(squared + dw * dw <= ball) << 1)
+    count = (count + +(squared <= circle)) | 0
   }
   return count
 }
@@ -188,9 +197,10 @@ function searchLevel(level: Level, area: Float64Array, across: number, isRound: 
   const padding = level.reach + (Math.abs(u) + Math.abs(v) + halfU + halfV + level.reach) * 1e-12
   const radius = (isRound ? halfU : Math.sqrt(halfU * halfU + halfV * halfV)) + padding
   const isBounded = radius < 1e150
-  circle[0] = isBounded ? u : 0
-  circle[1] = isBounded ? v : 0
-  circle[2] = isBounded ? radius * radius : Infinity
+  probe[0] = isBounded ? u : 0
+  probe[1] = isBounded ? v : 0
+  probe[CIRCLE] = isBounded ? radius * radius : Infinity
+  if (!isBounded) probe[BALL] = -1
 
   const side = 1 << bits
   const mask = side - 1
@@ -210,11 +220,7 @@ function searchLevel(level: Level, area: Float64Array, across: number, isRound: 
   found.count = count
 }
 
-/**
- * Leaves in `found` every member that touches a box along the ground, and some that are only near. With `isRound` the
- * box stands for the sphere in it.
- */
-export function findNearBox(grid: MoverGrid, area: Float64Array, isRound: boolean, found: IdList): IdList {
+function search(grid: MoverGrid, area: Float64Array, isRound: boolean, found: IdList): IdList {
   const { across } = grid
   const radius = Math.max(area[3] - area[0], area[across + 3] - area[across]) / 2
   found.count = 0
@@ -226,6 +232,27 @@ export function findNearBox(grid: MoverGrid, area: Float64Array, isRound: boolea
   if (grid.sortedVersion !== grid.version) sort(grid)
   for (let i = 0; i < grid.levelCount; i++) searchLevel(grid.levels[i], area, across, isRound, found)
   return found
+}
+
+/**
+ * Leaves in `found` every member that touches a box along the ground, and some that are only near. With `isRound` the
+ * box stands for the sphere in it.
+ */
+export function findNearBox(grid: MoverGrid, area: Float64Array, isRound: boolean, found: IdList): IdList {
+  probe[BALL] = -1
+  const { ids, count } = search(grid, area, isRound, found)
+  for (let i = 0; i < count; i++) ids[i] >>= 2
+  return found
+}
+
+/** The same for the box around a shape. Each entry is an id times four, plus IN_SHAPE if that is certain already. */
+export function findNearShape(grid: MoverGrid, shape: Shape, area: Float64Array, found: IdList): IdList {
+  const isSphere = shape[FORM] === SPHERE && shape[SWEPT] === 0
+  // A box whose centre is well inside a sphere is in it, which spares most of them the exact test.
+  const inside = isSphere ? shape[EXTENT] - roundingOf(shape) * 4 : 0
+  probe[2] = shape[3 - grid.across]
+  probe[BALL] = inside > 0 ? inside * inside : -1
+  return search(grid, area, isSphere, found)
 }
 
 /** The width of the finest cells. */

@@ -1,17 +1,17 @@
 // What a shape or a ray meets among the movers.
 
 import { withRoom } from '../../util/arrays.js'
-import { copyList, IdList, push } from '../../util/id-list.js'
+import { IdList, reserve } from '../../util/id-list.js'
 import { boxesTouch, emptyBox, widenBox } from '../spatial/box.js'
 import type { Ray } from '../spatial/ray.js'
 import { RAY_END, rayToBox } from '../spatial/ray.js'
 import type { MoverGrid } from './mover-grid.js'
-import { cellSizeOf, findNearBox } from './mover-grid.js'
+import { cellSizeOf, findNearBox, findNearShape } from './mover-grid.js'
 import type { Shape } from './shape.js'
-import { boundsOf, FORM, NO_FORM, reachOf, SPHERE, SWEPT, VIEW } from './shape.js'
+import { boundsOf, FORM, NO_FORM, reachOf, UNREACHED, VIEW } from './shape.js'
 
 /** A mover in reach is one number: its id, and the level at which it is reached. */
-export const idOfReached = (reached: number): number => reached >>> 2
+export const idOfReached = (reached: number): number => reached >> 2
 export const levelOfReached = (reached: number): number => reached & 3
 
 const area = new Float64Array(6)
@@ -20,29 +20,19 @@ const scanned = new IdList()
 let marks = new Int32Array(0)
 let lastMark = 0
 
-/** Leaves in `reached` the movers that a shape reaches. */
-export function findReachedMovers(grid: MoverGrid, shape: Shape, reached: IdList): IdList {
-  const { boxes } = grid
-  reached.count = 0
-  if (shape[FORM] === NO_FORM || grid.members.count === 0) return reached
+function findCandidates(grid: MoverGrid, shape: Shape, found: IdList): IdList {
+  found.count = 0
+  if (shape[FORM] === NO_FORM || grid.members.count === 0) return found
   // A view's planes pass large boxes that lie beside its corners, so no box holds all that it reaches.
   if (shape[FORM] === VIEW) area.fill(-Infinity, 0, 3).fill(Infinity, 3)
   else boundsOf(shape, area)
-  const { ids, count } = findNearBox(grid, area, shape[FORM] === SPHERE && shape[SWEPT] === 0, reached)
-  let kept = 0
-  for (let i = 0; i < count; i++) {
-    const id = ids[i] | 0
-    const level = reachOf(shape, boxes, Math.imul(id, 6))
-    ids[kept] = (id << 2) | level
-    kept += (level + 1) >> 1
-  }
-  reached.count = kept
-  return reached
+  return findNearShape(grid, shape, area, found)
 }
 
-/** Brings `reached` up to date for a shape, and leaves in `crossed` the ids whose level has changed. One may stand there twice. */
-export function crossMovers(grid: MoverGrid, shape: Shape, reached: IdList, crossed: IdList): IdList {
-  const { ids, count } = findReachedMovers(grid, shape, scanned)
+/** Leaves in `reached` the movers that a shape reaches, and marks each of them. */
+export function findReachedMovers(grid: MoverGrid, shape: Shape, reached: IdList): IdList {
+  const { boxes } = grid
+  const { ids, count } = findCandidates(grid, shape, reached)
   marks = withRoom(marks, grid.members.places.length)
   if (lastMark > 2 ** 29) {
     marks.fill(0)
@@ -51,20 +41,48 @@ export function crossMovers(grid: MoverGrid, shape: Shape, reached: IdList, cros
   lastMark += 4
   const mark = lastMark
   const markOf = marks
-  for (let i = 0; i < count; i++) markOf[idOfReached(ids[i])] = mark + levelOfReached(ids[i])
-
-  let unchanged = 0
-  crossed.count = 0
-  for (let i = 0, before = reached.ids; i < reached.count; i++) {
-    const id = idOfReached(before[i])
-    if (markOf[id] === mark + levelOfReached(before[i])) {
-      markOf[id] = 0
-      unchanged++
-    } else push(crossed, id)
+  let kept = 0
+  for (let i = 0; i < count; i = (i + 1) | 0) {
+    let entry = ids[i] | 0
+    if (levelOfReached(entry) === UNREACHED) {
+      entry |= reachOf(shape, boxes, idOfReached(entry) * 6)
+      if (levelOfReached(entry) === UNREACHED) continue
+    }
+    markOf[idOfReached(entry)] = mark | levelOfReached(entry)
+    ids[kept] = entry
+    kept = (kept + 1) | 0
   }
-  for (let i = 0; unchanged < count && i < count; i++)
-    if (markOf[idOfReached(ids[i])] !== 0) push(crossed, idOfReached(ids[i]))
-  if (crossed.count > 0) copyList(scanned, reached)
+  reached.count = kept
+  return reached
+}
+
+/** Brings `reached` up to date for a shape, and leaves in `crossed` the ids whose level has changed. One may stand there twice. */
+export function crossMovers(grid: MoverGrid, shape: Shape, reached: IdList, crossed: IdList): IdList {
+  const { ids, count } = findReachedMovers(grid, shape, scanned)
+  const before = reached.count
+  const list = reserve(reached, count)
+  const changed = reserve(crossed, before + count)
+  const mark = lastMark
+  const markOf = marks
+  let kept = 0
+  let crossings = 0
+  for (let i = 0; i < before; i = (i + 1) | 0) {
+    const entry = list[i] | 0
+    if (markOf[idOfReached(entry)] === (mark | levelOfReached(entry))) {
+      markOf[idOfReached(entry)] = 0
+      list[kept] = entry
+      kept = (kept + 1) | 0
+    } else changed[crossings++] = idOfReached(entry)
+  }
+  // Those that are still marked are new, or at a new level.
+  for (let i = 0; kept < count; i = (i + 1) | 0) {
+    const entry = ids[i] | 0
+    if (markOf[idOfReached(entry)] === 0) continue
+    list[kept++] = entry
+    changed[crossings++] = idOfReached(entry)
+  }
+  reached.count = kept
+  crossed.count = crossings
   return crossed
 }
 
