@@ -2,8 +2,8 @@ import { bytes, floats } from './store.js'
 
 /**
  * The box by which queries and culling see an entity, around its position. `addSpatialBounds` and `spawnDespawn` fill
- * it in. For an entity that moves the game may write it too, and the next `detectorRefresh` or `frustumCull` takes
- * that up. One that does not move is never looked at: write it with bitECS's `setComponent`, which tells of the change.
+ * it in. The game may write it too, and the next `detectorRefresh` takes that up. An entity that was given
+ * `moves: false` is never looked at: write its fields with bitECS's `setComponent`, which tells of the change.
  */
 export interface SpatialBounds {
   sizeX: Float64Array

@@ -82,7 +82,7 @@ export function tie<Thing>(ties: Ties<Thing>, eid: number, thing: Thing, keep: (
   addComponent(ties.world, eid, ties.tag)
 }
 
-/** `Visible` decides wherever it can be given. Elsewhere all is shown that is neither hidden nor out of bounds. */
+/** `Visible` decides wherever it can be given. Without a viewer all is shown that is not hidden, since a cached object still keeps its stand-in hidden. */
 export function isShown(
   { world, components }: Pick<Ties<unknown>, 'world' | 'components'>,
   eid: number,
@@ -91,6 +91,7 @@ export function isShown(
 ): boolean {
   if (hasComponent(world, eid, Hidden)) return false
   if (hasComponent(world, eid, Visible)) return true
-  const culled = hasViewer && !neverCulled && hasComponent(world, eid, components.SpatialBounds)
+  if (!hasViewer) return true
+  const culled = !neverCulled && hasComponent(world, eid, components.SpatialBounds)
   return !culled && !hasComponent(world, eid, OutOfBounds)
 }

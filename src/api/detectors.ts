@@ -85,7 +85,8 @@ export function addDetector(world: World, options: DetectorOptions): number {
     shape: viewer !== undefined ? DetectorShape.View : size !== undefined ? DetectorShape.Box : DetectorShape.Sphere,
     follow: options.follow ?? 0,
     viewer: viewer ?? 0,
-    kinds: kinds && [...kinds],
+    // Only a new list is seen as a change, so an edit of this one must not pass in silence.
+    kinds: kinds && Object.freeze([...kinds]),
     onEnter: onEnter === undefined ? onEnter : checkFunction('onEnter', onEnter),
     onLeave: onLeave === undefined ? onLeave : checkFunction('onLeave', onLeave),
     x: at?.x ?? 0,

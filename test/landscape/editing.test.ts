@@ -68,7 +68,7 @@ test('the version 2 fixture opens whole, and is what those edits write; a save f
   other.aim(3, 4, 12)
   await other.settle()
   expect([2.9, 4].map((x) => near.heightAt(other.world, { x, y: 4 }))).toEqual([7.75, NaN])
-  expect(near.saveState(other.world)).toEqual(fixture)
+  expect(near.saveState(other.world)).toEqual({ ...fixture, version: 3 })
   await near.editLandscape(kit.world, kit.land, kit.box(0, 0, 9, 9), (_height, { z }) => z)
   expect(near.saveState(kit.world).version).toBe(1)
 })

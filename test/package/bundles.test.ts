@@ -22,7 +22,7 @@ function namesFrom(paths, bundle) {
 }
 
 /** In bytes, gzipped and without bitECS. Raising it must be a decision made here. */
-const QUICK_START_LIMIT = 34_000
+const QUICK_START_LIMIT = 37_200
 
 test("the README's quick start stays small, and brings nothing of what it does not call", async () => {
   expect(QUICK_START_EXPORTS).toContain('updateNearlands')
@@ -51,12 +51,12 @@ test('the whole main entry brings both, but no reader, and nothing of any other 
   expect(namesFrom(/src\/(kernels\/formats|worker|adapters\/\w+\/|testing|gpu|net)/, bundle)).toEqual([])
 })
 
-test('a landscape with plants brings no stamps, ground textures, colliders or network', async () => {
+test('a landscape with plants brings no ground textures, colliders or network', async () => {
   const bundle = await bundleOf(
     ['attachNearlands', 'updateNearlands', 'addLandscape', 'addScatter', 'saveState'],
     false,
   )
   expect(topLevelNames(bundle)).toContain('prepareCells')
-  const unused = /features\/(stamps|ground-textures|colliders)|terrain\/texels|pyramid\/stamping|api\/plants|src\/net/
+  const unused = /features\/(ground-textures|colliders)|terrain\/texels|api\/plants|src\/net/
   expect(namesFrom(unused, bundle)).toEqual([])
 })

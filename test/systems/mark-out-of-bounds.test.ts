@@ -2,6 +2,7 @@ import { addEntity, hasComponent } from 'bitecs'
 import {
   addDetector,
   componentsOf,
+  detectorRefresh,
   entityOf,
   explainObject,
   markOutOfBounds,
@@ -43,8 +44,7 @@ test('caches what is spawned, aborts what is loading, and ends the refresh', asy
   place('hut', { loading: 1, queued: 2 })
   await step()
   moveTo(player, { x: 1000, y: 0 })
-  Detector.needsRefresh[detector] = 1
-  treeTrigger(world)
+  treeTrigger(detectorRefresh(world))
   const states = () => ['spawned', 'loading', 'queued'].map((key) => explainObject(world, key).state)
   expect([states(), loader.of('loading').signal.aborted]).toEqual([['spawned', 'loading', 'dormant'], false])
 

@@ -59,6 +59,25 @@ test.each(['objects', 'cells'])(
   },
 )
 
+test('a flood of departures follows in slices beside the arrivals, and a return before its end loses nothing', async () => {
+  const scene = createScene({ budget: { ms: Infinity, spawns: Infinity }, cache: { max: 1e6, ms: Infinity } })
+  const { world } = scene
+  const counts = () => [near.streamStats(world).spawned, near.streamStats(world).cached]
+  scene.define('rock')
+  near.addObjects(world, field(140))
+  await scene.settle()
+  near.tuneNearlands(world, { budget: { ms: 0 } })
+  await scene.goTo(5000)
+  expect(counts()[1]).toBeGreaterThan(0)
+  expect(counts()[1]).toBeLessThan(4096)
+  await scene.goTo(0)
+  await scene.settle()
+  expect([counts(), query(world, [near.OutOfBounds]).length, scene.log.length]).toEqual([[19_600, 0], 0, 19_600])
+  await scene.goTo(5000)
+  await scene.settle()
+  expect([counts(), query(world, [near.OutOfBounds]).length]).toEqual([[19_600, 19_600], 19_600])
+})
+
 test('while the detector walks, each spawn is the nearest that is left', async () => {
   const scene = createScene({ budget: { spawns: 3 }, refreshMs: 0 }, { radius: 500 })
   const left = new Map(field(30).map((object) => [object.key, object]))

@@ -28,9 +28,11 @@ export const streamingFeature = defineFeature((context): Streaming => {
     requests: createRequests(),
     refresh: {
       dirty: new IdList(),
+      flood: new IdList(),
       unreached: new IdList(),
       backlog: [],
       sorted: true,
+      hasRoom: true,
       skipped: false,
       updating: false,
       deadline: Infinity,

@@ -11,6 +11,7 @@ import { IdList, push } from '../../util/id-list.js'
 import { offerPair, sendingEvents } from '../detectors/events.js'
 import { requestRefresh, takesKind, type Volume } from '../detectors/state.js'
 import type { Streaming } from './state.js'
+import { isBudgeted } from './state.js'
 import {
   boxOfObject,
   DIRTY,
@@ -31,6 +32,8 @@ import {
 
 export type Reach = Pick<Streaming, 'table' | 'refresh' | 'detectors'>
 
+/** With a limit in time, a detector that reaches or leaves more than this at once has them follow over several updates. */
+const FLOOD = 16_384
 const found = new IdList()
 const ownBox = new Float64Array(6)
 /** By place among the movers: the level at which the detectors reached it before this refresh. */
@@ -106,12 +109,14 @@ function applyShape(streaming: Streaming, volume: Volume, shape: Shape): void {
   const { ids, count } = moveArea(detectors.interest, volume, shape, found)
   const events = volume.listens ? use(context, sendingEvents) : undefined
   const kinds = volume.appliedKinds
+  const isFlood = count > FLOOD && isBudgeted(streaming)
   for (let i = 0; i < count; i++) {
     const index = idOfCrossing(ids[i])
     if (kinds && !kinds.has(kindOf(table, index).name)) continue
     const request = requestOf(table, index)
     countReach(table, index, levelBefore(ids[i]), levelAfter(ids[i]))
-    if (request || levelAfter(ids[i]) === IN_SHAPE) listDirty(streaming, index)
+    if (isFlood) push(streaming.refresh.flood, index)
+    else if (request || levelAfter(ids[i]) === IN_SHAPE) listDirty(streaming, index)
     if (events && requests.eids[request]) offerPair(events, volume.eid, requests.eids[request])
   }
 }

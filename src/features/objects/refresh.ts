@@ -72,11 +72,13 @@ export function putOff(
 ): void {
   refresh.backlog.push({ priority, distance: distance + detectors.travel.distance, open })
   refresh.sorted = false
+  refresh.hasRoom = false
 }
 
-/** The arrivals are in the order of the tree, so each slice of them lies in one place. */
-function putOffArrivals(streaming: Streaming): void {
-  const indices = arrivals.ids.slice(0, arrivals.count)
+/** The objects are in the order of the tree, so each slice of them lies in one place. It empties the list. */
+function putOffObjects(streaming: Streaming, objects: IdList): void {
+  const indices = objects.ids.slice(0, objects.count)
+  objects.count = 0
   const rank = createRank()
   for (let first = 0; first < indices.length; first += SLICE) {
     const end = Math.min(first + SLICE, indices.length)
@@ -100,28 +102,36 @@ function updateDirty(streaming: Streaming): void {
     else updateRequest(streaming, index)
   }
   dirty.count = 0
-  if (arrivals.count > MOST_AT_ONCE) putOffArrivals(streaming)
+  if (refresh.flood.count > 0) putOffObjects(streaming, refresh.flood)
+  if (arrivals.count > MOST_AT_ONCE) putOffObjects(streaming, arrivals)
   else for (let i = 0; i < arrivals.count; i++) updateRequest(streaming, arrivals.ids[i] | 0)
 }
 
-function openNearestSlice({ refresh, requests }: Pick<Streaming, 'refresh' | 'requests'>): boolean {
+/** Opens the nearest slice or, in every other turn, one that is out of reach, so that what has left does not wait for all that has come. */
+function openSlice({ refresh }: Pick<Streaming, 'refresh'>, turn: number): boolean {
   const { backlog } = refresh
   if (!refresh.sorted) {
     backlog.sort((a, b) => a.priority - b.priority || b.distance - a.distance)
-    reserveRequests(requests, Math.min(requests.end + backlog.length * SLICE, 2 ** 18))
     refresh.sorted = true
   }
-  const slice = backlog.pop()
+  const takesFurthest = turn % 2 === 1 && backlog[0]?.distance === Infinity
+  const slice = takesFurthest ? backlog.shift() : backlog.pop()
   slice?.open()
   return slice !== undefined
 }
 
 /** Updates all that is dirty, and takes slices of what was put off as far as the time allows. Returns whether any are left. */
 export function updateRequests(streaming: Streaming): boolean {
+  const { requests, refresh } = streaming
+  // Room for the slices is made in the update after the one that found them, which has had enough to do.
+  if (refresh.backlog.length > 0 && !refresh.hasRoom) {
+    reserveRequests(requests, Math.min(requests.end + refresh.backlog.length * SLICE, 2 ** 18))
+    refresh.hasRoom = true
+  }
   for (let slices = 0; ; slices++) {
     updateDirty(streaming)
     if (slices >= LEAST_SLICES && isLate(streaming)) return true
-    const opened = openNearestSlice(streaming)
+    const opened = openSlice(streaming, slices)
     const renewed = streaming.parts.holds?.renewSlice()
     const told = streaming.parts.after?.tellSlice()
     if (!opened && !renewed && !told) return false

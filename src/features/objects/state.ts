@@ -37,11 +37,15 @@ export interface Streaming {
 export interface Refresh {
   /** The objects whose reach has changed since their requests were last updated. */
   readonly dirty: IdList
+  /** The same, where one detector has changed more than an update can look at. They are left to slices. */
+  readonly flood: IdList
   /** The requests without an entity, and so without a flag, that this refresh found out of reach. */
   readonly unreached: IdList
-  /** Slices of a large reach that have yet to be queued, the nearest last if `sorted`. */
+  /** Slices of a large change that have yet to be looked at, the nearest last if `sorted`. */
   readonly backlog: (Rank & { open(): void })[]
   sorted: boolean
+  /** There are rows for the requests that they may make. */
+  hasRoom: boolean
   /** This frame's `treeTrigger` found no refresh to do, so there are no flags to sweep. */
   skipped: boolean
   /** It has yet to look at what is dirty, so more of that needs no other refresh. */
