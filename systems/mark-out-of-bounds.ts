@@ -7,7 +7,7 @@ import type { Detectors } from '../src/features/detectors/state.js'
 import { requestRefresh } from '../src/features/detectors/state.js'
 import { endAbortedLoads } from '../src/features/objects/despawn.js'
 import { streamingFeature } from '../src/features/objects/feature.js'
-import { followFlags, sendOut, sweepFlags } from '../src/features/objects/flags.js'
+import { sendOut, sweepFlags, syncTags } from '../src/features/objects/flags.js'
 import type { Streaming } from '../src/features/objects/state.js'
 
 /** In a refresh: `New` becomes `Old`, and what stayed `Old` is out of bounds. It ends the refresh. */
@@ -26,7 +26,7 @@ function mark(streaming: Streaming): void {
     endRefresh(detectors)
     sendOut(streaming, sweepFlags(entities))
   }
-  if (entities.untagged.count > 0) followFlags(streaming)
+  if (entities.tagsToSync.count > 0) syncTags(streaming)
   if (sweeps) endAbortedLoads(streaming)
 }
 

@@ -11,7 +11,7 @@ import { countPending, countQueued, streamingFeature } from '../src/features/obj
 import { tagUncached } from '../src/features/objects/flags.js'
 import { loadNext } from '../src/features/objects/load.js'
 import { MOST_RERANKS, requeueAll } from '../src/features/objects/ranking.js'
-import { followDetector } from '../src/features/objects/reach.js'
+import { applyDetector } from '../src/features/objects/reach.js'
 import { BLOCKED, countIn, PAUSED, READY } from '../src/features/objects/requests.js'
 import { respawnOutdated, spawnNext } from '../src/features/objects/spawn.js'
 import type { Streaming } from '../src/features/objects/state.js'
@@ -78,6 +78,6 @@ function work(streaming: Streaming): void {
 /** Events do not wait for a refresh, so a listener that has moved since the last one is followed now. */
 function tellListeners(streaming: Streaming, events: Events): void {
   const { changed } = events
-  for (let i = 0; i < changed.length; i++) if (changed[i].volume.changed) followDetector(streaming, changed[i].volume)
+  for (let i = 0; i < changed.length; i++) if (changed[i].volume.changed) applyDetector(streaming, changed[i].volume)
   sendEvents(events)
 }

@@ -7,8 +7,8 @@ import { inRefresh } from '../src/features/detectors/feature.js'
 import { requestRefresh } from '../src/features/detectors/state.js'
 import { findReturning } from '../src/features/objects/cache.js'
 import { streamingFeature } from '../src/features/objects/feature.js'
-import { followFlags, raiseFlags, takeBack } from '../src/features/objects/flags.js'
-import { followDetectors } from '../src/features/objects/reach.js'
+import { raiseFlags, syncTags, takeBack } from '../src/features/objects/flags.js'
+import { applyDetectors } from '../src/features/objects/reach.js'
 import { dropUnreached, updateRequests } from '../src/features/objects/refresh.js'
 import type { Streaming } from '../src/features/objects/state.js'
 
@@ -31,7 +31,7 @@ function runRefresh(streaming: Streaming): void {
   // Taking in a large area may use half of the budget, and goes on in the next update.
   refresh.deadline = deadlineOf(context, 1 / 2)
   refresh.updating = true
-  followDetectors(streaming)
+  applyDetectors(streaming)
   parts.grids?.followDetectors()
   parts.tileMaps?.followDetectors()
   parts.layers?.followSwitches()
@@ -46,12 +46,12 @@ function runRefresh(streaming: Streaming): void {
   streaming.cache.checked = detectors.travel.version
   parts.nodes?.followTree()
   raiseFlags(streaming)
-  followFlags(streaming)
+  syncTags(streaming)
 }
 
 /** Between refreshes, what a detector comes back to leaves the cache at once. */
 function watchCache(streaming: Streaming): void {
   const { ids, count } = findReturning(streaming)
   for (let i = 0; i < count; i++) takeBack(streaming, ids[i] | 0, StreamState.Old)
-  followFlags(streaming)
+  syncTags(streaming)
 }

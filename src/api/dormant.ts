@@ -9,9 +9,9 @@ import { findNearest } from '../features/objects/find.js'
 import { followMover, followMovers, moveWithEntity } from '../features/objects/movers.js'
 import { switchLayer } from '../features/objects/parts/layers.js'
 import { pinning } from '../features/objects/parts/pins.js'
-import { ENDED, FORGOTTEN, isMarked, OWES_DESPAWN, SAVING, SPAWNING } from '../features/objects/requests.js'
+import { DESPAWN_BEGUN, FORGOTTEN, isMarked, OWES_DESPAWN, SAVING, SPAWNING } from '../features/objects/requests.js'
 import { respawn } from '../features/objects/spawn.js'
-import { CELL, describeObject, hasFlag, requestOf } from '../features/objects/table.js'
+import { CELL, describeObject, hasBit, requestOf } from '../features/objects/table.js'
 import { checkPoint, type Point, readSphere } from '../kernels/spatial/box.js'
 import { withRoom } from '../util/arrays.js'
 import { checkLimit, checkNames, checkOptions, refuse, show } from '../util/checks.js'
@@ -73,7 +73,7 @@ export function moveObject(world: World, key: Key, to: Point): boolean {
   const index = indexOfKey(streaming, key)
   const place = [to.x, to.y, to.z ?? object.z]
   if (!place.every(isCoordinate)) refuse('to', place, 'within 1e150 of the origin')
-  if (hasFlag(streaming.table, index, CELL))
+  if (hasBit(streaming.table, index, CELL))
     misuse(`${show(key)} is a grid's cell, which cannot move. Move what it contains`)
   if (object.data !== undefined)
     toJson(`the data of object ${show(key)}, which is saved once it has moved,`, object.data)
@@ -103,7 +103,7 @@ export function setSaved(world: World, key: Key, value: unknown): void {
   const request = requestOf(table, indexOfKey(streaming, key))
   if (!isMarked(requests, request, OWES_DESPAWN) || isMarked(requests, request, SPAWNING | SAVING)) return
   // One that is going must not save over the new value.
-  if (isMarked(requests, request, ENDED) || streaming.context.detach) requests.marks[request] |= FORGOTTEN
+  if (isMarked(requests, request, DESPAWN_BEGUN) || streaming.context.detach) requests.marks[request] |= FORGOTTEN
   else withHooks(streaming.context, () => respawn(streaming, request), undefined)
 }
 

@@ -36,7 +36,7 @@ import type { Streaming } from '../features/objects/state.js'
 import {
   boxOfObject,
   describeObject,
-  hasFlag,
+  hasBit,
   IN_WHOLE,
   isOff,
   kindOf,
@@ -245,9 +245,9 @@ function specialReason(streaming: Streaming, index: number, state: ObjectState, 
       ? `It is spawned and Hidden, since all of ${show(standsFor)}, which it stands for, has spawned.`
       : 'It is spawned and Hidden, since a stand-in shows until all of its region has spawned.'
   if (reached || isOutOfReach(requests, request) || state === 'failed' || state === 'removed') return undefined
-  if (hasFlag(table, index, PINNED)) return `It is pinned, and ${state}.`
-  if (hasFlag(table, index, NEEDED)) return `It is ${state}, and wanted by an object that comes after it or lies in it.`
-  return hasFlag(table, index, IN_WHOLE) ? `It is ${state}, and wanted as part of a whole region.` : undefined
+  if (hasBit(table, index, PINNED)) return `It is pinned, and ${state}.`
+  if (hasBit(table, index, NEEDED)) return `It is ${state}, and wanted by an object that comes after it or lies in it.`
+  return hasBit(table, index, IN_WHOLE) ? `It is ${state}, and wanted as part of a whole region.` : undefined
 }
 
 /** Says in plain data why an object is or is not there. */

@@ -1,5 +1,5 @@
 // An object follows its entity, whether or not its kind says that it moves.
-import { removeEntity } from 'bitecs'
+import { addComponent, createWorld, query, removeEntity } from 'bitecs'
 import * as near from 'nearlands'
 import { createTestWorld } from 'nearlands/testing'
 import { expect, test } from 'vitest'
@@ -50,6 +50,44 @@ test('a lift that only rises stays with its rider, and does not fill the save', 
   expect(listOf(near.queryNear(world, { x: 5, y: 0, z: 1000 }, 1))).toEqual([rex])
 })
 
+test('a move in the frame of removeEntity is kept', async () => {
+  const { world, rex, moveTo } = await createWalk()
+  moveTo(rex, { x: 50, y: 0 })
+  removeEntity(world, rex)
+  expect(near.getObject(world, 'rex').x).toBe(50)
+})
+
+test('an offset that spawn adds does not pile up from visit to visit', async () => {
+  const { world, define, place, Position, goTo, step } = createScene()
+  const spawnedAt = []
+  define('dog', {
+    spawn(eid) {
+      Position.x[eid] += 8
+      spawnedAt.push(Position.x[eid])
+    },
+  })
+  place('dog', { rex: 0 })
+  for (let visit = 0; visit < 3; visit++) {
+    await goTo(0)
+    Position.x[near.entityOf(world, 'rex')] += 1
+    await step()
+    await goTo(1000)
+  }
+  expect(spawnedAt).toEqual([8, 9, 10])
+})
+
+test('a despawn that adds a component inside removeEntity leaves no dead entity in a query', () => {
+  const world = createWorld()
+  const Dead = {}
+  query(world, [Dead])
+  near.attachNearlands(world, { position: { x: [], y: [] } })
+  near.defineKind(world, 'dog', { spawn() {}, despawn: (eid) => addComponent(world, eid, Dead) })
+  near.addObjects(world, [{ key: 'rex', kind: 'dog', x: 0, y: 0 }])
+  near.addDetector(world, { at: { x: 0, y: 0 }, radius: 9 })
+  removeEntity(world, near.entityOf(near.updateNearlands(world), 'rex'))
+  expect(query(world, [Dead])).toHaveLength(0)
+})
+
 test('a write to the bounds of an entity at rest is seen', async () => {
   const { world, rex, step } = await createWalk()
   const far = () => listOf(near.queryNear(world, { x: 50, y: 0 }, 1))
@@ -68,7 +106,7 @@ test.each(['kind', 'landscape'])(
     await settle()
     expect([spawned(), messages()]).toEqual([
       [],
-      [expect.stringMatching(/"house" comes after "land", which is no kind/)],
+      [expect.stringMatching(/"land" stands in an after, but has no definition/)],
     ])
     if (what === 'kind') define('land')
     else near.addLandscape(world, { kind: 'land', heights: sourceOf(() => 0) })

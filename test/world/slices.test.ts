@@ -1,5 +1,5 @@
 // With no time at all, every large job goes by its least slice. So these count work, and never time it.
-import { getAllEntities, query } from 'bitecs'
+import { getAllEntities, query, removeEntity } from 'bitecs'
 import * as near from 'nearlands'
 import { expect, test } from 'vitest'
 import { createScene } from '../support/scene.ts'
@@ -66,13 +66,14 @@ test('a flood of departures follows in slices beside the arrivals, and a return 
   scene.define('rock')
   near.addObjects(world, field(140))
   await scene.settle()
+  for (let i = 0; i < 19_600; i += 980) removeEntity(world, near.entityOf(world, `rock-${i}`))
   near.tuneNearlands(world, { budget: { ms: 0 } })
   await scene.goTo(5000)
   expect(counts()[1]).toBeGreaterThan(0)
   expect(counts()[1]).toBeLessThan(4096)
   await scene.goTo(0)
   await scene.settle()
-  expect([counts(), query(world, [near.OutOfBounds]).length, scene.log.length]).toEqual([[19_600, 0], 0, 19_600])
+  expect([counts(), query(world, [near.OutOfBounds]).length, scene.log.length]).toEqual([[19_600, 0], 0, 19_640])
   await scene.goTo(5000)
   await scene.settle()
   expect([counts(), query(world, [near.OutOfBounds]).length]).toEqual([[19_600, 19_600], 19_600])

@@ -24,7 +24,7 @@ import { codeOf, findKey, hashOfCode, indexKey, reserveKeys } from './keys.js'
 import { checkKindRoom, findKind, type Kinds, kindIndex } from './kinds.js'
 import { placeInTree, recountReach } from './reach.js'
 import type { Streaming } from './state.js'
-import { boxOfObject, fillRow, hasFlag, MOVED, PERSISTENT, RESTORED, setFlag, setValue, takeRow } from './table.js'
+import { boxOfObject, fillRow, hasBit, MOVED, PERSISTENT, RESTORED, setBit, setValue, takeRow } from './table.js'
 
 const box = new Float64Array(6)
 /** From this many on, filling the tree in bulk is the quicker way. */
@@ -94,7 +94,7 @@ export function addBatch(streaming: Streaming, inputs: readonly ObjectInput[]): 
     const { key } = inputs[i]
     if (key === undefined) continue
     const known = streaming.keys.count > 0 ? indexOfKey(streaming, key) : 0
-    if (isRepeated(seen, inputs, i, key) || (known && !hasFlag(table, known, RESTORED)))
+    if (isRepeated(seen, inputs, i, key) || (known && !hasBit(table, known, RESTORED)))
       refuseTakenKey(i, key, 'Give each its own key')
     meetsSave ||= known !== 0
     checkData(table.kinds, inputs[i])
@@ -108,7 +108,7 @@ export function addBatch(streaming: Streaming, inputs: readonly ObjectInput[]): 
 function isInSave(streaming: Streaming, input: ObjectInput): boolean {
   const known = input.key === undefined ? 0 : findKey(streaming.keys, input.key)
   if (!known) return streaming.differences.destroyed.has(input.key as Key)
-  setFlag(streaming.table, known, RESTORED, false)
+  setBit(streaming.table, known, RESTORED, false)
   takeFreshData(streaming, known, input)
   return true
 }
@@ -118,13 +118,13 @@ function enterObject(
   index: number,
   input: ObjectInput,
   kind: number,
-  flags: number,
+  bits: number,
   parent: number,
 ): void {
-  fillRow(streaming.table, index, input, kind, flags, parent)
+  fillRow(streaming.table, index, input, kind, bits, parent)
   if (typeof input.key === 'string') setValue(streaming.table.strings, index, input.key)
   indexKey(streaming.keys, index, input.key)
-  if (flags & (MOVED | PERSISTENT)) streaming.differences.kept.add(index)
+  if (bits & (MOVED | PERSISTENT)) streaming.differences.kept.add(index)
   tellAppeared(streaming, index)
 }
 
@@ -137,10 +137,10 @@ export function tellAppeared({ parts }: Pick<Streaming, 'parts'>, index: number)
 }
 
 /** Adds one checked object. */
-export function placeObject(streaming: Streaming, input: ObjectInput, flags: number, parent: number): number {
+export function placeObject(streaming: Streaming, input: ObjectInput, bits: number, parent: number): number {
   const kind = kindIndex(streaming.table.kinds, input.kind)
   const index = takeRow(streaming.table)
-  enterObject(streaming, index, input, kind, flags, parent)
+  enterObject(streaming, index, input, kind, bits, parent)
   requestRefresh(streaming.detectors, placeInTree(streaming, index))
   return index
 }
@@ -164,11 +164,11 @@ function boxesOf({ up, flat }: Settings, inputs: readonly ObjectInput[]): Float6
 export function placeObjects(
   streaming: Streaming,
   inputs: readonly ObjectInput[],
-  flagsOf: (i: number) => number,
+  bitsOf: (i: number) => number,
 ): void {
   const { table, detectors } = streaming
   const { interest } = detectors
-  if (inputs.length < BULK) for (let i = 0; i < inputs.length; i++) placeObject(streaming, inputs[i], flagsOf(i), 0)
+  if (inputs.length < BULK) for (let i = 0; i < inputs.length; i++) placeObject(streaming, inputs[i], bitsOf(i), 0)
   else {
     const boxes = boxesOf(table.settings, inputs)
     const indices = new Int32Array(inputs.length)
@@ -182,7 +182,7 @@ export function placeObjects(
     // They are filled in the caller's order, in which its objects lie in memory.
     for (let i = 0, kind = 0; i < inputs.length; i++) {
       if (i === 0 || inputs[i].kind !== inputs[i - 1].kind) kind = kindIndex(table.kinds, inputs[i].kind)
-      enterObject(streaming, indices[i], inputs[i], kind, flagsOf(i), 0)
+      enterObject(streaming, indices[i], inputs[i], kind, bitsOf(i), 0)
     }
     for (const index of hasDetectors ? indices.sort() : [])
       recountReach(streaming, index, invalidateAround(interest, boxOfObject(table, index, box), 0), box)

@@ -7,7 +7,7 @@ import { createRank } from '../detectors/rank.js'
 import { dropUnwantedLoads, isFull } from '../loading/loads.js'
 import { rankObject } from './ranking.js'
 import { markDirty } from './reach.js'
-import { CACHED, countIn, ENDING, EVICTED, firstIn, goesBefore, lastIn, moveTo, requestsIn } from './requests.js'
+import { CACHED, countIn, EVICTED, firstIn, goesBefore, lastIn, moveTo, requestsIn, TO_DESPAWN } from './requests.js'
 import type { Streaming } from './state.js'
 import { isOff } from './table.js'
 
@@ -77,7 +77,7 @@ export function evict(streaming: Cache): void {
 
 /** Over `cache.bytes`, sends the next cached object out, once the one before has gone. Returns whether it did. */
 export function evictForRoom({ requests, loads }: Pick<Streaming, 'requests' | 'loads'>): boolean {
-  if (!isFull(loads) || countIn(requests, EVICTED) + countIn(requests, ENDING) > 0) return false
+  if (!isFull(loads) || countIn(requests, EVICTED) + countIn(requests, TO_DESPAWN) > 0) return false
   dropUnwantedLoads(loads, false)
   const request = isFull(loads) ? firstIn(requests, CACHED) : 0
   if (request) moveTo(requests, request, EVICTED)

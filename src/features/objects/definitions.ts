@@ -9,7 +9,7 @@ import { holdingObjects } from './parts/holds.js'
 import { standingIn } from './parts/stand-ins.js'
 import { requeueAll, requeueMissing } from './ranking.js'
 import { markDirty } from './reach.js'
-import { BLOCKED, ENDING, FAILED, moveTo, NO_ROOM, PAUSED, requestsIn, WAITING } from './requests.js'
+import { BLOCKED, FAILED, moveTo, NO_ROOM, PAUSED, requestsIn, TO_DESPAWN, WAITING } from './requests.js'
 import type { Streaming } from './state.js'
 import { kindOf } from './table.js'
 
@@ -33,7 +33,7 @@ function setDefinition(streaming: Streaming, kind: KindRecord, definition: Kind,
   requeueMissing(streaming, kind)
 }
 
-/** Defines a kind, or all that '*' takes. What spawned by a default spawns again; with `restarts`, all of those kinds does. */
+/** Defines a kind, or all that '*' takes. Objects that a default has spawned spawn again; with `restarts`, all do. */
 export function defineByName(streaming: Streaming, record: KindRecord, definition: Kind, restarts: boolean): void {
   const { kinds } = streaming.table
   const taken = record.name === '*' ? kinds.list.filter((kind) => kind !== record && kind.definedBy !== 'name') : []
@@ -58,7 +58,7 @@ export function defineDefault(streaming: Streaming, name: string, definition: Ki
 function restartKinds(streaming: Streaming, kinds: KindRecord[]): void {
   const { requests, table } = streaming
   // Those that are ending may still hold a shared asset of the old hooks'.
-  for (const request of [...listWithEntities(streaming), ...requestsIn(requests, ENDING)])
+  for (const request of [...listWithEntities(streaming), ...requestsIn(requests, TO_DESPAWN)])
     if (kinds.some(({ name }) => name === requests.objects[request]?.kind)) despawn(streaming, request)
   for (const request of requestsIn(requests, FAILED, PAUSED)) {
     if (!kinds.includes(kindOf(table, requests.indices[request]))) continue

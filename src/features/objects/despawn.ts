@@ -1,5 +1,6 @@
 // How an object's time as an entity ends.
 
+import { hasComponent, removeEntity } from 'bitecs'
 import { report, wasReset } from '../../core/context.js'
 import { discard } from '../../core/entities.js'
 import { callHook, whileRemoving } from '../../core/hooks.js'
@@ -10,12 +11,11 @@ import { requestRefresh } from '../detectors/state.js'
 import { leaveLoad } from '../loading/loads.js'
 import { dropBounds } from '../visibility/bounds.js'
 import { dropObject, failRequest, makeDormant, setAside } from './drop.js'
-import { markFlagged } from './flags.js'
-import { stopFollowing } from './movers.js'
-import { spawnsAllAtOnce } from './ranking.js'
+import { setFlagPresent } from './flags.js'
+import { ignoreIfCleared, stopFollowing } from './movers.js'
+import { hasNoBudget } from './ranking.js'
 import {
-  ENDED,
-  ENDING,
+  DESPAWN_BEGUN,
   ENTITY_REMOVED,
   EVICTED,
   FORGOTTEN,
@@ -32,6 +32,7 @@ import {
   requestsIn,
   SAVING,
   SPAWNING,
+  TO_DESPAWN,
 } from './requests.js'
 import { isBudgeted, requestOfEntity, type Streaming } from './state.js'
 import { requestOf } from './table.js'
@@ -48,12 +49,12 @@ const MOST_ENDED = 256
 
 /** Without a budget all of them go in this update, so their order is not worked out. */
 const nextEvicted = (streaming: Streaming): number =>
-  spawnsAllAtOnce(streaming) ? lastIn(streaming.requests, EVICTED) : firstIn(streaming.requests, EVICTED)
+  hasNoBudget(streaming) ? lastIn(streaming.requests, EVICTED) : firstIn(streaming.requests, EVICTED)
 
 /** Ends one entity: first one whose object has gone, and else the first that is evicted. */
 export function despawnNext(streaming: Streaming, mayDespawn: boolean): number {
   const { requests, parts } = streaming
-  let request = lastIn(requests, ENDING) || (mayDespawn ? nextEvicted(streaming) : 0)
+  let request = lastIn(requests, TO_DESPAWN) || (mayDespawn ? nextEvicted(streaming) : 0)
   if (!request) return IDLE
   if (parts.regions) request = parts.regions.innermostOf(request)
   const counts = isMarked(requests, request, OWES_DESPAWN) && requests.eids[request] !== 0
@@ -68,8 +69,8 @@ export function despawnNext(streaming: Streaming, mayDespawn: boolean): number {
  */
 export function despawn(streaming: Streaming, request: number, failure?: { error: unknown }): void {
   const { context, requests } = streaming
-  if (isMarked(requests, request, ENDED | SPAWNING)) return
-  requests.marks[request] |= ENDED
+  if (isMarked(requests, request, DESPAWN_BEGUN | SPAWNING)) return
+  requests.marks[request] |= DESPAWN_BEGUN
   streaming.parts.regions?.close(request)
   runLastHooks(streaming, request)
 
@@ -151,10 +152,9 @@ function forgetEntity(streaming: Streaming, eid: number, request: number): void 
 /** The id is about to be reused, so the hooks cannot wait, not even for one of them that is running. */
 function despawnRemoved(streaming: Streaming, request: number): void {
   const { requests } = streaming
-  const isInHook = isMarked(requests, request, ENDED | SPAWNING)
-  if (!isMarked(requests, request, ENDED)) requests.marks[request] |= ENTITY_REMOVED
-  // The game's own observers may have cleared the position already.
-  streaming.movers.followed[requests.eids[request]] = 0
+  const isInHook = isMarked(requests, request, DESPAWN_BEGUN | SPAWNING)
+  if (!isMarked(requests, request, DESPAWN_BEGUN)) requests.marks[request] |= ENTITY_REMOVED
+  ignoreIfCleared(streaming, requests.eids[request])
   if (isInHook) runLastHooks(streaming, request)
   else despawn(streaming, request)
 }
@@ -163,11 +163,14 @@ function despawnRemoved(streaming: Streaming, request: number): void {
 export function entityGone(streaming: Streaming, eid: number): void {
   const { context, requests, entities } = streaming
   const request = requestOfEntity(entities, eid)
-  markFlagged(entities, eid, 0)
+  setFlagPresent(entities, eid, 0)
   if (!request) return
   const isOver = requests.phases[request] === OVER && !isMarked(requests, request, OWES_DESPAWN)
+  const isGoing = !isOver && hasComponent(context.world, eid, entities.StreamFlag)
   if (!isOver) whileRemoving(context, eid, entities.StreamFlag, despawnRemoved, streaming, request)
   forgetEntity(streaming, eid, request)
+  // bitECS has swept some queries before the hooks ran, and a hook that changed a component may have put the entity back in them.
+  if (isGoing) removeEntity(context.world, eid)
 }
 
 /** As the outermost call ends, no code holds a request that is over. */
@@ -186,7 +189,7 @@ export const listWithEntities = ({ entities }: Pick<Streaming, 'entities'>): num
 
 export function despawnAll(streaming: Streaming): void {
   const { requests, bounds } = streaming
-  const all = [...listWithEntities(streaming), ...requestsIn(requests, ENDING)]
+  const all = [...listWithEntities(streaming), ...requestsIn(requests, TO_DESPAWN)]
   // `resetWorld` has removed every entity, and the ids may be a new game's, so no hook may see them.
   if (wasReset(streaming.context)) {
     bounds.sendLeaves = undefined

@@ -10,8 +10,7 @@ import type { Reach } from './reach.js'
 import { levelOf, markDirty } from './reach.js'
 import {
   createRequest,
-  ENDED,
-  ENDING,
+  DESPAWN_BEGUN,
   FAILED,
   freeRequest,
   hasHadEntity,
@@ -20,9 +19,10 @@ import {
   moveTo,
   OVER,
   type Requests,
+  TO_DESPAWN,
 } from './requests.js'
 import type { Streaming } from './state.js'
-import { CELL, freeRow, hasFlag, isPresent, MOVED, PERSISTENT, REQUEST, requestOf, setInt } from './table.js'
+import { CELL, freeRow, hasBit, isPresent, MOVED, PERSISTENT, REQUEST, requestOf, setInt } from './table.js'
 
 type Dropping = Pick<Streaming, keyof Reach | 'requests' | 'keys' | 'movers' | 'differences' | 'parts'>
 
@@ -31,7 +31,7 @@ function retire(requests: Requests, request: number): void {
   if (!hasHadEntity(requests, request)) freeRequest(requests, request)
   else {
     requests.indices[request] = 0
-    moveTo(requests, request, isMarked(requests, request, ENDED) ? OVER : ENDING)
+    moveTo(requests, request, isMarked(requests, request, DESPAWN_BEGUN) ? OVER : TO_DESPAWN)
   }
 }
 
@@ -43,7 +43,7 @@ export function setAside(streaming: Dropping, request: number, phase: number): n
     moveTo(requests, request, phase)
     return request
   }
-  // Its flag would have told that it has left, and goes with its entity.
+  // The new request has no flag to sweep, so the next refresh must look at it.
   if (levelOf(table, index) === UNREACHED) markDirty(streaming, index)
   const next = createRequest(requests, index)
   setInt(table, index, REQUEST, next)
@@ -70,7 +70,7 @@ function endRequest({ table, requests, movers, parts }: Dropping, index: number)
 }
 
 export function makeDormant(streaming: Dropping, index: number): void {
-  if (hasFlag(streaming.table, index, CELL)) dropObject(streaming, index)
+  if (hasBit(streaming.table, index, CELL)) dropObject(streaming, index)
   else {
     endRequest(streaming, index)
     // A detector may have come back since the last refresh.
@@ -78,7 +78,7 @@ export function makeDormant(streaming: Dropping, index: number): void {
   }
 }
 
-/** Takes an object out of the world. If it has an entity, that is left ENDING. */
+/** Takes an object out of the world. If it has an entity, that is left TO_DESPAWN. */
 export function dropObject(streaming: Dropping, index: number): void {
   const { table, parts } = streaming
   endRequest(streaming, index)
@@ -88,7 +88,7 @@ export function dropObject(streaming: Dropping, index: number): void {
   parts.pins?.noteDropped(index)
   parts.grids?.noteDropped(index)
   removeStill(streaming.detectors.interest, index)
-  if (hasFlag(table, index, MOVED | PERSISTENT)) streaming.differences.kept.delete(index)
+  if (hasBit(table, index, MOVED | PERSISTENT)) streaming.differences.kept.delete(index)
   unindexKey(streaming.keys, index)
   freeRow(table, index)
 }

@@ -7,11 +7,11 @@ import { detecting } from '../detectors/feature.js'
 import { loading } from '../loading/loads.js'
 import { bounding } from '../visibility/bounds.js'
 import { despawnAll, entityGone, finishEndings } from './despawn.js'
-import { markFlagged } from './flags.js'
+import { setFlagPresent } from './flags.js'
 import { createKeys } from './keys.js'
 import { createMovers, followMovers } from './movers.js'
 import { createParts } from './parts/calls.js'
-import { countIn, createRequests, ENDING, EVICTED, TO_LOAD, WAITING } from './requests.js'
+import { countIn, createRequests, EVICTED, TO_DESPAWN, TO_LOAD, WAITING } from './requests.js'
 import { requestOfEntity, type Streaming } from './state.js'
 import { createTable } from './table.js'
 
@@ -49,7 +49,7 @@ export const streamingFeature = defineFeature((context): Streaming => {
       firstWord: 2 ** 28,
       lastWord: -1,
       firstState: StreamState.Old,
-      untagged: new IdList(),
+      tagsToSync: new IdList(),
       uncached: new IdList(),
       tagged: { frame: 0, count: 0 },
       hasSpawned: false,
@@ -62,7 +62,7 @@ export const streamingFeature = defineFeature((context): Streaming => {
   }
   watch(
     flags,
-    (eid) => markFlagged(streaming.entities, eid, 1),
+    (eid) => setFlagPresent(streaming.entities, eid, 1),
     (eid) => entityGone(streaming, eid),
   )
   context.followObjects = () => followMovers(streaming)
@@ -74,8 +74,8 @@ export const streamingFeature = defineFeature((context): Streaming => {
 
 /** The despawns, results and slices that wait for an update. */
 export function countPending({ requests, loads, parts, entities }: Streaming): number {
-  const despawns = countIn(requests, EVICTED) + countIn(requests, ENDING)
-  return despawns + loads.settled.length + entities.untagged.count + (parts.regions?.countUnfinished() ?? 0)
+  const despawns = countIn(requests, EVICTED) + countIn(requests, TO_DESPAWN)
+  return despawns + loads.settled.length + entities.tagsToSync.count + (parts.regions?.countUnfinished() ?? 0)
 }
 
 export function countQueued({ requests }: Streaming): number {

@@ -21,7 +21,7 @@ const STATE_BITS = 3
 const leaving = new IdList()
 
 /** Notes that an entity has a flag (1), or no longer has (0). A new one is in reach until a refresh finds otherwise. */
-export function markFlagged(entities: Entities, eid: number, has: number): void {
+export function setFlagPresent(entities: Entities, eid: number, has: number): void {
   const { state } = entities.StreamFlag
   if (entities.present.length !== state.length) {
     entities.requests = resized(entities.requests, state.length)
@@ -44,7 +44,7 @@ export function takeBack(streaming: Streaming, eid: number, state: number): void
   if (!isOutOfReach(requests, request)) return
   moveTo(requests, request, SPAWNED)
   entities.StreamFlag.state[eid] = state
-  push(entities.untagged, eid)
+  push(entities.tagsToSync, eid)
   parts.regions?.stopClosing(request)
   // It holds again what it held before.
   if (parts.holds) markDirty(streaming, requests.indices[request], true)
@@ -115,11 +115,11 @@ export function sendOut(streaming: Streaming, { ids, count }: IdList): void {
     const index = requests.indices[request]
     const hasSpawned = isMarked(requests, request, OWES_DESPAWN)
     if (!index) {
-      if (hasSpawned || !request) push(entities.untagged, eid)
+      if (hasSpawned || !request) push(entities.tagsToSync, eid)
     } else if (hasSpawned) {
       const isKept = hasCache && !isOff(table, index)
       enterCache(streaming, request, now, isKept ? CACHED : EVICTED)
-      push(isKept ? entities.untagged : entities.uncached, eid)
+      push(isKept ? entities.tagsToSync : entities.uncached, eid)
     } else {
       makeDormant(streaming, index)
       push(streaming.queue.aborted, request)
@@ -130,29 +130,29 @@ export function sendOut(streaming: Streaming, { ids, count }: IdList): void {
 type Tags = Pick<Streaming, 'context' | 'entities'>
 
 /** Makes the tags follow the flags, as far as `budget.tags` allows. Observers of the tag may do anything. */
-export function followFlags({ entities, context }: Tags): void {
-  const { untagged, tagged, StreamFlag } = entities
+export function syncTags({ entities, context }: Tags): void {
+  const { tagsToSync, tagged, StreamFlag } = entities
   if (tagged.frame !== context.frame.number) tagged.count = 0
   tagged.frame = context.frame.number
-  const end = Math.min(untagged.count, Math.max(context.limits.budget.tags - tagged.count, 0))
+  const end = Math.min(tagsToSync.count, Math.max(context.limits.budget.tags - tagged.count, 0))
   for (let i = 0; i < end; i++) {
-    const eid = untagged.ids[i] | 0
+    const eid = tagsToSync.ids[i] | 0
     if (!entities.present[eid]) continue
     if (StreamFlag.state[eid] === StreamState.OutOfBounds) addComponent(context.world, eid, OutOfBounds)
     else removeComponent(context.world, eid, OutOfBounds)
   }
-  if (end < untagged.count) untagged.ids.copyWithin(0, end, untagged.count)
-  untagged.count -= end
+  if (end < tagsToSync.count) tagsToSync.ids.copyWithin(0, end, tagsToSync.count)
+  tagsToSync.count -= end
   tagged.count += end
 }
 
 /** Tags those that were to despawn at once, but for which the budget did not last. */
 export function tagUncached(streaming: Tags): void {
-  const { uncached, untagged, present, StreamFlag } = streaming.entities
+  const { uncached, tagsToSync, present, StreamFlag } = streaming.entities
   for (let i = 0; i < uncached.count; i++) {
     const eid = uncached.ids[i] | 0
-    if (present[eid] && StreamFlag.state[eid] === StreamState.OutOfBounds) push(untagged, eid)
+    if (present[eid] && StreamFlag.state[eid] === StreamState.OutOfBounds) push(tagsToSync, eid)
   }
   uncached.count = 0
-  followFlags(streaming)
+  syncTags(streaming)
 }

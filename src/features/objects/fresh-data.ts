@@ -5,7 +5,7 @@ import type { Key, ObjectInput } from '../../core/objects.js'
 import { markDirty } from './reach.js'
 import { isMarked, OWES_DESPAWN } from './requests.js'
 import type { Streaming } from './state.js'
-import { describeObject, hasFlag, PERSISTENT, requestOf, setValue, valueIn } from './table.js'
+import { describeObject, hasBit, PERSISTENT, requestOf, setValue, valueIn } from './table.js'
 
 /** Data that is no JSON cannot be compared, and was never in a save. */
 function isSameData(a: unknown, b: unknown): boolean {
@@ -18,12 +18,13 @@ function isSameData(a: unknown, b: unknown): boolean {
 
 export function takeFreshData(streaming: Streaming, index: number, input: ObjectInput): void {
   const { table, requests, queue } = streaming
-  if (hasFlag(table, index, PERSISTENT)) return
+  if (hasBit(table, index, PERSISTENT)) return
   const request = requestOf(table, index)
   const isSame = isSameData(valueIn(table.data, index), input.data)
   setValue(table.data, index, input.data)
   setValue(table.layers, index, input.layer)
   const object = requests.objects[request]
+  if (object?.layer !== undefined) Object.assign(object, { layer: input.layer })
   if (object) Object.assign(object, describeObject(table, index))
   if (!isSame && isMarked(requests, request, OWES_DESPAWN)) queue.outdated.push(input.key as Key)
   markDirty(streaming, index)

@@ -25,9 +25,9 @@ import {
   TO_SPAWN,
   WAITING,
 } from './requests.js'
-import { addEntityFor, delayOf, MOST_SET_ASIDE, missingKindOf } from './spawn.js'
+import { addEntityFor, MOST_SET_ASIDE, missingKindOf, waitingPhaseOf } from './spawn.js'
 import type { Streaming } from './state.js'
-import { describeObject, hasFlag, kindOf, NEEDED, requestOf } from './table.js'
+import { describeObject, hasBit, kindOf, NEEDED, requestOf } from './table.js'
 
 /** Deals with the nearest queued object that has a `load`. Returns whether there was one. */
 export function loadNext(streaming: Streaming): boolean {
@@ -55,7 +55,7 @@ function beginLoad(streaming: Streaming, request: number): boolean {
     moveTo(requests, request, TO_SPAWN)
     return false
   }
-  const delay = delayOf(streaming, index)
+  const delay = waitingPhaseOf(streaming, index)
   if (delay || mustLeaveRoom(streaming, request)) {
     moveTo(requests, request, delay || NO_ROOM)
     return false
@@ -114,7 +114,7 @@ function mustLeaveRoom(streaming: Streaming, request: number): boolean {
   const waiting = nearestIn(streaming, WAITING)
   const index = requests.indices[request]
   const bothWeigh = kindOf(table, requests.indices[waiting]).weighs && kindOf(table, index).weighs
-  return bothWeigh && goesBefore(requests, waiting, request) && !hasFlag(table, index, NEEDED)
+  return bothWeigh && goesBefore(requests, waiting, request) && !hasBit(table, index, NEEDED)
 }
 
 const countBlocked = (requests: Requests): number => countIn(requests, BLOCKED) + countIn(requests, NO_ROOM)

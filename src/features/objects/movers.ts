@@ -3,11 +3,12 @@
 import { hasComponent } from 'bitecs'
 import type { SpatialBounds } from '../../../components/spatial-bounds.js'
 import type { Context } from '../../core/context.js'
+import type { StreamObject } from '../../core/objects.js'
 import { isCoordinate } from '../../core/objects.js'
 import type { PositionStore } from '../../core/options.js'
 import { removeStill } from '../../kernels/interest/interest.js'
 import { createMoverGrid, setMember } from '../../kernels/interest/mover-grid.js'
-import { acrossAxis, upAxis } from '../../kernels/spatial/axes.js'
+import { acrossAxis } from '../../kernels/spatial/axes.js'
 import type { Vector } from '../../kernels/spatial/box.js'
 import { copyBox } from '../../kernels/spatial/box.js'
 import { resized, withRoom } from '../../util/arrays.js'
@@ -22,18 +23,19 @@ import {
   boxOfObject,
   CELL,
   floatOf,
-  hasFlag,
+  hasBit,
   IN_WHOLE,
   keyOf,
   kindOf,
   MOVED,
   requestOf,
-  setFlag,
+  setBit,
   setFloat,
 } from './table.js'
 
 const box = new Float64Array(6)
 const position = new Float64Array(3)
+const place = new Float64Array(3)
 
 export const createMovers = ({ settings }: Context): Movers => ({
   followed: new Uint8Array(0),
@@ -41,6 +43,7 @@ export const createMovers = ({ settings }: Context): Movers => ({
   seenY: new Float64Array(0),
   seenZ: new Float64Array(0),
   seenBounds: new Float64Array(0),
+  offsets: new Float64Array(0),
   grid: createMoverGrid(acrossAxis(settings.up)),
 })
 
@@ -51,17 +54,30 @@ function notePosition({ context, movers }: Pick<Streaming, 'context' | 'movers'>
   movers.seenZ[eid] = z ? z[eid] : 0
 }
 
-export function startFollowing(streaming: Streaming, request: number): void {
+/** What `spawn` added to a coordinate. A float32 store's rounding is no offset. */
+const offsetOf = (seen: number, placed: number): number => (seen === Math.fround(placed) ? 0 : seen - placed || 0)
+
+export function startFollowing(streaming: Streaming, request: number, object: StreamObject): void {
   const { movers, requests, table, entities } = streaming
   const eid = requests.eids[request]
-  if (hasFlag(table, requests.indices[request], CELL)) return
+  if (hasBit(table, requests.indices[request], CELL)) return
   if (eid >= movers.followed.length) {
     const { length } = entities.present
     movers.followed = resized(movers.followed, length)
     for (const name of ['seenX', 'seenY', 'seenZ', 'seenBounds'] as const) movers[name] = resized(movers[name], length)
+    movers.offsets = resized(movers.offsets, length * 3)
   }
   movers.followed[eid] = 1
   notePosition(streaming, eid)
+  movers.offsets[eid * 3] = offsetOf(movers.seenX[eid], object.x)
+  movers.offsets[eid * 3 + 1] = offsetOf(movers.seenY[eid], object.y)
+  movers.offsets[eid * 3 + 2] = table.settings.flat ? 0 : offsetOf(movers.seenZ[eid], object.z)
+}
+
+/** For an entity that is being removed. An observer of the game's may have cleared its position, which is no move. */
+export function ignoreIfCleared({ context, movers }: Pick<Streaming, 'context' | 'movers'>, eid: number): void {
+  readPosition(context, eid, position)
+  if (position[0] === 0 && position[1] === 0 && position[2] === 0) movers.followed[eid] = 0
 }
 
 /** Gives the detectors the box by which they reach a spawned object from now on. */
@@ -93,20 +109,21 @@ function relocate(streaming: Streaming, index: number, to: Float64Array): void {
     object.z = to[2]
   }
   parts.after?.noteMoved(index)
-  if (hasFlag(table, index, MOVED) || keyOf(table, index) === undefined) return
-  setFlag(table, index, MOVED, true)
+  if (hasBit(table, index, MOVED) || keyOf(table, index) === undefined) return
+  setBit(table, index, MOVED, true)
   streaming.differences.kept.add(index)
-  parts.regions?.release(index)
-  parts.standIns?.noteReleased(index)
+  parts.regions?.takeOut(index)
+  parts.standIns?.noteTakenOut(index)
   setHeld(streaming, index, IN_WHOLE, false)
 }
 
-/** An object's box, stretched up or down as far as its entity has gone. */
+/** An object's box, stretched as far as its entity is from its place. */
 function stretchedBoxOf(table: Table, index: number, to: Float64Array): Float64Array {
-  const up = upAxis(table.settings.up)
-  const rise = to[up] - floatOf(table, index, up)
   boxOfObject(table, index, box)
-  box[rise > 0 ? up + 3 : up] += rise
+  for (let axis = 0; axis < 3; axis++) {
+    const away = to[axis] - floatOf(table, index, axis)
+    box[away > 0 ? axis + 3 : axis] += away
+  }
   return box
 }
 
@@ -129,10 +146,12 @@ function followEntity(streaming: Streaming, eid: number): void {
   }
   if (context.settings.flat) position[2] = floatOf(table, index, 2)
   // What is only set on the ground, or bobs, has not left its place, and must not fill the save.
-  if (movedOnGround || requests.kinds[request]?.moves || hasFlag(table, index, MOVED)) {
-    relocate(streaming, index, position)
-    placeMover(streaming, request, boxOfObject(table, index, box))
-  } else placeMover(streaming, request, stretchedBoxOf(table, index, position))
+  if (movedOnGround || requests.kinds[request]?.moves || hasBit(table, index, MOVED)) {
+    // The next `spawn` adds its offset again.
+    for (let axis = 0; axis < 3; axis++) place[axis] = position[axis] - movers.offsets[eid * 3 + axis]
+    relocate(streaming, index, place)
+  }
+  placeMover(streaming, request, stretchedBoxOf(table, index, position))
 }
 
 /** Moves one request's object to where its entity is. */
@@ -224,5 +243,6 @@ export function moveWithEntity(streaming: Streaming, index: number, to: Float64A
   store.y[eid] = to[1]
   if (store.z) store.z[eid] = to[2]
   if (movers.followed[eid]) notePosition(streaming, eid)
+  movers.offsets.fill(0, eid * 3, eid * 3 + 3)
   if (inSet(bounds.members, eid)) placeBounds(bounds, eid, readPosition(context, eid, position))
 }

@@ -18,7 +18,7 @@ import {
   TO_SPAWN,
 } from './requests.js'
 import type { Streaming } from './state.js'
-import { boxOfObject, hasFlag, kindOf, PINNED } from './table.js'
+import { boxOfObject, hasBit, kindOf, PINNED } from './table.js'
 
 type Ranking = Pick<Streaming, 'context' | 'table' | 'requests' | 'detectors' | 'queue' | 'parts'>
 
@@ -31,7 +31,7 @@ const rank = createRank()
 export function rankObject({ table, detectors, parts }: Ranking, index: number, out: Rank): number {
   const level = rankBox(detectors, kindOf(table, index).name, boxOfObject(table, index, box), out)
   parts.holds?.raiseRank(index, out)
-  if (parts.pins && hasFlag(table, index, PINNED)) {
+  if (parts.pins && hasBit(table, index, PINNED)) {
     out.priority = Number.MAX_VALUE
     out.distance = 0
   }
@@ -47,7 +47,7 @@ export function rankRequest(streaming: Ranking, request: number): void {
 }
 
 /** Without a budget, all that needs no load spawns in the update that finds it, so its order is not worked out. */
-export function spawnsAllAtOnce({ context, parts }: Ranking): boolean {
+export function hasNoBudget({ context, parts }: Ranking): boolean {
   const { spawns, ms } = context.limits.budget
   return spawns === Infinity && ms === Infinity && !parts.holds
 }

@@ -10,12 +10,13 @@ import { withRoom } from '../../util/arrays.js'
 import { IdList, push } from '../../util/id-list.js'
 import { offerPair, sendingEvents } from '../detectors/events.js'
 import { requestRefresh, takesKind, type Volume } from '../detectors/state.js'
+import { FAILED, REMOVED } from './requests.js'
 import type { Streaming } from './state.js'
 import { isBudgeted } from './state.js'
 import {
   boxOfObject,
   DIRTY,
-  hasFlag,
+  hasBit,
   IN_MARGINS,
   IN_SHAPES,
   IN_WHOLE,
@@ -25,7 +26,7 @@ import {
   NEEDED,
   PINNED,
   requestOf,
-  setFlag,
+  setBit,
   setInt,
   type Table,
 } from './table.js'
@@ -47,12 +48,12 @@ function detectedLevelOf(table: Table, index: number): number {
 /** IN_SHAPE wants an object, IN_MARGIN keeps it as it is, and UNREACHED lets it go. */
 export function levelOf(table: Table, index: number): number {
   if (isOff(table, index)) return UNREACHED
-  return hasFlag(table, index, PINNED | NEEDED | IN_WHOLE) ? IN_SHAPE : detectedLevelOf(table, index)
+  return hasBit(table, index, PINNED | NEEDED | IN_WHOLE) ? IN_SHAPE : detectedLevelOf(table, index)
 }
 
 function listDirty({ table, refresh }: Reach, index: number): void {
-  if (hasFlag(table, index, DIRTY)) return
-  setFlag(table, index, DIRTY, true)
+  if (hasBit(table, index, DIRTY)) return
+  setBit(table, index, DIRTY, true)
   push(refresh.dirty, index)
 }
 
@@ -64,8 +65,8 @@ export function markDirty(streaming: Reach, index: number, urgent = false): void
 
 /** Keeps an object in reach for a reason other than a detector, PINNED, NEEDED or IN_WHOLE, or ends that. */
 export function setHeld(streaming: Reach, index: number, reason: number, held: boolean): void {
-  if (hasFlag(streaming.table, index, reason) === held) return
-  setFlag(streaming.table, index, reason, held)
+  if (hasBit(streaming.table, index, reason) === held) return
+  setBit(streaming.table, index, reason, held)
   markDirty(streaming, index, held || reason !== NEEDED)
 }
 
@@ -115,14 +116,16 @@ function applyShape(streaming: Streaming, volume: Volume, shape: Shape): void {
     if (kinds && !kinds.has(kindOf(table, index).name)) continue
     const request = requestOf(table, index)
     countReach(table, index, levelBefore(ids[i]), levelAfter(ids[i]))
-    if (isFlood) push(streaming.refresh.flood, index)
+    // These two are reset by having left, which a slice might not see if the detector is back by then.
+    const mustSeeIt = requests.phases[request] === FAILED || requests.phases[request] === REMOVED
+    if (isFlood && !mustSeeIt) push(streaming.refresh.flood, index)
     else if (request || levelAfter(ids[i]) === IN_SHAPE) listDirty(streaming, index)
     if (events && requests.eids[request]) offerPair(events, volume.eid, requests.eids[request])
   }
 }
 
 /** Brings the counts up to date with one detector. It runs no code of the game's. */
-export function followDetector(streaming: Streaming, volume: Volume): void {
+export function applyDetector(streaming: Streaming, volume: Volume): void {
   if (volume.retuned) applyShape(streaming, volume, NO_SHAPE)
   volume.retuned = false
   volume.appliedKinds = volume.kinds
@@ -154,10 +157,10 @@ function recountMovers(streaming: Streaming): void {
 }
 
 /** Brings the counts up to date with each detector that has changed or gone, and with the objects that move. */
-export function followDetectors(streaming: Streaming): void {
+export function applyDetectors(streaming: Streaming): void {
   const { areas } = streaming.detectors.interest
   for (let volume = takeChanged(areas); volume; volume = takeChanged(areas)) {
-    followDetector(streaming, volume)
+    applyDetector(streaming, volume)
     for (let axis = 0; axis < 3; axis++) volume.refreshedAt[axis] = volume.shape[axis]
   }
   if (streaming.movers.grid.members.count > 0) recountMovers(streaming)

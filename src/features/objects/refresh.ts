@@ -6,7 +6,7 @@ import { IN_SHAPE, UNREACHED } from '../../kernels/interest/shape.js'
 import { IdList, push } from '../../util/id-list.js'
 import { createRank, type Rank } from '../detectors/rank.js'
 import { dropObject, makeDormant } from './drop.js'
-import { leaveUnranked, queueFor, rankObject, rankRequest, rerank, spawnsAllAtOnce } from './ranking.js'
+import { hasNoBudget, leaveUnranked, queueFor, rankObject, rankRequest, rerank } from './ranking.js'
 import { levelOf } from './reach.js'
 import {
   createRequest,
@@ -21,7 +21,7 @@ import {
   TO_SPAWN,
 } from './requests.js'
 import { isBudgeted, type Streaming } from './state.js'
-import { CELL, DIRTY, hasFlag, isOff, kindOf, REQUEST, requestOf, setFlag, setInt } from './table.js'
+import { CELL, DIRTY, hasBit, isOff, kindOf, REQUEST, requestOf, setBit, setInt } from './table.js'
 
 /** With a limit in time, more arrivals than this are queued over several updates, nearest first. */
 export const MOST_AT_ONCE = 4096
@@ -38,7 +38,7 @@ function queueObject(streaming: Streaming, index: number): void {
   const request = createRequest(requests, index)
   const phase = queueFor(kindOf(table, index))
   setInt(table, index, REQUEST, request)
-  if (phase === TO_SPAWN && spawnsAllAtOnce(streaming)) leaveUnranked(requests, request)
+  if (phase === TO_SPAWN && hasNoBudget(streaming)) leaveUnranked(requests, request)
   else rankRequest(streaming, request)
   joinQueue(requests, request, phase)
 }
@@ -51,7 +51,7 @@ export function updateRequest(streaming: Streaming, index: number): void {
   const eid = requests.eids[request]
   if (!request) {
     if (level === IN_SHAPE) queueObject(streaming, index)
-    else if (hasFlag(table, index, CELL)) dropObject(streaming, index)
+    else if (hasBit(table, index, CELL)) dropObject(streaming, index)
   } else if (isOutOfReach(requests, request)) {
     // The margin keeps what is there, but brings nothing back.
     entities.reached[eid] = +(level === IN_SHAPE)
@@ -96,8 +96,8 @@ function updateDirty(streaming: Streaming): void {
   arrivals.count = 0
   for (let i = 0; i < dirty.count; i++) {
     const index = dirty.ids[i] | 0
-    if (!hasFlag(table, index, DIRTY)) continue
-    setFlag(table, index, DIRTY, false)
+    if (!hasBit(table, index, DIRTY)) continue
+    setBit(table, index, DIRTY, false)
     if (sliced && !requestOf(table, index)) push(arrivals, index)
     else updateRequest(streaming, index)
   }

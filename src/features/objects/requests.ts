@@ -15,7 +15,7 @@ export const BLOCKED = 1
 export const TO_SPAWN = 2
 /** Queued, and waits for room under `cache.bytes`. */
 export const NO_ROOM = 3
-/** In reach, but kept from spawning while a region closes. */
+/** Kept from spawning for now: a region around it is closing, its layer is off, or it was despawned while in reach. */
 export const PAUSED = 4
 /** In reach, and waits for what lies under it. */
 export const WAITING = 5
@@ -31,8 +31,9 @@ export const CACHED = 11
 /** Out of the cache, and waits for the despawn budget. */
 export const EVICTED = 12
 // From here on, it has no object.
-/** Waits for its hooks and its release to run. */
-export const ENDING = 13
+/** Its object has gone, and its despawn has yet to begin. */
+export const TO_DESPAWN = 13
+/** Despawned. Its row is freed as the outermost call ends. */
 export const OVER = 14
 
 // A request's marks.
@@ -45,7 +46,7 @@ export const SAVING = 8
 /** Removed or destroyed: nothing is saved for it. */
 export const FORGOTTEN = 16
 /** Its despawn has begun. */
-export const ENDED = 32
+export const DESPAWN_BEGUN = 32
 
 /** A binary heap that is put in order only when someone asks for its first, so that a flood of arrivals costs no sort. */
 export interface Queue {
@@ -113,7 +114,7 @@ export const isMarked = ({ marks }: Requests, request: number, mark: number): bo
 
 export const hasHadEntity = ({ phases }: Requests, request: number): boolean => phases[request] >= LOADING
 
-/** Whether it is still spawned, though it has left reach. */
+/** Whether it is cached or evicted: still spawned, though it left reach and has not been taken back. */
 export const isOutOfReach = ({ phases }: Requests, request: number): boolean =>
   phases[request] === CACHED || phases[request] === EVICTED
 

@@ -13,13 +13,13 @@ import { addToSet, inSet, removeFromSet } from '../../util/id-set.js'
 import { AS_OBJECT, placeBounds, readPosition, STILL, startBounds } from '../visibility/bounds.js'
 import { COUNTED, despawn, IDLE, runSave, WORKED } from './despawn.js'
 import { failRequest } from './drop.js'
-import { markFlagged } from './flags.js'
+import { setFlagPresent } from './flags.js'
 import { findKey } from './keys.js'
 import type { KindRecord } from './kinds.js'
 import { followMover, noteBounds, startFollowing } from './movers.js'
-import { nearerOf, spawnsAllAtOnce } from './ranking.js'
+import { hasNoBudget, nearerOf } from './ranking.js'
 import {
-  ENDED,
+  DESPAWN_BEGUN,
   FORGOTTEN,
   isIntact,
   isMarked,
@@ -35,14 +35,14 @@ import {
   WAITING,
 } from './requests.js'
 import type { Streaming } from './state.js'
-import { CELL, describeObject, extentOf, hasFlag, isOff, kindOf, requestOf } from './table.js'
+import { CELL, describeObject, extentOf, hasBit, isOff, kindOf, requestOf } from './table.js'
 
 /** Setting an object aside is too small a step to count as one, but too many of them must not overrun the budget. */
 export const MOST_SET_ASIDE = 64
 const vector = new Float64Array(3)
 
 /** PAUSED or WAITING for an object that may not load or spawn yet, and else 0. */
-export function delayOf({ table, parts }: Pick<Streaming, 'table' | 'parts'>, index: number): number {
+export function waitingPhaseOf({ table, parts }: Pick<Streaming, 'table' | 'parts'>, index: number): number {
   if (isOff(table, index) || parts.regions?.isPaused(index)) return PAUSED
   return parts.after?.mustWait(index) ? WAITING : 0
 }
@@ -53,7 +53,7 @@ export function missingKindOf({ parts }: Pick<Streaming, 'parts'>, kind: KindRec
 }
 
 function nextToSpawn(streaming: Streaming): number {
-  const unranked = spawnsAllAtOnce(streaming) ? lastIn(streaming.requests, TO_SPAWN) : 0
+  const unranked = hasNoBudget(streaming) ? lastIn(streaming.requests, TO_SPAWN) : 0
   return unranked || nearerOf(streaming, nearerOf(streaming, 0, READY), TO_SPAWN)
 }
 
@@ -66,7 +66,7 @@ export function spawnNext(streaming: Streaming): number {
     const index = requests.indices[request]
     const record = kindOf(table, index)
     const loaded = requests.phases[request] === READY
-    const delay = delayOf(streaming, index)
+    const delay = waitingPhaseOf(streaming, index)
     const missing = missingKindOf(streaming, record)
     if (delay) {
       if (loaded) despawn(streaming, request)
@@ -89,10 +89,9 @@ function failUndefined(streaming: Streaming, request: number, record: KindRecord
   const reported = record.missing
   const object = describeObject(streaming.table, streaming.requests.indices[request])
   const name = show(record.name)
-  const problem =
-    object.kind === record.name
-      ? `kind ${name} has no definition. Call defineKind for it, or for '*'`
-      : `kind ${show(object.kind)} comes after ${name}, which is no kind and no landscape. Correct the name, or add that first`
+  const problem = record.isGround
+    ? `kind ${name} stands in an after, but has no definition and is no landscape. Correct the name, or add that kind`
+    : `kind ${name} has no definition. Call defineKind for it, or for '*'`
   record.missing ??= new NearlandsError('misuse', problem)
   failRequest(streaming, request, record.missing)
   if (!reported) report(streaming.context, record.missing, object)
@@ -111,7 +110,7 @@ export function addEntityFor(streaming: Streaming, request: number, object: Stre
   StreamFlag.state[eid] = entities.firstState
   StreamFlag.weight[eid] = 0
   addToSet(entities.members, eid)
-  markFlagged(entities, eid, 1)
+  setFlagPresent(entities, eid, 1)
   entities.requests[eid] = request
   streaming.parts.regions?.join(request)
   addComponent(context.world, eid, StreamFlag)
@@ -162,7 +161,7 @@ function giveBounds({ bounds, context, table, requests }: Streaming, request: nu
   const stays = vector[0] === object.x && vector[1] === object.y && vector[2] === object.z
   addToSet(bounds.members, eid)
   startBounds(bounds, eid)
-  placeBounds(bounds, eid, vector, stays && !moves && !hasFlag(table, index, CELL) ? AS_OBJECT : STILL)
+  placeBounds(bounds, eid, vector, stays && !moves && !hasBit(table, index, CELL) ? AS_OBJECT : STILL)
   if (requests.eids[request]) addComponent(context.world, eid, SpatialBounds)
   else removeFromSet(bounds.members, eid)
 }
@@ -178,11 +177,11 @@ function buildEntity(streaming: Streaming, request: number, object: StreamObject
   givePosition(context, eid, object)
   if (!isIntact(requests, request)) return
   // Where the hook puts it counts as a move only for a kind that says that it moves.
-  if (moves) startFollowing(streaming, request)
+  if (moves) startFollowing(streaming, request, object)
   runSpawnHook(streaming, request, object)
   if (!isIntact(requests, request)) return
   if (moves) followMover(streaming, request)
-  else if (moves === undefined) startFollowing(streaming, request)
+  else if (moves === undefined) startFollowing(streaming, request, object)
   parts.regions?.open(request)
   if (!isIntact(requests, request)) return
   parts.holds?.noteSpawned(request)
@@ -214,7 +213,7 @@ function spawn(streaming: Streaming, request: number): number {
 /** Spawns an object again at once, without saving it, and with the asset that it has. Over missing ground it waits. */
 export function respawn(streaming: Streaming, old: number): void {
   const { table, requests } = streaming
-  if (isMarked(requests, old, ENDED)) return
+  if (isMarked(requests, old, DESPAWN_BEGUN)) return
   const index = requests.indices[old]
   const load = requests.loads[old]
   requests.marks[old] |= FORGOTTEN
@@ -222,7 +221,7 @@ export function respawn(streaming: Streaming, old: number): void {
   streaming.queue.mayResume = true
   const request = requestOf(table, index)
   if (!request || requests.phases[request] !== PAUSED) return
-  const delay = delayOf(streaming, index)
+  const delay = waitingPhaseOf(streaming, index)
   if (delay) {
     moveTo(requests, request, delay)
     return

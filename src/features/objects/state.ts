@@ -48,7 +48,7 @@ export interface Refresh {
   hasRoom: boolean
   /** This frame's `treeTrigger` found no refresh to do, so there are no flags to sweep. */
   skipped: boolean
-  /** It has yet to look at what is dirty, so more of that needs no other refresh. */
+  /** True while `treeTrigger` works through what is dirty, so that `markDirty` need not ask for another refresh. */
   updating: boolean
   /** The real time at which it begins to put work off. */
   deadline: number
@@ -71,7 +71,7 @@ export interface Entities {
   /** The flag that a new entity gets: `Old`, or `New` between `treeTrigger` and `markOutOfBounds`. */
   firstState: number
   /** Those whose `OutOfBounds` tag has yet to follow their flag. */
-  readonly untagged: IdList
+  readonly tagsToSync: IdList
   /** Those that no cache keeps. They get the tag only if they outlast `spawnDespawn`. */
   readonly uncached: IdList
   /** What one frame has used of `budget.tags`. */
@@ -88,6 +88,8 @@ export interface Movers {
   seenZ: Float64Array
   /** By entity: a checksum of its `SpatialBounds`. */
   seenBounds: Float64Array
+  /** By entity, three numbers: how far `spawn` put it from its object's place. */
+  offsets: Float64Array
   /** By request: the boxes of the objects that have moved since they spawned. */
   readonly grid: MoverGrid
 }

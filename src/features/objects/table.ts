@@ -11,7 +11,7 @@ import type { KindRecord, Kinds } from './kinds.js'
 const SIZE = 3
 export const CODE = 4
 // Its six integers.
-const FLAGS = 10
+const BITS = 10
 /** 0 while dormant. */
 export const REQUEST = 11
 /** The id of the region that it lies in, or 0. */
@@ -110,12 +110,11 @@ export function setValue<Value>(column: Column<Value>, index: number, value: Val
   column[index >> PAGE_BITS][rowOf(index)] = value
 }
 
-export const hasFlag = (table: Table, index: number, flags: number): boolean =>
-  (intOf(table, index, FLAGS) & flags) !== 0
+export const hasBit = (table: Table, index: number, bits: number): boolean => (intOf(table, index, BITS) & bits) !== 0
 
-export function setFlag(table: Table, index: number, flag: number, on: boolean): void {
-  const flags = intOf(table, index, FLAGS)
-  setInt(table, index, FLAGS, on ? flags | flag : flags & ~flag)
+export function setBit(table: Table, index: number, bit: number, on: boolean): void {
+  const bits = intOf(table, index, BITS)
+  setInt(table, index, BITS, on ? bits | bit : bits & ~bit)
 }
 
 export const requestOf = (table: Table, index: number): number => (index ? intOf(table, index, REQUEST) : 0)
@@ -150,7 +149,7 @@ export function fillRow(
   index: number,
   input: ObjectInput,
   kind: number,
-  flags: number,
+  bits: number,
   parent: number,
 ): void {
   const page = index >> PAGE_BITS
@@ -167,20 +166,20 @@ export function fillRow(
     table.sizes[page][rowOf(index) * 2 + 1] = size[2] ?? 0
   }
   table.kindIndices[page][rowOf(index)] = kind
-  setInt(table, index, FLAGS, flags | (typeof size === 'number' ? 0 : size.length))
+  setInt(table, index, BITS, bits | (typeof size === 'number' ? 0 : size.length))
   setInt(table, index, PARENT, parent)
   if (input.data !== undefined) setValue(table.data, index, input.data)
   if (input.layer !== undefined) setValue(table.layers, index, input.layer)
   if (input.standsFor !== undefined) table.standsFor.set(index, input.standsFor)
 }
 
-/** A free row is out of reach and has no flag, so a stale index of it asks for nothing. */
+/** A free row is out of reach and has no bit set, so a stale index of it asks for nothing. */
 export function freeRow(table: Table, index: number): void {
   setValue(table.strings, index, undefined)
   setValue(table.data, index, undefined)
   setValue(table.layers, index, undefined)
   if (table.standsFor.size > 0) table.standsFor.delete(index)
-  for (let field = FLAGS; field <= IN_MARGINS; field++) setInt(table, index, field, 0)
+  for (let field = BITS; field <= IN_MARGINS; field++) setInt(table, index, field, 0)
   setInt(table, index, NEXT, table.free)
   table.free = index
   table.count--
@@ -190,7 +189,7 @@ export function keyOf(table: Table, index: number): Key | undefined {
   const code = floatOf(table, index, CODE)
   if (Number.isInteger(code)) return code
   // Most cells of a large grid are never looked at, so they get their key and their data only now.
-  if (hasFlag(table, index, CELL) && valueIn(table.strings, index) === undefined) {
+  if (hasBit(table, index, CELL) && valueIn(table.strings, index) === undefined) {
     const [key, data] = kindOf(table, index).describeCell?.(index) ?? []
     setValue(table.strings, index, key as string)
     setValue(table.data, index, data)
@@ -199,7 +198,7 @@ export function keyOf(table: Table, index: number): Key | undefined {
 }
 
 function givenSizeOf(table: Table, index: number): Size {
-  const form = intOf(table, index, FLAGS) & SIZE_FORM
+  const form = intOf(table, index, BITS) & SIZE_FORM
   const first = floatOf(table, index, SIZE)
   if (form === 0) return first
   const rest = table.sizes[index >> PAGE_BITS]
@@ -218,7 +217,7 @@ export function describeObject(table: Table, index: number): StreamObject {
     z: floats[at + 2],
     size: givenSizeOf(table, index),
     data: valueIn(table.data, index),
-    persistent: hasFlag(table, index, PERSISTENT),
+    persistent: hasBit(table, index, PERSISTENT),
   }
   const layer = valueIn(table.layers, index)
   if (layer !== undefined) Object.assign(object, { layer })
@@ -229,13 +228,13 @@ export function describeObject(table: Table, index: number): StreamObject {
 
 /** Writes an object's extent along x, y and z. */
 export function extentOf(table: Table, index: number, out: Float64Array): Float64Array {
-  const flags = intOf(table, index, FLAGS)
+  const bits = intOf(table, index, BITS)
   out[0] = out[1] = out[2] = floatOf(table, index, SIZE)
-  if (flags & SIZE_FORM) {
+  if (bits & SIZE_FORM) {
     const rest = table.sizes[index >> PAGE_BITS]
-    const second = (flags & SIZE_FORM) === 2 ? acrossAxis(table.settings.up) : 1
+    const second = (bits & SIZE_FORM) === 2 ? acrossAxis(table.settings.up) : 1
     out[second] = rest[rowOf(index) * 2]
-    out[3 - second] = flags & CELL ? UNBOUNDED : rest[rowOf(index) * 2 + 1]
+    out[3 - second] = bits & CELL ? UNBOUNDED : rest[rowOf(index) * 2 + 1]
   }
   return out
 }

@@ -23,7 +23,7 @@ import { followMover } from '../objects/movers.js'
 import { switching, switchLayer } from '../objects/parts/layers.js'
 import { useStandIns } from '../objects/parts/stand-ins.js'
 import type { Streaming } from '../objects/state.js'
-import { describeObject, hasFlag, MOVED, PERSISTENT, RESTORED } from '../objects/table.js'
+import { describeObject, hasBit, MOVED, PERSISTENT, RESTORED } from '../objects/table.js'
 import { readParts } from './read-parts.js'
 
 /** What the player changed, as plain JSON. Keys lie in arrays, so that 7 and '7' differ and `__proto__` is ordinary. */
@@ -154,13 +154,13 @@ export function restoreSnapshot(streaming: Streaming, save: unknown): void {
   // What has moved takes its data and its layer from the map, if the game has added that already.
   for (const object of lists.objects) {
     const index = object.persistent ? 0 : indexOfKey(streaming, object.key as Key)
-    if (!index || hasFlag(table, index, RESTORED)) continue
+    if (!index || hasBit(table, index, RESTORED)) continue
     const { data, layer } = describeObject(table, index)
     Object.assign(object, { data, layer })
   }
   const clear = (key: Key): boolean => {
     const index = indexOfKey(streaming, key)
-    const addedByGame = index !== 0 && !hasFlag(table, index, RESTORED)
+    const addedByGame = index !== 0 && !hasBit(table, index, RESTORED)
     if (index) expel(streaming, index)
     return addedByGame
   }

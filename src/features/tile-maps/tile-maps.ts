@@ -14,7 +14,7 @@ import { createCellHolds } from '../detectors/cell-holds.js'
 import { addBatch } from '../objects/add.js'
 import { indexOfKey } from '../objects/drop.js'
 import { streamingFeature } from '../objects/feature.js'
-import { hasFlag, MOVED, RESTORED, setFlag } from '../objects/table.js'
+import { hasBit, MOVED, RESTORED, setBit } from '../objects/table.js'
 import { takeBlockers } from './blockers.js'
 import { takeTiles, writeTiles } from './changes.js'
 import { defineMapKinds } from './default-kinds.js'
@@ -38,7 +38,7 @@ function removeMap({ list, byEntity }: TileMaps, live: LiveMap): void {
   for (const key of live.keys) {
     const index = indexOfKey(streaming, key)
     // One that has moved is in the save, and stays as if from there.
-    if (index && hasFlag(streaming.table, index, MOVED)) setFlag(streaming.table, index, RESTORED, true)
+    if (index && hasBit(streaming.table, index, MOVED)) setBit(streaming.table, index, RESTORED, true)
     else dropKeys(streaming, [key])
   }
   list.splice(list.indexOf(live), 1)

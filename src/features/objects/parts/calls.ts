@@ -22,7 +22,7 @@ interface RegionCalls {
   innermostOf(request: number): number
   stopClosing(request: number): void
   /** Takes an object that has moved out of its region for good. */
-  release(index: number): void
+  takeOut(index: number): void
   noteDropped(index: number): void
   /** Adds or drops one slice of some region's contents. Returns whether there was one. */
   advance(): boolean
@@ -36,7 +36,7 @@ interface StandInCalls {
   noteRegion(region: Region): void
   noteSpawned(request: number): void
   noteDespawned(request: number): void
-  noteReleased(index: number): void
+  noteTakenOut(index: number): void
   noteLayers(): void
   swap(): void
 }

@@ -30,7 +30,7 @@ import { kindIndex } from '../kinds.js'
 import { clearReach, countReach, markDirty } from '../reach.js'
 import { putOff, SLICE } from '../refresh.js'
 import { isBudgeted, type Streaming } from '../state.js'
-import { CELL, fillRow, floatOf, hasFlag, IN_SHAPES, intOf, keyOf, takeRow } from '../table.js'
+import { CELL, fillRow, floatOf, hasBit, IN_SHAPES, intOf, keyOf, takeRow } from '../table.js'
 
 /** The `data` of a grid's cell. Columns run along x, and rows along the other ground axis. */
 export interface GridCell {
@@ -55,7 +55,7 @@ const keyOfCell = ({ kind }: Grid, column: number, row: number): string => `${ki
 /** A cell's object; 0 if it has none; -1 if it was destroyed, or an ordinary object has its key and so stands in for it. */
 function indexOfCell({ streaming }: Grid, key: string): number {
   const index = findKey(streaming.keys, key)
-  if (index) return hasFlag(streaming.table, index, CELL) ? index : -1
+  if (index) return hasBit(streaming.table, index, CELL) ? index : -1
   return streaming.differences.destroyed.has(key) ? -1 : 0
 }
 
@@ -160,7 +160,7 @@ export const gridding = /* @__PURE__ */ defineFeature((context): Grid[] => {
       }
     },
     noteDropped(index) {
-      if (!hasFlag(table, index, CELL) || intOf(table, index, IN_SHAPES) > 0) lookAgain(keyOf(table, index))
+      if (!hasBit(table, index, CELL) || intOf(table, index, IN_SHAPES) > 0) lookAgain(keyOf(table, index))
     },
     noteFreed: lookAgain,
   }

@@ -8,7 +8,7 @@ import type { Rank } from '../../detectors/rank.js'
 import { levelOf, markDirty, setHeld } from '../reach.js'
 import { SLICE, updateRequest } from '../refresh.js'
 import { isOutOfReach } from '../requests.js'
-import { hasFlag, IN_MARGINS, IN_WHOLE, intOf, kindOf, NEEDED, PARENT, PINNED, requestOf } from '../table.js'
+import { hasBit, IN_MARGINS, IN_WHOLE, intOf, kindOf, NEEDED, PARENT, PINNED, requestOf } from '../table.js'
 import type { Region } from './region.js'
 import { contentsOf, opening, type Regions, regionAround } from './regions.js'
 
@@ -50,11 +50,11 @@ export function renewHolds(holds: Holds, index: number): void {
   const region = regions.opened[request]
   const wanted = !isOutOfReach(requests, request) && levelOf(table, index) !== UNREACHED
   // An open region that is merely held passes nothing on, or two could hold each other for ever.
-  const active = wanted && (!region || hasFlag(table, index, PINNED | IN_WHOLE) || intOf(table, index, IN_MARGINS) > 0)
+  const active = wanted && (!region || hasBit(table, index, PINNED | IN_WHOLE) || intOf(table, index, IN_MARGINS) > 0)
   const held: number[] = []
   streaming.parts.after?.holdGround(index, active, held)
   const parent = requests.indices[regionAround(regions, index)?.request ?? 0]
-  if (wanted && parent && hasFlag(table, index, PINNED | NEEDED)) held.push(parent)
+  if (wanted && parent && hasBit(table, index, PINNED | NEEDED)) held.push(parent)
   setHolds(holds, index, held)
   if (!region?.whole || active === holding.has(region)) return
   if (active) holding.add(region)
@@ -66,13 +66,13 @@ function mayHold({ regions, held }: Holds, index: number): boolean {
   const { table } = regions.streaming
   const kind = kindOf(table, index).definition
   if (kind?.after || kind?.whole || held.has(index)) return true
-  return intOf(table, index, PARENT) !== 0 && hasFlag(table, index, PINNED | NEEDED)
+  return intOf(table, index, PARENT) !== 0 && hasBit(table, index, PINNED | NEEDED)
 }
 
 /** What is wanted for another's sake is as urgent as that one. */
 function raiseRank({ regions, heldBy }: Holds, index: number, rank: Rank): void {
   const { table, requests, detectors } = regions.streaming
-  if (!hasFlag(table, index, NEEDED | IN_WHOLE)) return
+  if (!hasBit(table, index, NEEDED | IN_WHOLE)) return
   const holder = heldBy.get(index)?.values().next().value
   const request = holder ? requestOf(table, holder) : (regionAround(regions, index)?.request ?? 0)
   if (requests.priorities[request] <= rank.priority) return

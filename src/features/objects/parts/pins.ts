@@ -7,7 +7,7 @@ import type { Key } from '../../../core/objects.js'
 import { requestRefresh } from '../../detectors/state.js'
 import { findKey } from '../keys.js'
 import { setHeld } from '../reach.js'
-import { hasFlag, isOff, keyOf, PINNED } from '../table.js'
+import { hasBit, isOff, keyOf, PINNED } from '../table.js'
 import { holdingObjects } from './holds.js'
 import { regionAround } from './regions.js'
 
@@ -50,7 +50,7 @@ export const pinning = /* @__PURE__ */ defineFeature((context): ((key: Key) => n
       if (counts.size > 0) setHeld(streaming, index, PINNED, isPinned(keyOf(table, index)))
     },
     noteDropped(index) {
-      const region = hasFlag(table, index, PINNED) && !isOff(table, index) ? regionAround(regions, index) : undefined
+      const region = hasBit(table, index, PINNED) && !isOff(table, index) ? regionAround(regions, index) : undefined
       if (!region || region.request || region.object.key === undefined) return
       reopening.add(region.object.key)
       follow(region.object.key)

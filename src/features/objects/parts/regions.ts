@@ -17,7 +17,7 @@ import { findKey } from '../keys.js'
 import { followMover } from '../movers.js'
 import { isIntact } from '../requests.js'
 import type { Streaming } from '../state.js'
-import { hasFlag, intOf, MOVED, PARENT, PERSISTENT, requestOf, setInt } from '../table.js'
+import { hasBit, intOf, MOVED, PARENT, PERSISTENT, requestOf, setInt } from '../table.js'
 import type { Region } from './region.js'
 
 export interface Regions {
@@ -107,7 +107,7 @@ function addContent(streaming: Streaming, region: Region, input: ObjectInput, po
   if (input.key !== undefined) {
     const known = indexOfKey(streaming, input.key)
     // A region that loads again meets those of its objects that outlived it.
-    if (known && !hasFlag(streaming.table, known, MOVED | PERSISTENT))
+    if (known && !hasBit(streaming.table, known, MOVED | PERSISTENT))
       refuseTakenKey(position, input.key, "Keys are unique across regions: put the region's own in them")
     if (known) takeFreshData(streaming, known, input)
     if (known || streaming.differences.destroyed.has(input.key)) return
@@ -234,7 +234,7 @@ export const opening = /* @__PURE__ */ defineFeature((context): Regions => {
       opened[request].closing = false
       queue.mayResume = true
     },
-    release(index) {
+    takeOut(index) {
       touch(regions, regionAround(regions, index))
       setInt(table, index, PARENT, 0)
       leave(regions, requestOf(table, index))

@@ -5,7 +5,7 @@ import { defineFeature, use } from '../../../core/features.js'
 import { setHidden } from '../../../core/hiding.js'
 import type { Key, StreamObject } from '../../../core/objects.js'
 import { findKey } from '../keys.js'
-import { ENDED, FAILED, isMarked, OWES_DESPAWN, REMOVED } from '../requests.js'
+import { DESPAWN_BEGUN, FAILED, isMarked, OWES_DESPAWN, REMOVED } from '../requests.js'
 import type { Streaming } from '../state.js'
 import { intOf, isOff, kindOf, PARENT, requestOf } from '../table.js'
 import type { Region } from './region.js'
@@ -30,7 +30,7 @@ function isMissing(regions: Regions, region: Region, index: number): boolean {
   const request = requestOf(table, index)
   if (intOf(table, index, PARENT) !== region.id || isOff(table, index)) return false
   if (request && requests.phases[request] === REMOVED) return false
-  if (!isMarked(requests, request, OWES_DESPAWN) || isMarked(requests, request, ENDED)) return true
+  if (!isMarked(requests, request, OWES_DESPAWN) || isMarked(requests, request, DESPAWN_BEGUN)) return true
   const inner = regions.opened[request]
   return inner?.whole === true && !isComplete(regions, inner, { cursor: 0 })
 }
@@ -63,7 +63,9 @@ export function isReplaced({ regions, states }: StandIns, { standsFor }: StreamO
   if (index && kindOf(table, index).definition?.contents)
     return states.get(regions.opened[request] as Region)?.complete === true
   return (
-    requests.eids[request] !== 0 && isMarked(requests, request, OWES_DESPAWN) && !isMarked(requests, request, ENDED)
+    requests.eids[request] !== 0 &&
+    isMarked(requests, request, OWES_DESPAWN) &&
+    !isMarked(requests, request, DESPAWN_BEGUN)
   )
 }
 
@@ -163,7 +165,7 @@ export const standingIn = /* @__PURE__ */ defineFeature((context): StandIns => {
       hidden.delete(request)
       touchObject(standIns, request)
     },
-    noteReleased(index) {
+    noteTakenOut(index) {
       if (hidden.size > 0) standIns.dirtyRequests.add(requestOf(table, index))
     },
     noteLayers() {
