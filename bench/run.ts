@@ -17,6 +17,7 @@ const SUITES = [
   'dormant',
   'walking',
   'net',
+  'changes',
   'formats',
   'frame',
 ]

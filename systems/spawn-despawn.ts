@@ -36,6 +36,7 @@ function serve(streaming: Streaming): void {
   respawnOutdated(streaming)
   if (streaming.entities.uncached.count > 0) tagUncached(streaming)
   parts.standIns?.swap()
+  parts.records?.tellChanges()
   if (streaming.detectors.listens && !context.detach) tellListeners(streaming, use(context, sendingEvents))
 }
 

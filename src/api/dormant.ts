@@ -3,7 +3,7 @@ import { use } from '../core/features.js'
 import { withHooks } from '../core/hooks.js'
 import type { Key, StreamObject } from '../core/objects.js'
 import { isCoordinate, isKey, KEY_RULE } from '../core/objects.js'
-import { runSave } from '../features/objects/despawn.js'
+import { keepSaved, runSave } from '../features/objects/despawn.js'
 import { indexOfKey } from '../features/objects/drop.js'
 import { findNearest } from '../features/objects/find.js'
 import { followMover, followMovers, moveWithEntity } from '../features/objects/movers.js'
@@ -98,8 +98,7 @@ export function setSaved(world: World, key: Key, value: unknown): void {
   const text = value === undefined ? value : toJson(`the saved state of ${show(key)}`, value)
   savedOf(world, key)
   if (destroyed.has(key) || saved.get(key) === text) return
-  if (text === undefined) saved.delete(key)
-  else saved.set(key, text)
+  keepSaved(streaming, key, text)
   const request = requestOf(table, indexOfKey(streaming, key))
   if (!isMarked(requests, request, OWES_DESPAWN) || isMarked(requests, request, SPAWNING | SAVING)) return
   // One that is going must not save over the new value.

@@ -10,8 +10,9 @@ import { baseOf, repaint, stampedOf, texelsOf } from '../features/ground-texture
 import { countSamples, differencesIn, rangeOf, type SampleRange } from '../features/landscape/finest.js'
 import { keyOfTile } from '../features/landscape/land.js'
 import { landOf } from '../features/landscape/lands.js'
+import type { ReadTile } from '../features/landscape/reads.js'
 import { forEachSample, withTiles } from '../features/landscape/reads.js'
-import { areaOfRange } from '../features/landscape/saved-edits.js'
+import { areaOfRange, markEdited } from '../features/landscape/sheet.js'
 import { acrossAxis, fromGround } from '../kernels/spatial/axes.js'
 import { type Box, type GroundPoint, readBox, type Vector } from '../kernels/spatial/box.js'
 import { writeRuns } from '../kernels/terrain/pyramid/edits.js'
@@ -90,10 +91,11 @@ export async function paintGround(
   const context = contextOf(world)
   const clipmap = clipmapOf(context, texture)
   const { frame, channels, ending } = clipmap
-  const range = rangeOf(frame, readBox('box', box, new Float64Array(6)), false)
+  const own = readBox('box', box, new Float64Array(6))
+  const range = rangeOf(frame, own, false)
   const read = (column: number, row: number, signal: AbortSignal) => baseOf(clipmap, { level: 0, column, row }, signal)
   checkFunction('paint', paint)
-  await withTiles(context, { frame, tileCells: TILE_TEXELS, ending: ending.signal, read }, range, (tiles) => {
+  const work = (tiles: ReadTile<Uint8ClampedArray>[]): void => {
     const base = new Uint8ClampedArray(countSamples(range) * 4)
     for (const tile of tiles) {
       const texels = stampedOf(clipmap, { ...tile, level: 0 }, tile.data)
@@ -102,8 +104,18 @@ export async function paintGround(
       })
     }
     for (const [k, runs] of runsOf(clipmap, range, base, paint).entries()) writeRuns(channels[k].edits, runs)
-    if (base.length > 0) repaint(clipmap, areaOfRange(frame, range), true)
-  })
+    if (base.length === 0) return
+    for (const channel of channels) markEdited(channel, range)
+    repaint(clipmap, areaOfRange(frame, range), true)
+  }
+  try {
+    await withTiles(context, { frame, tileCells: TILE_TEXELS, ending: ending.signal, read }, range, work)
+  } catch (error) {
+    // A texture is made afresh with its land, as when the game changes the landscape's reach.
+    const wasMadeAfresh = error === ending.signal.reason && clipmap.texture.clipmap !== undefined
+    if (!wasMadeAfresh) throw error
+    await paintGround(world, texture, own, paint)
+  }
 }
 
 /** The nearest texel of the finest level that is loaded at a point, or undefined if none is. */

@@ -31,8 +31,8 @@ export type { Change } from '../core/changes.js'
 export type { Key, Kind, ObjectInput, Size, StreamObject } from '../core/objects.js'
 export type { Column, Limits, NearlandsOptions, PositionStore, Settings, Tuning } from '../core/options.js'
 export type { Progress } from '../core/progress.js'
-export type { SavedLandscape, SavedPlants, SavedScatter, SavedStamp, SavedTileMap } from '../core/saved-parts.js'
 export type { GridCell } from '../features/objects/parts/grids.js'
+export type { SavedLandscape, SavedPlants, SavedScatter, SavedStamp, SavedTileMap } from '../features/saving/parts.js'
 export type { SavedState } from '../features/saving/snapshot.js'
 export { ClusterTree } from '../kernels/clusters/cluster-tree.js'
 export type { InstanceSetOptions } from '../kernels/clusters/instance-layout.js'
@@ -98,7 +98,7 @@ export {
   type LandscapeOptions,
   meshLandscape,
 } from './landscape.js'
-export { addObjects, destroyObject, entityOf, objectOf, removeObject, retryFailed } from './objects.js'
+export { addObjects, destroyObject, entityOf, objectOf, removeObject, restoreObject, retryFailed } from './objects.js'
 export { addTerrainPatch, patchesSeenBy, patchMesh, type TerrainPatchOptions } from './patches.js'
 export { addPlant, type FindPlantsOptions, findPlants, type Plant, removePlant } from './plants.js'
 export {

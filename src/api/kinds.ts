@@ -9,11 +9,11 @@ import { streamingOf } from './streaming.js'
 const HOOKS = ['assetKey', 'load', 'spawn', 'contents', 'save', 'despawn', 'release', 'bytes'] as const
 
 function checkKind(kinds: Kinds, name: string, definition: Kind): KindRecord {
-  checkOptions(`kind ${show(name)}`, definition, [...HOOKS, 'moves', 'after', 'whole'])
+  checkOptions(`kind ${show(name)}`, definition, [...HOOKS, 'moves', 'after', 'whole', 'shared'])
   for (const hook of HOOKS) {
     if (hook === 'spawn' || definition[hook] !== undefined) checkFunction(`${hook} of ${show(name)}`, definition[hook])
   }
-  for (const option of ['moves', 'whole'] as const) {
+  for (const option of ['moves', 'whole', 'shared'] as const) {
     const value = definition[option] ?? false
     if (typeof value !== 'boolean') refuse(`${option} of ${show(name)}`, value, 'true or false')
   }

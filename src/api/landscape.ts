@@ -5,12 +5,14 @@ import { landscapeComponent } from '../core/components.js'
 import { contextOf } from '../core/context.js'
 import { use } from '../core/features.js'
 import { addOwnEntity } from '../core/tracking.js'
-import { announceEdit } from '../features/landscape/changes.js'
+import { announceEdits } from '../features/landscape/changes.js'
 import { bridgeHoles, differencesIn, rangeOf, type SampleRange } from '../features/landscape/finest.js'
 import { type Heightfield, layOutHeightfield } from '../features/landscape/heightfield.js'
 import type { Land } from '../features/landscape/land.js'
+import { successorOf } from '../features/landscape/land.js'
 import { checkKind, frameOf, landOf, landscaping, readLand } from '../features/landscape/lands.js'
 import { withBase } from '../features/landscape/reads.js'
+import { markEdited } from '../features/landscape/sheet.js'
 import { stamping } from '../features/stamps/stamps.js'
 import { fromGround } from '../kernels/spatial/axes.js'
 import { type Box, readBox, type Vector } from '../kernels/spatial/box.js'
@@ -82,9 +84,17 @@ function inTurn<Result>(
   work: (land: Land, range: SampleRange, base: Float32Array) => Result,
 ): Promise<Result> {
   const context = contextOf(world)
+  const own = readBox('box', box, new Float64Array(6))
   const land = landOf(context, eid)
-  const range = rangeOf(land.pyramid, readBox('box', box, new Float64Array(6)), around)
-  return withBase(context, land, range, (base) => work(land, range, base))
+  const attempt = (current: Land): Promise<Result> => {
+    const range = rangeOf(current.pyramid, own, around)
+    return withBase(context, current, range, (base) => work(current, range, base)).catch((error) => {
+      const next = successorOf(current, error)
+      if (!next) throw error
+      return attempt(next)
+    })
+  }
+  return attempt(land)
 }
 
 /**
@@ -116,7 +126,9 @@ export async function editLandscape(
       return run
     })
     writeRuns(edits, runs)
-    if (base.length > 0) announceEdit(contextOf(world), state, range)
+    if (base.length === 0) return
+    markEdited(state.sheet, range)
+    announceEdits(contextOf(world), state, [range], true)
   })
 }
 

@@ -1,16 +1,22 @@
 import type { World } from 'bitecs'
 import { contextOf } from '../core/context.js'
+import { use } from '../core/features.js'
 import { withHooks } from '../core/hooks.js'
 import type { Key, ObjectInput, StreamObject } from '../core/objects.js'
+import { isKey, KEY_RULE } from '../core/objects.js'
 import { retryTasks, taskQueuesOf } from '../features/loading/task-queues.js'
 import { addBatch } from '../features/objects/add.js'
-import { expel } from '../features/objects/despawn.js'
-import { indexOfKey, setDestroyed } from '../features/objects/drop.js'
+import { expel, keepSaved } from '../features/objects/despawn.js'
+import { indexOfKey } from '../features/objects/drop.js'
+import type { Destroyed } from '../features/objects/parts/destroyed.js'
+import { destroyKey, freeKey, putBack } from '../features/objects/parts/destroyed.js'
+import { recordingObjects } from '../features/objects/parts/records.js'
 import { useStandIns } from '../features/objects/parts/stand-ins.js'
 import { requeueAll } from '../features/objects/ranking.js'
 import { FAILED } from '../features/objects/requests.js'
-import type { Streaming } from '../features/objects/state.js'
+import { takeOffShelf } from '../features/objects/shelf.js'
 import { requestOf } from '../features/objects/table.js'
+import { refuse } from '../util/checks.js'
 import { streamingOf } from './streaming.js'
 
 /** Gives every object, tile and cell of plants that has failed a new set of tries, as when the network is back. Returns how many there were. */
@@ -29,22 +35,44 @@ export function addObjects(world: World, objects: readonly ObjectInput[]): void 
   useStandIns(streaming)
 }
 
-function forget(streaming: Streaming, key: Key, forGood: boolean): boolean {
-  const index = indexOfKey(streaming, key)
-  streaming.differences.saved.delete(key)
-  setDestroyed(streaming, key, forGood)
-  if (index) withHooks(streaming.context, () => expel(streaming, index), undefined)
-  return index !== 0
+/** Runs work on a key, where hooks may run. */
+function withKey(world: World, key: Key, work: (destroyed: Destroyed) => boolean): boolean {
+  const { context } = streamingOf(world)
+  if (!isKey(key)) refuse('key', key, KEY_RULE)
+  let result = false
+  const run = (destroyed: Destroyed): void => {
+    result = work(destroyed)
+  }
+  withHooks(context, run, use(context, recordingObjects))
+  return result
 }
 
-/** Despawns an object now and for good: adding its key again is skipped. Returns whether the world held it. */
+/** Despawns an object now, and keeps it away: adding its key again is skipped. Returns whether the world held it. */
 export function destroyObject(world: World, key: Key): boolean {
-  return forget(streamingOf(world), key, true)
+  return withKey(world, key, (destroyed) => destroyKey(destroyed, key))
+}
+
+/** Undoes `destroyObject`: the object is there again as the game added it. Returns whether its key was destroyed. */
+export function restoreObject(world: World, key: Key): boolean {
+  return withKey(world, key, (destroyed) => {
+    if (!destroyed.pages.byId.has(key)) return false
+    freeKey(destroyed, key)
+    putBack(destroyed.streaming, key)
+    return true
+  })
 }
 
 /** Despawns an object now and forgets all about its key, even that it was destroyed. Returns whether the world held it. */
 export function removeObject(world: World, key: Key): boolean {
-  return forget(streamingOf(world), key, false)
+  return withKey(world, key, (destroyed) => {
+    const { streaming } = destroyed
+    const index = indexOfKey(streaming, key)
+    keepSaved(streaming, key, undefined)
+    takeOffShelf(streaming, key)
+    freeKey(destroyed, key)
+    if (index) expel(streaming, index)
+    return index !== 0
+  })
 }
 
 /** The object behind a streamed entity. */

@@ -84,6 +84,6 @@ export function addPlant(world: World, scatter: number, plant: GroundPoint & { s
     refuse('the place of a plant', [u, v], "inside the landscape's extent")
   const height = Math.fround(probePyramid(pyramid, place, false, true) ? probe.height : given)
   const added = [u, v, height, checkMeasure('scale', checkPositive('scale', scale)), checkMeasure('turn', turn)]
-  putAdded(use(context, scattering), planting, added)
+  putAdded(use(context, scattering), planting, [added])
   return { scatter, id: idOfAdded(planting, added), ...fromGround(up, u, v, height), scale, turn }
 }

@@ -4,9 +4,10 @@ import { type Context, contextOf } from '../core/context.js'
 import { peek, use } from '../core/features.js'
 import { isKey, KEY_RULE, type Key } from '../core/objects.js'
 import { landOf } from '../features/landscape/lands.js'
-import { placeStamp, type StampFields, stamping } from '../features/stamps/stamps.js'
+import { placeStamp, stamping } from '../features/stamps/stamps.js'
 import { acrossAxis, type UpAxis } from '../kernels/spatial/axes.js'
 import type { GroundPoint } from '../kernels/spatial/box.js'
+import type { StampFields } from '../kernels/terrain/records.js'
 import { checkMeasure, checkPointCount, checkStamp } from '../kernels/terrain/stamp-checks.js'
 import { checkChoice, checkOptions, refuse } from '../util/checks.js'
 import { NearlandsError } from '../util/error.js'
@@ -27,7 +28,7 @@ export interface StampOptions {
   clear?: readonly string[] | boolean
   /** By a ground texture's name: r, g, b and a. */
   paint?: Readonly<Record<string, readonly number[]>>
-  /** A stamp takes the place of the landscape's other one with this key. */
+  /** A stamp takes the place of the landscape's other one with this key. A persistent one stands over one that is not. */
   key?: Key
   /** Saves it whole. Default false. */
   persistent?: boolean

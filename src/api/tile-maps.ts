@@ -2,13 +2,14 @@ import type { World } from 'bitecs'
 import { contextOf } from '../core/context.js'
 import { refuseEntity } from '../core/entities.js'
 import { peek, use } from '../core/features.js'
-import { changeTile } from '../features/tile-maps/changes.js'
+import { changeTile, depthAt } from '../features/tile-maps/changes.js'
 import type { LiveMap } from '../features/tile-maps/state.js'
 import { createMap, tileMapping } from '../features/tile-maps/tile-maps.js'
 import { type Box, readBox } from '../kernels/spatial/box.js'
 import { tileIn } from '../kernels/tiles/blocks.js'
+import { changeAt } from '../kernels/tiles/changes.js'
 import { tileOfName } from '../kernels/tiles/palette.js'
-import { BLOCK_BITS, cellInBlock, keyOfBlock, type Layer, layerOf, MOST_OUT, planeAt } from '../kernels/tiles/planes.js'
+import { type Layer, layerOf, MOST_OUT, planeAt } from '../kernels/tiles/planes.js'
 import type { TileMap, TileRegions } from '../kernels/tiles/types.js'
 import { checkChoice, checkFinite, checkFunction, checkNames, checkOptions, refuse, show } from '../util/checks.js'
 import { misuse } from '../util/error.js'
@@ -86,7 +87,7 @@ export function getTile(world: World, map: number, layerName: string, column: nu
   const layer = layerAt(live, layerName, column, row)
   const plane = layer && planeAt(layer, column, row)
   if (plane) return tileIn(plane, column, row)
-  const name = layer?.changes.get(keyOfBlock(column >> BLOCK_BITS, row >> BLOCK_BITS))?.get(cellInBlock(column, row))
+  const name = layer && changeAt(live.cells, layer, depthAt(live, layer, column, row), column, row)
   if (name === undefined) return undefined
   const [tileset, id] = live.cells.palette[name]
   const tile = tileset === null ? id : layer?.rest ? tileOfName(layer.rest, name) : -1

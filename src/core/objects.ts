@@ -61,6 +61,8 @@ export interface Kind<Asset = unknown, Data = unknown, Saved = unknown> {
    * change of height alone. With false it never does, as for a sprite that only shakes.
    */
   moves?: boolean
+  /** A server's persistent and moved objects of this kind are objects on its clients too, with their `data`. */
+  shared?: boolean
   /** Kinds of objects, grids or landscapes. It wants those that lie under it, and spawns once they have, or have failed. */
   after?: readonly string[]
   /** For a region: while it is in reach, all of its contents are. */

@@ -1,15 +1,17 @@
 import { addComponent, addEntity, observe, onRemove, removeComponent, type World } from 'bitecs'
-import { type Context, complain, contextOf } from '../core/context.js'
+import { streamingOf } from '../api/streaming.js'
+import { type Context, complain } from '../core/context.js'
 import { discard } from '../core/entities.js'
 import { defineFeature, peek, use } from '../core/features.js'
 import { callHook, systemContextOf, withHooks } from '../core/hooks.js'
+import { recordingObjects } from '../features/objects/parts/records.js'
 import { checkFunction, checkOptions, refuse } from '../util/checks.js'
 import { misuse } from '../util/error.js'
-import { DESPAWN, SPAWN } from './bytes.js'
 import { decode, type EntityRecord, type Expected, type Message, type NetworkedObject } from './decode.js'
 import { type Field, mapRefs, schemaOf, type Value } from './fields.js'
-import { createMirror, type Mirror, takeDifferences } from './mirror.js'
 import { Networked } from './tags.js'
+import { takeRecords } from './take-records.js'
+import { DESPAWN, SPAWN } from './wire.js'
 
 export type { NetworkedObject }
 
@@ -35,7 +37,6 @@ interface Receiver extends Expected {
   readonly hooks: ClientOptions
   readonly entities: Map<number, Copy>
   readonly byEntity: Map<number, Copy>
-  readonly mirror: Mirror
   readonly tooShort: Set<Field>
 }
 
@@ -43,7 +44,7 @@ const receiving = /* @__PURE__ */ defineFeature((): { receiver?: Receiver } => (
 
 /** Makes a world one that takes a server's messages. Call it after `attachNearlands`. */
 export function attachClient(world: World, options: ClientOptions): void {
-  const context = contextOf(world)
+  const { context } = streamingOf(world)
   checkOptions('attachClient', options, ['components', 'spawn', 'despawn'])
   for (const name of ['spawn', 'despawn'] as const) if (options[name] !== undefined) checkFunction(name, options[name])
   if (use(context, receiving).receiver) misuse('this world is a client already. Call attachClient once')
@@ -55,9 +56,9 @@ export function attachClient(world: World, options: ClientOptions): void {
     beginning: NaN,
     entities: new Map(),
     byEntity: new Map(),
-    mirror: createMirror(context),
     tooShort: new Set(),
   }
+  use(context, recordingObjects).keepsPages = true
   const stop = observe(world, onRemove(Networked), (eid: number) => {
     const copy = receiver.byEntity.get(eid)
     if (copy && receiver.byEntity.delete(eid)) copy.eid = 0
@@ -123,7 +124,7 @@ function apply(receiver: Receiver, message: Message): void {
   const gone = message.beginning === undefined ? ending : [...entities.keys()]
   receiver.turn = message.beginning === undefined ? receiver.turn + 1 : 1
   receiver.beginning = message.beginning ?? receiver.beginning
-  takeDifferences(receiver.mirror, message)
+  takeRecords(context, message)
   for (const id of gone) despawn(receiver, id)
   for (const { id, object } of spawned) {
     const copy = { eid: addEntity(context.world), object, refs: new Map() }

@@ -4,9 +4,10 @@
 import { hasComponent } from 'bitecs'
 import { type Context, complain } from '../core/context.js'
 import { withRoom } from '../util/arrays.js'
+import { type Cursor, cursorOver, reserve, writeCount, writeText } from '../util/bytes.js'
 import { show } from '../util/checks.js'
-import { CHANGE, type Cursor, cursorOver, reserve, writeCount, writeText } from './bytes.js'
 import { type Column, type Field, type FieldType, type Schema, type Value, writeNumber, writeValue } from './fields.js'
+import { CHANGE } from './wire.js'
 
 // What `state` holds for each entity.
 /** Rises with each change. Before this tick's, it was PREVIOUS; and BORN is its first since the id was last reused. */

@@ -2,8 +2,8 @@
 // `bitecs/serialization`. Its own readers trust every length, so they cannot read a network's bytes.
 
 import { $f32, $f64, $i8, $i16, $i32, $ref, $str, $u8, $u16, $u32 } from 'bitecs/serialization'
+import { type Cursor, readCount, readText, reserve, take, writeCount, writeText } from '../util/bytes.js'
 import { refuse, show } from '../util/checks.js'
-import { type Cursor, readCount, readText, refuseMessage, reserve, take, writeCount, writeText } from './bytes.js'
 
 /** An array's type is its element's, in a list. */
 export type FieldType = keyof typeof BRANDS | readonly [FieldType]
@@ -134,7 +134,7 @@ export function readValue(from: Cursor, type: FieldType): Value {
   if (typeof type === 'string') return from.view[READERS[type]](take(from, sizeOf(type)), true)
   const length = readCount(from) - 1
   // Each element takes a byte at least.
-  if (length > from.bytes.length - from.at) refuseMessage(`it is cut short, inside an array of ${length}`)
+  if (length > from.bytes.length - from.at) throw new Error(`it is cut short, inside an array of ${length}`)
   return length < 0 ? undefined : Array.from({ length }, () => readValue(from, type[0]))
 }
 

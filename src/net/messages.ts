@@ -2,14 +2,13 @@
 
 import { report } from '../core/context.js'
 import type { Volume } from '../features/detectors/state.js'
-import { boundsOf, FORM, NO_FORM, reachOf } from '../kernels/interest/shape.js'
-import { UNBOUNDED } from '../kernels/spatial/axes.js'
 import { withRoom } from '../util/arrays.js'
-import { IdList, push } from '../util/id-list.js'
-import { type Cursor, copyBytes, cursorOver, DESPAWN, END, REFRESH, SPAWN, WIRE_VERSION, writeCount } from './bytes.js'
-import type { Differences } from './differences.js'
+import { type Cursor, copyBytes, cursorOver, writeCount, writeText } from '../util/bytes.js'
+import type { IdList } from '../util/id-list.js'
 import { BORN, CHANGES, check, type Entities, encodeWhole, PREVIOUS, STRIDE, VERSION, WHOLE } from './entities.js'
 import { writeNumber } from './fields.js'
+import { type Entry, followView, type Places, recordFor, setHeld, type View } from './places.js'
+import { DESPAWN, END, RECORD, REFRESH, SPAWN, WIRE_VERSION } from './wire.js'
 
 /** An entity and its version, in turns. */
 interface Versions {
@@ -24,25 +23,27 @@ export interface Client {
   readonly sees: ((eid: number) => boolean) | undefined
   /** This tick's entities in its reach. One may stand there twice. */
   readonly reached: IdList
-  /** What it has taken: so many messages, with these entities, these pieces by id, and the log up to this version. */
+  /** What it has taken: so many messages, with these entities and these records. */
   turn: number
   has: Versions
-  readonly pieces: Map<number, number>
-  logVersion: number
+  readonly view: View
+  /** It did not take the last message that it was offered. */
+  isStalled: boolean
 }
 
 export const noVersions = (): Versions => ({ values: new Float64Array(16), count: 0 })
+
+/** The bytes of records in one message, and in one for a client that did not take the last. */
+const MOST_RECORD_BYTES = 64_000
+const MOST_WHILE_STALLED = 1000
 
 // Scratch for the message at hand. It becomes the client's own only if `send` takes it.
 const out: Cursor = /* @__PURE__ */ cursorOver(new Uint8Array(1024))
 let next = /* @__PURE__ */ noVersions()
 const spareVersions: Versions[] = []
-const sentPieces = /* @__PURE__ */ new IdList()
 /** By entity: the last mark that it got, and with the mark of "had" the version that the client has. */
 let marks = new Float64Array(0)
 let lastMark = 0
-const hits = /* @__PURE__ */ new IdList()
-const bounds = new Float64Array(6)
 
 function sees({ context }: Entities, client: Client, eid: number): boolean {
   try {
@@ -84,36 +85,42 @@ function writeEntities(entities: Entities, client: Client): void {
     if (marks[has.values[i] * 2] === had) writeCount(out, has.values[i] * 4 + DESPAWN)
 }
 
-function writeLog({ log }: Differences, client: Client): void {
-  let first = log.length
-  while (first > 0 && log[first - 1].version > client.logVersion) first--
-  for (let i = first; i < log.length; i++) copyBytes(out, log[i].bytes, 0, log[i].bytes.length)
+function writeRecord({ source, cell }: Entry, record: Uint8Array | undefined): void {
+  writeCount(out, RECORD)
+  writeText(out, source.type)
+  writeText(out, source.name)
+  writeText(out, cell)
+  writeCount(out, record?.length ?? 0)
+  if (record) copyBytes(out, record, 0, record.length)
 }
 
-function writePieces({ tree, local }: Differences, client: Client): void {
-  sentPieces.count = 0
-  for (let v = 0; v < client.volumes.length && local.length > 0; v++) {
-    const { shape } = client.volumes[v]
-    if (shape[FORM] === NO_FORM) continue
-    boundsOf(shape, bounds)
-    for (let i = 0; i < 6; i++) bounds[i] = Math.min(Math.max(bounds[i], -UNBOUNDED), UNBOUNDED)
-    const { ids, count } = tree.queryBox(bounds, hits)
-    for (let i = 0; i < count; i++) {
-      const { entry, box } = local[ids[i]]
-      const known = client.pieces.get(ids[i])
-      if (known === entry.version || (known === undefined && entry.undoes) || !reachOf(shape, box, 0)) continue
-      if (v > 0 && sentPieces.ids.subarray(0, sentPieces.count).includes(ids[i])) continue
-      copyBytes(out, entry.bytes, 0, entry.bytes.length)
-      push(sentPieces, ids[i])
+/** Writes the most urgent of the records that are due. Returns, for each, whether the client would then hold it. */
+function writeRecords({ view, isStalled }: Client): Map<Entry, boolean> {
+  const written = new Map<Entry, boolean>()
+  const end = out.at + (isStalled ? MOST_WHILE_STALLED : MOST_RECORD_BYTES)
+  for (const entry of view.due) {
+    const record = recordFor(view, entry)
+    if (!record && !view.held.has(entry)) {
+      view.due.delete(entry)
+      continue
     }
+    // One that is larger than a whole message, as a long road may be, goes alone.
+    const goesAlone = written.size === 0 && !isStalled
+    const start = out.at
+    if (start + (record?.length ?? 0) > end && !goesAlone) break
+    writeRecord(entry, record)
+    if (out.at > end && !goesAlone) {
+      out.at = start
+      break
+    }
+    written.set(entry, record !== undefined)
   }
+  return written
 }
 
-export function serve(entities: Entities, differences: Differences, client: Client): void {
-  if (client.logVersion < differences.forgottenUpTo) {
-    client.turn = client.has.count = client.logVersion = 0
-    client.pieces.clear()
-  }
+export function serve(entities: Entities, places: Places, client: Client): void {
+  const { view } = client
+  followView(places, view)
   out.at = 0
   writeCount(out, WIRE_VERSION)
   writeCount(out, client.turn)
@@ -121,21 +128,26 @@ export function serve(entities: Entities, differences: Differences, client: Clie
   if (client.turn === 0)
     for (const word of [Math.random() * 2 ** 32, entities.schema.hash]) writeNumber(out, 'u32', word)
   const header = out.at
-  writeLog(differences, client)
-  writePieces(differences, client)
+  const written = view.due.size > 0 ? writeRecords(client) : undefined
   writeEntities(entities, client)
-  if (out.at === header && client.turn > 0) return
+  // An empty message tells whether a client that has stalled takes one again.
+  if (out.at === header && client.turn > 0 && view.due.size === 0) return
   writeCount(out, END)
-  const [sent, pieces] = [next, sentPieces.count > 0 ? sentPieces.ids.slice(0, sentPieces.count) : undefined]
+  const sent = next
   // `send` may serve another world, which uses the scratch too.
   next = spareVersions.pop() ?? noVersions()
   const taken = offer(entities, client, out.bytes.slice(0, out.at))
   spareVersions.push(taken ? client.has : sent)
+  client.isStalled = !taken
   if (!taken) return
   client.turn++
   client.has = sent
-  client.logVersion = differences.version
-  if (pieces) for (const id of pieces) client.pieces.set(id, differences.local[id].entry.version)
+  // `send` may have removed the client.
+  if (!written || !places.views.has(view)) return
+  for (const [entry, isHeld] of written) {
+    view.due.delete(entry)
+    setHeld(places, view, entry, isHeld)
+  }
 }
 
 function offer({ context }: Entities, client: Client, bytes: Uint8Array): boolean {

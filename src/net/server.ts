@@ -6,14 +6,17 @@ import { defineFeature, peek, use } from '../core/features.js'
 import { systemContextOf, withHooks } from '../core/hooks.js'
 import { sendingEvents } from '../features/detectors/events.js'
 import { keepMembers } from '../features/detectors/volumes.js'
+import { recordingObjects } from '../features/objects/parts/records.js'
+import type { Streaming } from '../features/objects/state.js'
 import { checkFunction, checkOptions, refuse } from '../util/checks.js'
 import { misuse } from '../util/error.js'
 import { IdList, push } from '../util/id-list.js'
 import { addToSet, createIdSet, type IdSet, inSet, popFromSet, removeFromSet } from '../util/id-set.js'
-import { catchUp, createDifferences, type Differences, trimLog } from './differences.js'
 import { beginLife, beginTick, createEntities, type Entities } from './entities.js'
 import { schemaOf } from './fields.js'
 import { type Client, noVersions, serve } from './messages.js'
+import type { Places } from './places.js'
+import { addView, createPlaces, followRecords, removeView } from './places.js'
 import { Networked, NetworkedEverywhere } from './tags.js'
 
 export interface ServerOptions {
@@ -32,7 +35,8 @@ export interface AddClientOptions {
 
 interface Server {
   readonly entities: Entities
-  readonly differences: Differences
+  readonly streaming: Streaming
+  readonly places: Places
   readonly near: IdSet
   readonly everywhere: IdSet
   /** Those that were tagged `Networked` since the last tick. */
@@ -58,9 +62,11 @@ export function attachServer(world: World, options: ServerOptions): void {
   if (use(context, serving).server) misuse('this world is a server already. Call attachServer once')
   const [near, everywhere] = [createIdSet(), createIdSet()]
   const isNetworked = (eid: number): boolean => inSet(near, eid) || inSet(everywhere, eid)
+  use(context, recordingObjects)
   const server: Server = {
     entities: createEntities(context, schemaOf(options.components), isNetworked),
-    differences: createDifferences(streaming),
+    streaming,
+    places: createPlaces(context),
     near,
     everywhere,
     unchecked: createIdSet(),
@@ -90,16 +96,19 @@ export function attachServer(world: World, options: ServerOptions): void {
   use(context, serving).server = server
 }
 
-function dropClient({ clients, byDetector }: Server, eid: number): void {
-  for (const volume of clients.get(eid)?.volumes ?? [])
-    byDetector[volume.eid] = byDetector[volume.eid]?.filter((client) => client.eid !== eid)
+function dropClient({ clients, byDetector, places }: Server, eid: number): void {
+  const client = clients.get(eid)
+  if (!client) return
+  for (const volume of client.volumes)
+    byDetector[volume.eid] = byDetector[volume.eid]?.filter((other) => other !== client)
+  removeView(places, client.view)
   clients.delete(eid)
 }
 
 /** Returns a new entity. Remove it when the connection ends. */
 export function addClient(world: World, options: AddClientOptions): number {
   const server = serverOf(world)
-  const { detectors } = server.differences.streaming
+  const { detectors } = server.streaming
   checkOptions('addClient', options, ['detectors', 'send', 'sees'])
   if (!Array.isArray(options.detectors)) refuse('detectors', options.detectors, 'an array of entities from addDetector')
   const volumes = options.detectors.map((eid) => detectors.volumes[eid] ?? refuseEntity('detector', eid, 'addDetector'))
@@ -113,8 +122,8 @@ export function addClient(world: World, options: AddClientOptions): number {
     reached: new IdList(),
     turn: 0,
     has: noVersions(),
-    pieces: new Map(),
-    logVersion: 0,
+    view: addView(server.places, volumes),
+    isStalled: false,
   }
   for (const volume of volumes) {
     keepMembers(detectors, volume)
@@ -127,7 +136,7 @@ export function addClient(world: World, options: AddClientOptions): number {
 }
 
 /** Fills each client's `reached`, in one pass over all that the detectors have entered. */
-function gather({ clients, byDetector, near, everywhere, differences: { streaming } }: Server): void {
+function gather({ clients, byDetector, near, everywhere, streaming }: Server): void {
   const { volumes } = streaming.detectors
   for (const client of clients.values()) {
     client.reached.count = 0
@@ -149,7 +158,7 @@ function gather({ clients, byDetector, near, everywhere, differences: { streamin
 }
 
 function warnOfBounds(server: Server): void {
-  const { context, bounds } = server.differences.streaming
+  const { context, bounds } = server.streaming
   while (server.unchecked.count > 0) {
     const eid = popFromSet(server.unchecked)
     if (server.warned || !inSet(server.near, eid) || inSet(server.everywhere, eid) || inSet(bounds.members, eid))
@@ -164,15 +173,13 @@ function warnOfBounds(server: Server): void {
 }
 
 function sendAll(server: Server): void {
-  const { entities, differences, clients } = server
+  const { entities, places, clients } = server
   warnOfBounds(server)
-  catchUp(differences)
+  followRecords(places)
   beginTick(entities)
   gather(server)
   // `send` may add a client, which waits for the next tick, or remove one.
-  for (const client of [...clients.values()])
-    if (clients.get(client.eid) === client) serve(entities, differences, client)
-  trimLog(differences)
+  for (const client of [...clients.values()]) if (clients.get(client.eid) === client) serve(entities, places, client)
 }
 
 /** A system. Run it after `updateNearlands`. It gives each client at most one message, and none if nothing has changed for it. */

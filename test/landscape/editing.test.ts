@@ -62,15 +62,15 @@ test('the version 2 fixture opens whole, and is what those edits write; a save f
   await near.editLandscape(kit.world, kit.land, kit.box(-500, -500, 500, 500), (height, { x, y }) =>
     y !== 4 ? height : x === 3 ? 7.5 : x === 4 ? NaN : height,
   )
-  expect(near.saveState(kit.world)).toEqual({ ...fixture, version: 3, scatters: [] })
+  expect(near.saveState(kit.world)).toEqual({ ...fixture, version: 4, scatters: [] })
   const other = flat()
   near.loadState(other.world, fixture)
   other.aim(3, 4, 12)
   await other.settle()
   expect([2.9, 4].map((x) => near.heightAt(other.world, { x, y: 4 }))).toEqual([7.75, NaN])
-  expect(near.saveState(other.world)).toEqual({ ...fixture, version: 3 })
+  expect(near.saveState(other.world)).toEqual({ ...fixture, version: 4 })
   await near.editLandscape(kit.world, kit.land, kit.box(0, 0, 9, 9), (_height, { z }) => z)
-  expect(near.saveState(kit.world).version).toBe(1)
+  expect(near.saveState(kit.world).landscapes).toEqual([])
 })
 
 test('a bad edit changes nothing, and one where the source has nothing fine still shows', async () => {

@@ -132,12 +132,12 @@ test('a large edit spares a host that is down, and keeps to its slots when that 
   expect(count.most).toBe(4)
 })
 
-test("a list of kinds that is changed in place does not hold up a detector's progress", async () => {
+test("a detector's list of kinds cannot be changed in place, where that would not be seen", async () => {
   const { world, settle } = createTestWorld()
   near.addScatter(world, near.addLandscape(world, { heights: flat }), PINE)
   const detector = near.addDetector(world, { at: { x: 100, y: 100 }, radius: 20, kinds: ['landscape'] })
   await settle()
-  near.componentsOf(world).Detector.kinds[detector].push('pine')
+  expect(() => near.componentsOf(world).Detector.kinds[detector].push('pine')).toThrow(TypeError)
   await settle()
   expect(near.progressOf(world, detector).done).toBe(true)
 })

@@ -48,9 +48,9 @@ test('the wire format is as the manual says, byte for byte', async () => {
     sendUpdates(N.updateNearlands(world))
   }
   expect([detector, ...messages[0].subarray(0, 2), ...messages[0].subarray(10)]).toEqual([
-    1, 1, 0, 6, 0, 7, 1, 0, 0, 0, 0, 0, 0, 128, 63, 0,
+    1, 2, 0, 6, 0, 7, 1, 0, 0, 0, 0, 0, 0, 128, 63, 0,
   ])
-  expect([...messages[1]]).toEqual([1, 1, 4, 4, 0, 0, 0, 64, 0])
+  expect([...messages[1]]).toEqual([2, 1, 4, 4, 0, 0, 0, 64, 0])
 })
 
 test('a message that is cut, out of turn, or of another version or other components throws its cause, and changes nothing', async () => {
@@ -62,7 +62,7 @@ test('a message that is cut, out of turn, or of another version or other compone
   for (let length = 0; length < second.length; length++)
     expect(() => receiveUpdate(client.world, second.subarray(0, length))).toThrow(/cut short/)
   expect(() => receiveUpdate(client.world, first)).toThrow(/out of turn/)
-  expect(() => receiveUpdate(client.world, second.with(0, 2))).toThrow(/version is 2/)
+  expect(() => receiveUpdate(client.world, second.with(0, 1))).toThrow(/version is 1/)
   expect(() => receiveUpdate(client.world, Uint8Array.of(...second, 0))).toThrow(/1 bytes follow its end/)
   expect(() => receiveUpdate(client.world, 'text')).toThrow(/binaryType/)
   expect(stateOf(client)).toBe(before)

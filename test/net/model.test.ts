@@ -138,10 +138,6 @@ test.each([1, 2, 3])('each client has exactly what brute force says, with seed %
       N.findPlants(side.world, { at, radius: 90 })
         .map(({ id }) => id)
         .sort(),
-      N.saveState(side.world)
-        .destroyed.map((key) => JSON.stringify(key))
-        .sort(),
-      N.saveState(side.world).stamps,
     ]
   }
 
@@ -155,7 +151,8 @@ test.each([1, 2, 3])('each client has exactly what brute force says, with seed %
     }
     for (const player of players) player.slow = false
     await server.settle()
-    sendUpdates(world)
+    // A client that had stalled is offered little at first.
+    for (let tick = 0; tick < 3; tick++) sendUpdates(world)
     const sent = players.map(({ bytes }) => bytes)
     sendUpdates(N.updateNearlands(world))
     expect(players.map(({ bytes }) => bytes)).toEqual(sent)

@@ -19,7 +19,7 @@ const ENTRIES = {
       detectorRefresh treeTrigger markOutOfBounds spawnDespawn frustumCull clusterCull lodMorph
       plantScatters streamGroundTextures streamColliders
       DetectorShape StreamState Loading OutOfBounds Spawned Visible
-      defineKind addObjects addGrid addDetector destroyObject removeObject objectOf entityOf saveState loadState
+      defineKind addObjects addGrid addDetector destroyObject removeObject restoreObject objectOf entityOf saveState loadState
       explainObject progressOf streamStats
       addSpatialBounds addViewer entitiesSeenBy forEachTreeNode queryNear IdList SpatialTree Viewpoint
       addCluster drawRanges drawSlots ClusterTree InstanceSet
@@ -60,6 +60,7 @@ const ENTRIES = {
     values: 'addClient attachClient attachServer Networked NetworkedEverywhere receiveUpdate sendUpdates',
     types: 'AddClientOptions ClientOptions NetworkedObject ServerOptions',
   },
+  './store': { values: 'attachStore flushStore', types: 'Database StoreOptions' },
   './rapier': { values: 'attachRapier', types: 'RapierOptions' },
   './worker': { values: 'createBuilder serveJobs', types: 'AnyWorker Builder BuilderOptions JobOptions Jobs' },
   './testing': {

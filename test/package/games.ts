@@ -25,8 +25,17 @@ export const tool = (name) => inRepository(`node_modules/.bin/${name}`)
 
 /** Packing and installing from git both build, so they work on a copy, and leave the checkout's dist alone. */
 export function copySources(folder) {
-  const files = '.gitignore .npmrc LICENSE README.md package.json package-lock.json tsconfig.json tsconfig.build.json'
-  for (const path of [...files.split(' '), 'src', 'components', 'systems', 'scripts', 'docs', 'sample-game/public']) {
+  const files = '.gitignore .npmrc CHANGELOG.md LICENSE README.md package.json package-lock.json tsconfig.json'
+  for (const path of [
+    ...files.split(' '),
+    'tsconfig.build.json',
+    'src',
+    'components',
+    'systems',
+    'scripts',
+    'docs',
+    'sample-game/public',
+  ]) {
     if (existsSync(inRepository(path))) cpSync(inRepository(path), join(folder, path), { recursive: true })
   }
   return folder

@@ -52,6 +52,7 @@ const LAYERS = [
   { files: /^src\/api\//, packages: ECS },
   { files: /^src\/worker\//, packages: ['node:worker_threads'] },
   { files: /^src\/net(\/|\.[jt]s$)/, packages: ECS },
+  { files: /^src\/store(\/|\.[jt]s$)/, packages: ECS },
   { files: /^src\/gpu(\/|\.[jt]s$)/, packages: ECS },
   { files: /^src\/(adapters|testing)\//, packages: [...ECS, ...RENDERERS], only: PUBLIC_ONLY },
   {

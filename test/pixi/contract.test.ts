@@ -156,10 +156,10 @@ describe.each([
       expect(displays[0].visible).toBe(true)
     })
 
-    test('a cached object is hidden, and comes back with the same display', async () => {
+    test('without a viewer a cached object is drawn, and comes back with the same display', async () => {
       const { displays, goTo } = await withCrate()
       await goTo(1000)
-      expect([displays[0].visible, displays[0].destroyed]).toEqual([false, false])
+      expect([displays[0].visible, displays[0].destroyed]).toEqual([true, false])
       await goTo(10)
       expect(displays.map((display) => display.visible)).toEqual([true])
     })

@@ -44,4 +44,5 @@ export const testWithGdalAndSamples = needing(hasGdal && hasSamples, hasGdal ? S
 const isOnPath = (program) =>
   (process.env.PATH ?? '').split(delimiter).some((folder) => existsSync(join(folder, program)))
 export const testWithFirefox = needing(['firefox-esr', 'xvfb-run'].every(isOnPath), "Debian's firefox-esr and xvfb")
+export const testWithPrlimit = needing(isOnPath('prlimit'), "prlimit (Debian's util-linux)")
 export const testWithTiled = isOnPath('tmxrasterizer') ? testWithBoth : needing(false, "tmxrasterizer (Debian's tiled)")

@@ -117,7 +117,11 @@ test('a change respawns nothing, leaves the file alone, and takes no room once i
   updateNearlands(world)
   setTile(world, map, 'Ground', 1, 0, 30 | (1 << 31))
   updateNearlands(world)
-  expect([counts.spawns, getTile(world, map, 'Ground', 1, 0), saveState(world).version]).toEqual([9, 2 ** 31 + 30, 3])
+  expect([counts.spawns, getTile(world, map, 'Ground', 1, 0), saveState(world).tileMaps.length]).toEqual([
+    9,
+    2 ** 31 + 30,
+    1,
+  ])
   expect(tilesAt(file, { x: 20, y: 4 })[0].tile.id).toBe(7)
   setTile(world, map, 'Ground', 1, 0, 8)
   expect(saveState(world)).toMatchObject({ destroyed: [], saved: [], objects: [] })

@@ -31,5 +31,5 @@ test('a save of version 3 brings back its tiles, stamps, paint and plants, and i
   expect(near.findPlants(world, { at: { x: 3, y: 4 }, radius: 0.1 })).toMatchObject([
     { scatter: pines, scale: 2, turn: 1 },
   ])
-  expect([near.saveState(world), errors]).toEqual([save, []])
+  expect([near.saveState(world), errors]).toEqual([{ ...save, version: 4 }, []])
 })

@@ -14,7 +14,7 @@ import { createScene, fail } from '../support/scene.ts'
 
 const fixture = () => JSON.parse(readFileSync(new URL('../fixtures/save-v1.json', import.meta.url), 'utf8'))
 /** The same, as it is written today. */
-const migrated = () => ({ ...fixture(), version: 3, landscapes: [], scatters: [] })
+const migrated = () => ({ ...fixture(), version: 4, destroyedAt: expect.any(Array), landscapes: [], scatters: [] })
 
 function game() {
   const scene = createScene()
@@ -54,7 +54,8 @@ test.each(['before', 'after'])('the version 1 fixture opens whole, %s the object
   if (when === 'after') fill()
   loadState(world, fixture())
   if (when === 'before') fill()
-  expect(saveState(world)).toEqual(migrated())
+  const save = saveState(world)
+  expect({ ...save, destroyed: new Set(save.destroyed) }).toEqual({ ...migrated(), destroyed: new Set(['tree', 7]) })
   await settle()
   expect(spawned()).toEqual(['7', '__proto__', 'loot', 'wolf'])
   expect([values.get('__proto__'), values.get('7'), Position.x[entityOf(world, 'wolf')]]).toEqual([
@@ -71,8 +72,9 @@ test.each([
   [null, /it is null/],
   [{ level: 3 }, /did not come from saveState/],
   ['{}', /JSON.parse/],
-  [{ ...fixture(), version: 4 }, /version is 4, newer than 3/],
+  [{ ...fixture(), version: 5 }, /version is 5, newer than 4/],
   [{ ...fixture(), version: 2 }, /damaged \(landscapes/],
+  [{ ...fixture(), destroyedAt: [[2, 5, 0, 1, 0]] }, /damaged \(destroyedAt/],
   [{ ...fixture(), version: '1' }, /damaged/],
   [{ ...fixture(), saved: undefined }, /damaged \(saved is undefined/],
   [{ ...fixture(), saved: [['a']] }, /damaged \(saved entry 0/],

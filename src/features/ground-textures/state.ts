@@ -7,7 +7,7 @@ import type { TexelPlace, TexelSource } from '../../kernels/terrain/texels.js'
 import type { CellHolds } from '../detectors/cell-holds.js'
 import type { Coverage } from '../detectors/coverage.js'
 import type { Land, Lands } from '../landscape/land.js'
-import type { Sheet } from '../landscape/saved-edits.js'
+import type { Sheet } from '../landscape/sheet.js'
 import type { Task, TaskQueue } from '../loading/task-queues.js'
 
 export interface TextureTile extends Task, TexelPlace {

@@ -7,7 +7,7 @@ import type { Context } from '../../core/context.js'
 import { discard, refuseEntity } from '../../core/entities.js'
 import { defineFeature, peek, use } from '../../core/features.js'
 import type { Progress } from '../../core/progress.js'
-import { type Holder, keeping, type Parts } from '../../core/saved-parts.js'
+import { releaseSource, sourceOf } from '../../core/records.js'
 import { watch } from '../../core/tracking.js'
 import { NO_CELLS } from '../../kernels/interest/cells.js'
 import { IN_SHAPE } from '../../kernels/interest/shape.js'
@@ -21,7 +21,7 @@ import { forEachCellOf } from '../detectors/coverage.js'
 import { detecting } from '../detectors/feature.js'
 import { keyOfTile, type Land } from '../landscape/land.js'
 import { landscaping, readLand } from '../landscape/lands.js'
-import { areaOfRange, piecesOfSheet, replaceBlock, takeSheet, writeSheet } from '../landscape/saved-edits.js'
+import { areaOfRange, claimSheet, createSheet } from '../landscape/sheet.js'
 import { viewsHaveChanged } from '../landscape/views.js'
 import { addTaskQueue, cancel, isBusy, removeTaskQueue } from '../loading/task-queues.js'
 import { type Clipmap, type Texture, type Textures, type TextureTile, WINDOW_SLACK } from './state.js'
@@ -39,28 +39,7 @@ export function frameFor({ pyramid, reach }: Land, { spacing, size }: Pick<Textu
   return { up, spacing, originU, originV, width, depth, top }
 }
 
-function takePaint({ context }: Textures, parts: Parts, clipmap: Clipmap, isChange: boolean): void {
-  for (const sheet of clipmap.channels)
-    takeSheet(context, parts.paint, sheet, (range) => repaint(clipmap, areaOfRange(clipmap.frame, range), isChange))
-}
-
-function writePaint(parts: Parts, clipmap: Clipmap | undefined): void {
-  for (const sheet of clipmap?.channels ?? []) writeSheet(parts.paint, sheet)
-}
-
-const holderOfPaint = (context: Context, clipmap: Clipmap): Holder => ({
-  type: 'texture',
-  name: clipmap.texture.name,
-  eid: clipmap.texture.eid,
-  state: clipmap,
-  pieces: () => clipmap.channels.flatMap((sheet) => piecesOfSheet(sheet, 'paint')),
-  replace(at, parts) {
-    for (const sheet of clipmap.channels.filter(({ kind }) => kind === at[0]))
-      repaint(clipmap, areaOfRange(clipmap.frame, replaceBlock(context, sheet, at, parts.paint)), true)
-  },
-})
-
-function endClipmap({ context }: Textures, texture: Texture): void {
+function endClipmap(texture: Texture): void {
   const { clipmap, name } = texture
   if (!clipmap) return
   texture.clipmap = undefined
@@ -68,7 +47,7 @@ function endClipmap({ context }: Textures, texture: Texture): void {
     new NearlandsError('misuse', `the ground texture ${show(name)} was removed before this was done`),
   )
   clipmap.coverage?.stop()
-  writePaint(use(context, keeping).parts, clipmap)
+  for (const { source } of clipmap.channels) releaseSource(source)
   for (const tile of clipmap.tiles.values()) cancel(clipmap.queue, tile)
   removeTaskQueue(clipmap.queue)
 }
@@ -77,7 +56,7 @@ function endClipmap({ context }: Textures, texture: Texture): void {
 export function readClipmap(textures: Textures, texture: Texture): Clipmap | undefined {
   const land = readLand(textures.lands, texture.landscape)
   if (texture.clipmap?.land === land) return texture.clipmap
-  endClipmap(textures, texture)
+  endClipmap(texture)
   if (land) beginClipmap(textures, texture, land)
   return texture.clipmap
 }
@@ -89,12 +68,9 @@ function beginClipmap(textures: Textures, texture: Texture, land: Land): void {
     texture,
     land,
     frame,
-    channels: Array.from('rgba', (channel) => ({
-      kind: `${texture.name}/${channel}`,
-      frame,
-      edits: createEdits(frame.top),
-      inherited: [],
-    })),
+    channels: Array.from('rgba', (channel) =>
+      createSheet(sourceOf(textures.context, 'paint', `${texture.name}/${channel}`), frame, createEdits(frame.top)),
+    ),
     queue: addTaskQueue<TextureTile>(textures.lands.loads, 'texels', {
       rank: (tile) => rankTile(clipmap, tile),
       start: (tile, signal) => baseOf(clipmap, tile, signal),
@@ -118,7 +94,11 @@ function beginClipmap(textures: Textures, texture: Texture, land: Land): void {
     ending: new AbortController(),
   }
   texture.clipmap = clipmap
-  takePaint(textures, use(textures.context, keeping).parts, clipmap, false)
+  for (const sheet of clipmap.channels) {
+    claimSheet(sheet, (ranges, isChange) => {
+      for (const range of ranges) repaint(clipmap, areaOfRange(frame, range), isChange)
+    })
+  }
 }
 
 function addProgress(textures: Textures, clipmap: Clipmap, eid: number, progress: Progress): void {
@@ -148,7 +128,7 @@ export const texturing = /* @__PURE__ */ defineFeature((context): Textures => {
     () => {},
     (eid) => {
       const at = list.findIndex((texture) => texture.eid === eid)
-      if (at >= 0) endClipmap(textures, list.splice(at, 1)[0])
+      if (at >= 0) endClipmap(list.splice(at, 1)[0])
       dropChanges(context, eid)
       resetFields(tracked.component, eid)
     },
@@ -159,15 +139,6 @@ export const texturing = /* @__PURE__ */ defineFeature((context): Textures => {
   lands.listeners.stamped.push((eid, { rule, area }) => {
     for (const { landscape, name, clipmap } of list)
       if (clipmap && landscape === eid && Object.hasOwn(rule.paint, name)) repaint(clipmap, area, true)
-  })
-  use(context, keeping).keepers.push({
-    write(parts) {
-      for (const clipmap of clipmaps()) writePaint(parts, clipmap)
-    },
-    take(parts) {
-      for (const clipmap of clipmaps()) takePaint(textures, parts, clipmap, true)
-    },
-    holders: () => clipmaps().map((clipmap) => holderOfPaint(context, clipmap)),
   })
   context.reporters.push({
     pending: () => clipmaps().filter(({ queue }) => isBusy(queue)).length,

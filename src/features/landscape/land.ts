@@ -18,7 +18,7 @@ import type { Coverage } from '../detectors/coverage.js'
 import type { Loads } from '../loading/loads.js'
 import type { Task, TaskQueue } from '../loading/task-queues.js'
 import type { Viewers } from '../visibility/viewers.js'
-import type { Sheet } from './saved-edits.js'
+import type { Sheet } from './sheet.js'
 
 export interface TilePlace {
   readonly level: number
@@ -79,6 +79,8 @@ export interface Land {
   /** While a first view, or one after a jump, is loading: how far its eye has gone since. Else Infinity. */
   sinceCut: number
   readonly ending: AbortController
+  /** The land that was made in its place, when the landscape's options changed. */
+  successor: Land | undefined
   readonly sheet: Sheet
   /** Its stamps, once it has had any, and where they have changed its heights since those were last read. */
   stamps: StampTree | undefined
@@ -86,6 +88,10 @@ export interface Land {
   /** Hear of each edit and stamp, and of each tile that arrives. */
   readonly onGround: Set<(area: Rectangle, edited: boolean) => void>
 }
+
+/** For work that failed only because its land was made afresh: the land to try it on. */
+export const successorOf = ({ ending, successor }: Land, error: unknown): Land | undefined =>
+  error === ending.signal.reason ? successor : undefined
 
 /** views.ts: the primary viewer and those with `detail`. */
 export interface Views {

@@ -7,7 +7,7 @@ import { type Context, report, timeOf } from '../../core/context.js'
 import { refuseEntity } from '../../core/entities.js'
 import { defineFeature, peek, use } from '../../core/features.js'
 import { footprinting } from '../../core/footprints.js'
-import { keeping } from '../../core/saved-parts.js'
+import { releaseSource, sourceOf } from '../../core/records.js'
 import { watch } from '../../core/tracking.js'
 import { acrossAxis, type UpAxis } from '../../kernels/spatial/axes.js'
 import { type Box, readBox } from '../../kernels/spatial/box.js'
@@ -26,10 +26,10 @@ import { detecting } from '../detectors/feature.js'
 import { loading } from '../loading/loads.js'
 import { isBusy } from '../loading/task-queues.js'
 import { viewing } from '../visibility/viewers.js'
-import { holderOfLand, takeEdits, takeUpStamps } from './changes.js'
+import { announceEdits, takeUpStamps } from './changes.js'
 import { addHeldProgress, holdForFootprint, missingUnder } from './holds.js'
 import type { Land, Lands } from './land.js'
-import { writeSheet } from './saved-edits.js'
+import { claimSheet, createSheet } from './sheet.js'
 import { createTiles, dropAllTiles } from './tile-loads.js'
 import { viewsHaveChanged } from './views.js'
 
@@ -69,7 +69,7 @@ function endLand(lands: Lands, land: Land): void {
   land.holds.coverage?.stop()
   lands.byEntity[land.eid] = undefined
   lands.list.splice(lands.list.indexOf(land), 1)
-  writeSheet(use(lands.context, keeping).parts.landscapes, land.sheet)
+  releaseSource(land.sheet.source)
   dropAllTiles(lands, land)
 }
 
@@ -104,7 +104,6 @@ function landFor(lands: Lands, eid: number): Land | undefined {
   if (known && !sameGround) noteChanged(context, 'heights', eid, EVERYWHERE)
   if (!source) return undefined
   try {
-    const { parts } = use(context, keeping)
     checkKind(lands, kind)
     const pyramid = createPyramid(
       frameOf(context.settings.up, source, Landscape.spacing[eid], Landscape.reach[eid], extent),
@@ -129,7 +128,8 @@ function landFor(lands: Lands, eid: number): Land | undefined {
       dirty: true,
       sinceCut: Number.MIN_VALUE,
       ending: new AbortController(),
-      sheet: { kind, frame: pyramid, edits: pyramid.edits, inherited: [] },
+      successor: undefined,
+      sheet: createSheet(sourceOf(context, 'heights', kind), pyramid, pyramid.edits),
       stamps: undefined,
       restamped: [],
       onGround: new Set(),
@@ -138,8 +138,9 @@ function landFor(lands: Lands, eid: number): Land | undefined {
     removeFromSet(faulty, eid)
     lands.list.push(land)
     lands.byEntity[eid] = land
+    if (known) known.successor = land
     lands.applyStamps?.(land)
-    takeEdits(context, parts, land, false)
+    claimSheet(land.sheet, (ranges, isChange) => announceEdits(context, land, ranges, isChange))
     return lands.byEntity[eid]
   } catch (error) {
     const reported = inSet(faulty, eid)
@@ -226,15 +227,6 @@ export const landscaping = defineFeature((context): Lands => {
   )
   context.teardown.push(() => {
     for (const land of [...list]) endLand(lands, land)
-  })
-  use(context, keeping).keepers.push({
-    write(parts) {
-      for (const land of list) writeSheet(parts.landscapes, land.sheet)
-    },
-    take(parts) {
-      for (const land of [...list]) takeEdits(context, parts, land, true)
-    },
-    holders: () => list.map((land) => holderOfLand(context, land)),
   })
   context.reporters.push({
     pending: () => list.filter((land) => !isAtRest(land)).length,

@@ -23,6 +23,7 @@ import { takeFreshData } from './fresh-data.js'
 import { codeOf, findKey, hashOfCode, indexKey, reserveKeys } from './keys.js'
 import { checkKindRoom, findKind, type Kinds, kindIndex } from './kinds.js'
 import { placeInTree, recountReach } from './reach.js'
+import { shelve } from './shelf.js'
 import type { Streaming } from './state.js'
 import { boxOfObject, fillRow, hasBit, MOVED, PERSISTENT, RESTORED, setBit, setValue, takeRow } from './table.js'
 
@@ -100,16 +101,23 @@ export function addBatch(streaming: Streaming, inputs: readonly ObjectInput[]): 
     checkData(table.kinds, inputs[i])
   }
   checkKinds(table.kinds, inputs)
-  const fresh = meetsSave ? inputs.filter((input) => !isInSave(streaming, input)) : inputs
+  const fresh = meetsSave ? inputs.filter((input) => !isCovered(streaming, input, 0)) : inputs
   placeObjects(streaming, fresh, (i) => (fresh[i].persistent ? PERSISTENT : 0))
 }
 
-/** A game that starts again adds what its save has restored or destroyed. The save stands. */
-function isInSave(streaming: Streaming, input: ObjectInput): boolean {
-  const known = input.key === undefined ? 0 : findKey(streaming.keys, input.key)
-  if (!known) return streaming.differences.destroyed.has(input.key as Key)
-  setBit(streaming.table, known, RESTORED, false)
-  takeFreshData(streaming, known, input)
+/**
+ * Whether a change stands over an object that the game or a region adds: its key is destroyed, or its object has moved
+ * or was restored by a save. It then goes on the shelf. The caller has refused a key that is simply taken.
+ */
+export function isCovered(streaming: Streaming, input: ObjectInput, parent: number): boolean {
+  const { table, keys, differences } = streaming
+  if (input.key === undefined) return false
+  const known = findKey(keys, input.key)
+  const isKept = known !== 0 && hasBit(table, known, MOVED | PERSISTENT)
+  if (!isKept && !differences.destroyed.has(input.key)) return false
+  if (isKept) takeFreshData(streaming, known, input)
+  if (isKept && !parent) setBit(table, known, RESTORED, false)
+  if (!isKept || !input.persistent) shelve(streaming, input, parent)
   return true
 }
 
@@ -124,7 +132,10 @@ function enterObject(
   fillRow(streaming.table, index, input, kind, bits, parent)
   if (typeof input.key === 'string') setValue(streaming.table.strings, index, input.key)
   indexKey(streaming.keys, index, input.key)
-  if (bits & (MOVED | PERSISTENT)) streaming.differences.kept.add(index)
+  if (bits & (MOVED | PERSISTENT)) {
+    streaming.differences.kept.add(index)
+    streaming.parts.records?.noteKept(index, true)
+  }
   tellAppeared(streaming, index)
 }
 

@@ -41,6 +41,7 @@ export function defineByName(streaming: Streaming, record: KindRecord, definitio
   if (record.name === '*') kinds.wildcard = definition
   setDefinition(streaming, record, definition, 'name')
   for (const kind of taken) setDefinition(streaming, kind, definition, '*')
+  streaming.parts.records?.noteDefinition(definition)
   if (outdated.length > 0) withHooks(streaming.context, () => restartKinds(streaming, outdated), undefined)
 }
 

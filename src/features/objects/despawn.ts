@@ -4,7 +4,7 @@ import { hasComponent, removeEntity } from 'bitecs'
 import { report, wasReset } from '../../core/context.js'
 import { discard } from '../../core/entities.js'
 import { callHook, whileRemoving } from '../../core/hooks.js'
-import type { Kind, StreamObject } from '../../core/objects.js'
+import type { Key, Kind, StreamObject } from '../../core/objects.js'
 import { show } from '../../util/checks.js'
 import { toJson } from '../../util/json.js'
 import { requestRefresh } from '../detectors/state.js'
@@ -12,7 +12,7 @@ import { leaveLoad } from '../loading/loads.js'
 import { dropBounds } from '../visibility/bounds.js'
 import { dropObject, failRequest, makeDormant, setAside } from './drop.js'
 import { setFlagPresent } from './flags.js'
-import { ignoreIfCleared, stopFollowing } from './movers.js'
+import { followMover, ignoreIfCleared, stopFollowing } from './movers.js'
 import { hasNoBudget } from './ranking.js'
 import {
   DESPAWN_BEGUN,
@@ -92,6 +92,7 @@ function runLastHooks(streaming: Streaming, request: number): void {
   if (requests.eids[request]) bounds.sendLeaves?.(requests.eids[request])
   if (kind.save) runSave(streaming, request)
   stopFollowing(streaming, request)
+  if (parts.records) noteData(streaming, request)
   parts.regions?.leave(request)
   parts.standIns?.noteDespawned(request)
   const isOwed = isMarked(requests, request, OWES_DESPAWN) && requests.eids[request] !== 0
@@ -100,9 +101,18 @@ function runLastHooks(streaming: Streaming, request: number): void {
   if (isOwed && kind.despawn) callHook(context, object, kind.despawn, kind, requests.eids[request], object)
 }
 
-export function runSave(streaming: Pick<Streaming, 'context' | 'requests' | 'differences'>, request: number): void {
+type Saving = Pick<Streaming, 'context' | 'requests' | 'differences' | 'parts'>
+
+/** Keeps JSON text as what an object's `spawn` gets, or with undefined nothing. */
+export function keepSaved({ differences: { saved }, parts }: Saving, key: Key, text: string | undefined): void {
+  if (saved.get(key) === text) return
+  if (text === undefined) saved.delete(key)
+  else saved.set(key, text)
+  parts.records?.noteSaved(key)
+}
+
+export function runSave(streaming: Saving, request: number): void {
   const { context, requests } = streaming
-  const { saved } = streaming.differences
   const kind = requests.kinds[request]
   const object = requests.objects[request] as StreamObject
   const eid = requests.eids[request]
@@ -111,13 +121,29 @@ export function runSave(streaming: Pick<Streaming, 'context' | 'requests' | 'dif
   requests.marks[request] |= SAVING
   try {
     const value = kind.save(eid, object)
-    if (value === undefined) saved.delete(object.key)
+    if (value === undefined) keepSaved(streaming, object.key, undefined)
     else if (!isMarked(requests, request, FORGOTTEN))
-      saved.set(object.key, toJson(`what save returned for ${show(object.key)}`, value))
+      keepSaved(streaming, object.key, toJson(`what save returned for ${show(object.key)}`, value))
   } catch (error) {
     report(context, error, object)
   }
   requests.marks[request] &= ~SAVING
+}
+
+/** The game may have changed the data of a spawned object that is saved whole. */
+function noteData({ requests, differences, parts }: Saving, request: number): void {
+  const index = requests.indices[request]
+  if (typeof requests.objects[request]?.data === 'object' && differences.kept.has(index))
+    parts.records?.noteKept(index, false)
+}
+
+/** Brings what a save holds of each spawned object up to date. */
+export function saveSpawned(streaming: Streaming): void {
+  for (const request of listWithEntities(streaming)) {
+    followMover(streaming, request)
+    runSave(streaming, request)
+    noteData(streaming, request)
+  }
 }
 
 /** Removes the entities whose loads this refresh has given up. */

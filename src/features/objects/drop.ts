@@ -88,7 +88,10 @@ export function dropObject(streaming: Dropping, index: number): void {
   parts.pins?.noteDropped(index)
   parts.grids?.noteDropped(index)
   removeStill(streaming.detectors.interest, index)
-  if (hasBit(table, index, MOVED | PERSISTENT)) streaming.differences.kept.delete(index)
+  if (hasBit(table, index, MOVED | PERSISTENT)) {
+    streaming.differences.kept.delete(index)
+    parts.records?.noteKept(index, true)
+  }
   unindexKey(streaming.keys, index)
   freeRow(table, index)
 }
@@ -100,14 +103,4 @@ export function indexOfKey(streaming: Dropping, key: Key): number {
   if (!index || isPresent(streaming.table, index)) return index
   dropObject(streaming, index)
   return 0
-}
-
-/** Notes that a key is destroyed, so that adding it is skipped; or that it may exist again. */
-export function setDestroyed({ differences, parts }: Dropping, key: Key, isDestroyed: boolean): void {
-  if (isDestroyed) differences.destroyed.add(key)
-  else {
-    differences.destroyed.delete(key)
-    parts.grids?.noteFreed(key)
-  }
-  parts.server?.noteKey(key)
 }

@@ -18,6 +18,7 @@ import { createTable } from './table.js'
 export const streamingFeature = defineFeature((context): Streaming => {
   const flags = use(context, streamFlagComponent)
   const table = createTable(context.settings, use(context, loading).quotas[0])
+  const shelf = { ...createTable(context.settings, table.kinds.quota), kinds: table.kinds }
   const streaming: Streaming = {
     context,
     detectors: use(context, detecting),
@@ -57,7 +58,7 @@ export const streamingFeature = defineFeature((context): Streaming => {
     movers: createMovers(context),
     queue: { reranks: 0, blocked: new Map(), mayResume: false, aborted: new IdList(), overdue: [], outdated: [] },
     cache: { oldestAt: Infinity, arrivals: 0, checked: 0 },
-    differences: { saved: new Map(), destroyed: new Set(), kept: new Set() },
+    differences: { saved: new Map(), destroyed: new Map(), kept: new Set(), shelf: createKeys(shelf) },
     parts: createParts(),
   }
   watch(

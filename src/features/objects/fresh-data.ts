@@ -8,7 +8,7 @@ import type { Streaming } from './state.js'
 import { describeObject, hasBit, PERSISTENT, requestOf, setValue, valueIn } from './table.js'
 
 /** Data that is no JSON cannot be compared, and was never in a save. */
-function isSameData(a: unknown, b: unknown): boolean {
+export function isSameData(a: unknown, b: unknown): boolean {
   try {
     return a === b || JSON.stringify(a) === JSON.stringify(b)
   } catch {
@@ -27,5 +27,6 @@ export function takeFreshData(streaming: Streaming, index: number, input: Object
   if (object?.layer !== undefined) Object.assign(object, { layer: input.layer })
   if (object) Object.assign(object, describeObject(table, index))
   if (!isSame && isMarked(requests, request, OWES_DESPAWN)) queue.outdated.push(input.key as Key)
+  if (!isSame) streaming.parts.records?.noteKept(index, false)
   markDirty(streaming, index)
 }

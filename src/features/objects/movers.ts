@@ -16,6 +16,7 @@ import { addToSet, inSet } from '../../util/id-set.js'
 import { placeBounds, readPosition } from '../visibility/bounds.js'
 import { markDirty, placeInTree, setHeld } from './reach.js'
 import { isMarked, OWES_DESPAWN, SPAWNING } from './requests.js'
+import { shelveObject } from './shelf.js'
 import type { Movers, Streaming } from './state.js'
 import { requestOfEntity } from './state.js'
 import type { Table } from './table.js'
@@ -28,6 +29,7 @@ import {
   keyOf,
   kindOf,
   MOVED,
+  PERSISTENT,
   requestOf,
   setBit,
   setFloat,
@@ -102,6 +104,9 @@ function placeMover(streaming: Streaming, request: number, reachBox: Float64Arra
 function relocate(streaming: Streaming, index: number, to: Float64Array): void {
   const { table, requests, parts } = streaming
   const object: Vector | undefined = requests.objects[requestOf(table, index)]
+  const isKept = hasBit(table, index, MOVED | PERSISTENT)
+  const hasKey = isKept || keyOf(table, index) !== undefined
+  if (hasKey && !isKept) shelveObject(streaming, index)
   for (let axis = 0; axis < 3; axis++) setFloat(table, index, axis, to[axis])
   if (object) {
     object.x = to[0]
@@ -109,9 +114,11 @@ function relocate(streaming: Streaming, index: number, to: Float64Array): void {
     object.z = to[2]
   }
   parts.after?.noteMoved(index)
-  if (hasBit(table, index, MOVED) || keyOf(table, index) === undefined) return
-  setBit(table, index, MOVED, true)
+  if (!hasKey) return
   streaming.differences.kept.add(index)
+  parts.records?.noteKept(index, false)
+  if (hasBit(table, index, MOVED)) return
+  setBit(table, index, MOVED, true)
   parts.regions?.takeOut(index)
   parts.standIns?.noteTakenOut(index)
   setHeld(streaming, index, IN_WHOLE, false)
@@ -235,6 +242,7 @@ export function moveWithEntity(streaming: Streaming, index: number, to: Float64A
   const request = requestOf(table, index)
   const eid = requests.eids[request]
   relocate(streaming, index, to)
+  if (hasBit(table, index, MOVED)) streaming.parts.records?.noteKept(index, true)
   setMember(movers.grid, request, false)
   placeInTree(streaming, index)
   markDirty(streaming, index, true)

@@ -114,9 +114,12 @@ export interface QueueState {
 export interface Differences {
   /** JSON text, by key. */
   readonly saved: Map<Key, string>
-  readonly destroyed: Set<Key>
+  /** `parts/records.ts` keeps it. */
+  destroyed: ReadonlyMap<Key, unknown>
   /** The objects that are saved whole. */
   readonly kept: Set<number>
+  /** shelf.ts */
+  readonly shelf: Keys
 }
 
 /** Whether large jobs are cut into slices. */

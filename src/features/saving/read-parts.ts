@@ -1,19 +1,11 @@
 // Checking the parts of a save that are not the objects'.
 import { isKey } from '../../core/objects.js'
-import {
-  isLaterPart,
-  noParts,
-  type Parts,
-  type SavedLandscape,
-  type SavedPlants,
-  type SavedScatter,
-  type SavedStamp,
-  type SavedTileMap,
-  versionFor,
-} from '../../core/saved-parts.js'
+import { isAddedPlant } from '../../kernels/clusters/records.js'
 import { UNBOUNDED } from '../../kernels/spatial/axes.js'
 import { checkStamp } from '../../kernels/terrain/stamp-checks.js'
 import { readChanges, type SavedTileLayer } from '../../kernels/tiles/saved-changes.js'
+import type { Parts, SavedLandscape, SavedPlants, SavedScatter, SavedStamp, SavedTileMap } from './parts.js'
+import { isLaterPart, noParts, versionFor } from './parts.js'
 
 const isList = (value: unknown, fits: (item: unknown, index: number) => boolean): boolean =>
   Array.isArray(value) && value.every(fits)
@@ -53,8 +45,8 @@ function isTileMap(entry: unknown): boolean {
     isList(tile, (item, i) => (i ? (item as number) >>> 0 === item : item === null || typeof item === 'string')) &&
     (tile as unknown[]).length === 3
   const isLayer = (layer: unknown): boolean => {
-    const { name, tiles, cells } = (layer ?? {}) as SavedTileLayer
-    return typeof name === 'string' && isList(tiles, isTile) && typeof cells === 'string'
+    const { name, depth = '', tiles, cells } = (layer ?? {}) as SavedTileLayer
+    return typeof name === 'string' && typeof depth === 'string' && isList(tiles, isTile) && typeof cells === 'string'
   }
   if (typeof name !== 'string' || !isList(layers, isLayer)) return false
   for (const layer of layers) readChanges(layer, () => {})
@@ -69,9 +61,7 @@ function isStamp(entry: unknown): boolean {
 
 function isPlants(entry: unknown): boolean {
   const { name, added } = (entry ?? {}) as SavedPlants
-  const isPlant = (plant: unknown): boolean =>
-    isList(plant, (value, i) => isDifference(value) && value !== null && (i !== 3 || (value as number) > 0)) &&
-    (plant as unknown[]).length === 5
+  const isPlant = (plant: unknown): boolean => Array.isArray(plant) && isAddedPlant(plant)
   return typeof name === 'string' && isList(added, isPlant)
 }
 

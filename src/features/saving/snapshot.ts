@@ -1,30 +1,25 @@
-import { report } from '../../core/context.js'
 import { use } from '../../core/features.js'
-import { isKey, type Key, type ObjectInput, type StreamObject } from '../../core/objects.js'
-import {
-  keeping,
-  noParts,
-  type Parts,
-  packParts,
-  type SavedLandscape,
-  type SavedPlants,
-  type SavedScatter,
-  type SavedStamp,
-  type SavedTileMap,
-  takeParts,
-} from '../../core/saved-parts.js'
+import { isKey, type Key, type ObjectInput } from '../../core/objects.js'
+import type { Page } from '../../core/pages.js'
+import { recording } from '../../core/records.js'
+import type { Rectangle } from '../../kernels/spatial/rectangle.js'
+import { rectangle } from '../../kernels/spatial/rectangle.js'
 import { detailOf, show } from '../../util/checks.js'
 import { NearlandsError } from '../../util/error.js'
 import { toJson } from '../../util/json.js'
-import { checkKinds, checkObject, placeObjects } from '../objects/add.js'
-import { expel, listWithEntities, runSave } from '../objects/despawn.js'
-import { indexOfKey, setDestroyed } from '../objects/drop.js'
-import { followMover } from '../objects/movers.js'
-import { switching, switchLayer } from '../objects/parts/layers.js'
-import { useStandIns } from '../objects/parts/stand-ins.js'
+import { checkKinds, checkObject } from '../objects/add.js'
+import { keepSaved, saveSpawned } from '../objects/despawn.js'
+import { destroyKey, freeKey, putBack } from '../objects/parts/destroyed.js'
+import { copyOfObject, takeObjects } from '../objects/parts/kept.js'
+import { switching, takeSwitches } from '../objects/parts/layers.js'
+import { edgesOf, isArea } from '../objects/parts/object-records.js'
+import { recordingObjects } from '../objects/parts/records.js'
 import type { Streaming } from '../objects/state.js'
-import { describeObject, hasBit, MOVED, PERSISTENT, RESTORED } from '../objects/table.js'
+import type { Parts, SavedLandscape, SavedPlants, SavedScatter, SavedStamp, SavedTileMap } from './parts.js'
+import { noParts, packParts } from './parts.js'
 import { readParts } from './read-parts.js'
+import { takeParts } from './take-parts.js'
+import { writeParts } from './write-parts.js'
 
 /** What the player changed, as plain JSON. Keys lie in arrays, so that 7 and '7' differ and `__proto__` is ordinary. */
 export interface SavedState {
@@ -45,41 +40,35 @@ export interface SavedState {
   /** Each channel of a ground texture, by its name, a slash and r, g, b or a. */
   paint?: SavedLandscape[]
   plants?: SavedPlants[]
+  /** From version 4 on. Each is a count of keys in `destroyed`, in their order, and the four edges of the ground where those stood, if that is known. */
+  destroyedAt?: number[][]
 }
 
-const VERSION = 3
+const VERSION = 4
 
 /** Runs `save` for all that is spawned, and gathers every difference. An object whose data is no JSON is left out. */
 export function takeSnapshot(streaming: Streaming): SavedState {
-  const { table, differences } = streaming
-  for (const request of listWithEntities(streaming)) {
-    followMover(streaming, request)
-    runSave(streaming, request)
+  const { context, table, differences } = streaming
+  const { pages, areas } = use(context, recordingObjects)
+  saveSpawned(streaming)
+  const destroyed = [...pages.byCell.values()]
+  const placeOf = (page: Page<Key>): number[] => {
+    const area = areas.get(page)
+    return area ? [page.ids.length, ...edgesOf(area)] : [page.ids.length]
   }
-  const faults: [unknown, StreamObject][] = []
-  const objects = [...differences.kept].flatMap((index) => {
-    const object = describeObject(table, index)
-    try {
-      return [JSON.parse(toJson(`the data of object ${show(object.key)}, which this save leaves out,`, object))]
-    } catch (error) {
-      faults.push([error, object])
-      return []
-    }
-  })
-  const saved = Array.from(differences.saved, ([key, text]): [Key, unknown] => [key, JSON.parse(text)])
   const save: SavedState = {
     format: 'nearlands',
     version: VERSION,
-    destroyed: [...differences.destroyed],
-    saved,
-    objects,
+    destroyed: destroyed.flatMap(({ ids }) => ids),
+    ...(destroyed.length > 0 && { destroyedAt: destroyed.map(placeOf) }),
+    saved: Array.from(differences.saved, ([key, text]): [Key, unknown] => [key, JSON.parse(text)]),
+    objects: [],
+    ...packParts(writeParts(use(context, recording))),
   }
-  const kept = use(streaming.context, keeping)
-  const parts = structuredClone(kept.parts)
-  for (const keeper of kept.keepers) keeper.write(parts)
-  Object.assign(save, packParts(parts))
-  if (use(streaming.context, switching).touched) save.layersOff = [...table.layersOff] as string[]
-  for (const [error, object] of faults) report(streaming.context, error, object)
+  if (use(context, switching).touched) save.layersOff = [...table.layersOff] as string[]
+  // Last, since `onError` may hear of one and change the world.
+  const kept = [...differences.kept]
+  save.objects = kept.flatMap((index) => (differences.kept.has(index) ? copyOfObject(streaming, index) : []))
   return save
 }
 
@@ -119,6 +108,11 @@ function copyLists(save: SavedState): SavedState {
   const { layersOff = [] } = copy
   if (!Array.isArray(layersOff) || layersOff.some((name) => typeof name !== 'string'))
     throw new Error('layersOff is not a list of names')
+  const { destroyedAt = [] } = copy
+  const isRun = (run: unknown): boolean =>
+    Array.isArray(run) && Number.isInteger(run[0]) && run[0] >= 0 && (run.length === 1 || isArea(run.slice(1)))
+  if (!Array.isArray(destroyedAt) || !destroyedAt.every(isRun))
+    throw new Error('destroyedAt is not a list of counts and areas')
   checkKeys('destroyed', copy.destroyed)
   checkKeys(
     'saved',
@@ -131,10 +125,18 @@ function copyLists(save: SavedState): SavedState {
   return copy
 }
 
+/** By place in `destroyed`. Where a game has edited that list, so that the counts no longer fit, none is known. */
+function areasOfDestroyed({ destroyed, destroyedAt = [] }: SavedState): (Rectangle | undefined)[] {
+  if (destroyedAt.reduce((sum, [count]) => sum + count, 0) !== destroyed.length) return []
+  return destroyedAt.flatMap(([count, ...edges]) =>
+    new Array(count).fill(isArea(edges) ? rectangle(...edges) : undefined),
+  )
+}
+
 /** Takes all of a save or, with an error, none. */
 export function restoreSnapshot(streaming: Streaming, save: unknown): void {
   const { table, context } = streaming
-  const { destroyed, saved } = streaming.differences
+  const destroyed = use(context, recordingObjects)
   const header = checkHeader(save)
   if (streaming.entities.hasSpawned) refuseSave('this world has spawned objects; load it into a newly attached one')
   let lists: SavedState
@@ -147,36 +149,16 @@ export function restoreSnapshot(streaming: Streaming, save: unknown): void {
     refuseSave(`it is damaged (${detailOf(error)})`)
   }
   takeParts(context, parts)
-  // Where a save says nothing of layers, the game's own switches stand.
-  use(context, switching).touched ||= lists.layersOff !== undefined
-  for (const layer of lists.layersOff ? [...table.layersOff] : []) switchLayer(streaming, layer as string, true)
-  for (const name of lists.layersOff ?? []) switchLayer(streaming, name, false)
-  // What has moved takes its data and its layer from the map, if the game has added that already.
-  for (const object of lists.objects) {
-    const index = object.persistent ? 0 : indexOfKey(streaming, object.key as Key)
-    if (!index || hasBit(table, index, RESTORED)) continue
-    const { data, layer } = describeObject(table, index)
-    Object.assign(object, { data, layer })
-  }
-  const clear = (key: Key): boolean => {
-    const index = indexOfKey(streaming, key)
-    const addedByGame = index !== 0 && !hasBit(table, index, RESTORED)
-    if (index) expel(streaming, index)
-    return addedByGame
-  }
-  for (const key of lists.destroyed) {
-    setDestroyed(streaming, key, true)
-    saved.delete(key)
-    clear(key)
-  }
+  if (lists.layersOff) takeSwitches(streaming, lists.layersOff)
+  const areas = areasOfDestroyed(lists)
+  for (const [i, key] of lists.destroyed.entries()) destroyKey(destroyed, key, areas[i])
   for (const [key, value] of lists.saved) {
-    if (destroyed.has(key)) setDestroyed(streaming, key, false)
-    saved.set(key, JSON.stringify(value))
+    if (destroyed.pages.byId.has(key)) {
+      freeKey(destroyed, key)
+      putBack(streaming, key)
+    }
+    keepSaved(streaming, key, JSON.stringify(value))
   }
-  const flags = lists.objects.map(
-    ({ key, persistent }) => (persistent ? PERSISTENT : MOVED) | (clear(key as Key) ? 0 : RESTORED),
-  )
-  for (const { key } of lists.objects) if (destroyed.has(key as Key)) setDestroyed(streaming, key as Key, false)
-  placeObjects(streaming, lists.objects, (i) => flags[i])
-  useStandIns(streaming)
+  takeObjects(destroyed, lists.objects)
+  streaming.parts.tileMaps?.noteLoaded()
 }

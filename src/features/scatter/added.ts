@@ -1,16 +1,15 @@
-// The plants that the game has added. One is known by its place, so adding it twice does not double it.
+// The plants that the game has added.
 
 import { noteChanged } from '../../core/changes.js'
 import type { Context } from '../../core/context.js'
-import type { Parts } from '../../core/saved-parts.js'
+import { putInPage, squareAt, takeFromPage } from '../../core/pages.js'
 import { leanAll } from '../../kernels/clusters/leaning.js'
+import { keyOfPlace } from '../../kernels/clusters/records.js'
 import { fromGround, upAxis } from '../../kernels/spatial/axes.js'
 import { rectangleAt } from '../../kernels/spatial/rectangle.js'
 import { keyOfCell } from '../detectors/cell-holds.js'
 import { around } from './felled.js'
 import type { Planting, Plants } from './state.js'
-
-export const keyOfPlace = (plant: readonly number[]): string => `${plant[0]},${plant[1]}`
 
 export function keyOfCellAt({ reach }: Planting, plant: readonly number[]): string {
   const { originU, originV, size } = reach.limit.grid
@@ -26,14 +25,16 @@ export function recordAdded(planting: Planting, plant: readonly number[]): numbe
   const [key, number] = [keyOfCellAt(planting, plant), --added.serial]
   added.plants.set(number, plant)
   added.byCell.set(key, (added.byCell.get(key) ?? new Map()).set(keyOfPlace(plant), number))
+  putInPage(added.pages, keyOfPlace(plant), squareAt(plant[0], plant[1]))
   return number
 }
 
 export function forgetAdded(context: Context, planting: Planting, number: number): void {
-  const { plants, byCell } = planting.added
+  const { plants, byCell, pages } = planting.added
   const plant = plants.get(number) as readonly number[]
   const key = keyOfCellAt(planting, plant)
   plants.delete(number)
+  takeFromPage(pages, keyOfPlace(plant))
   byCell.get(key)?.delete(keyOfPlace(plant))
   if (!byCell.get(key)?.size) byCell.delete(key)
   notePlant(context, planting, plant)
@@ -48,9 +49,4 @@ export function handOver({ added, species, land }: Planting, { instances, uproot
   const { x, y, z } = fromGround(land.pyramid.up, u, v, height)
   const point = Float32Array.of(x - instances.origin.x, y - instances.origin.y, z - instances.origin.z, scale, turn)
   uprooted.set(number, species.lean > 0 ? leanAll(point, [0, 0], upAxis(land.pyramid.up), 0) : point)
-}
-
-export function writeAdded({ plants }: Parts, { added, species }: Planting): void {
-  if (added.plants.size > 0)
-    plants.push({ name: species.batch, added: Array.from(added.plants.values(), (plant) => [...plant]) })
 }

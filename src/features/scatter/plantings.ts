@@ -6,11 +6,13 @@ import { scatterComponent } from '../../core/components.js'
 import { complain, report } from '../../core/context.js'
 import { defineFeature, peek, use } from '../../core/features.js'
 import { setOwner } from '../../core/owners.js'
+import { createPages } from '../../core/pages.js'
 import type { Progress } from '../../core/progress.js'
-import { keeping } from '../../core/saved-parts.js'
+import { releaseSource, sourceOf } from '../../core/records.js'
 import { watch } from '../../core/tracking.js'
 import { readLayout } from '../../kernels/clusters/instance-layout.js'
 import { readLevels } from '../../kernels/clusters/levels.js'
+import { PLANTS_IN_A_PAGE } from '../../kernels/clusters/records.js'
 import { type Planted, readScatterOptions } from '../../kernels/clusters/scatter.js'
 import { IN_SHAPE } from '../../kernels/interest/shape.js'
 import { EVERYWHERE } from '../../kernels/spatial/rectangle.js'
@@ -28,8 +30,8 @@ import type { Land } from '../landscape/land.js'
 import { landOf, landscaping, readLand } from '../landscape/lands.js'
 import { addTaskQueue, isBusy, removeTaskQueue } from '../loading/task-queues.js'
 import { addPlants, dropCell, loadCell } from './cells.js'
-import { holderOfPlants, takePlants, writePlants } from './holder.js'
 import { hasReachChanged, MOST_CELLS, MOST_PLANTS, rankCell } from './reach.js'
+import { claimPlants } from './records.js'
 import { clears, noteGround } from './seating.js'
 import type { Cell, LandscapeScatterOptions, Planting, Plantings, Species } from './state.js'
 
@@ -83,6 +85,7 @@ function createPlanting(plantings: Plantings, eid: number, land: Land): Planting
   const most = Math.min(MOST_CELLS * 2, MOST_PLANTS / (grid.size ** 2 * species.rule.density))
   const takes = ({ kindNames }: Volume): boolean =>
     kindNames?.some((name) => name === species.batch || plantings.heldWith.get(name)?.includes(species.batch)) === true
+  const added = sourceOf(context, 'plants', species.batch)
   const planting: Planting = {
     eid,
     fields: entries.map(([, value]) => value),
@@ -96,8 +99,14 @@ function createPlanting(plantings: Plantings, eid: number, land: Land): Planting
       loaded: (cell, planted) => addPlants(planting, cell, planted as Planted | undefined),
     }),
     cells: new Map(),
-    felled: { numbers: new Map(), unfit: [] },
-    added: { plants: new Map(), byCell: new Map(), serial: 0 },
+    felled: { numbers: new Map(), source: sourceOf(context, 'felled', species.batch) },
+    added: {
+      plants: new Map(),
+      byCell: new Map(),
+      serial: 0,
+      source: added,
+      pages: createPages(PLANTS_IN_A_PAGE, added.dirty),
+    },
     rearranged: new Set(),
     arrived: new Map(),
     unseated: new Map(),
@@ -114,7 +123,8 @@ function endPlanting(plantings: Plantings, planting: Planting): void {
   plantings.byEntity.delete(planting.eid)
   planting.land.onGround.delete(planting.onGround)
   planting.reach.coverage?.stop()
-  writePlants(use(plantings.context, keeping).parts, planting)
+  releaseSource(planting.felled.source)
+  releaseSource(planting.added.source)
   for (const cell of planting.cells.values()) dropCell(plantings, planting, cell)
   removeTaskQueue(planting.queue)
 }
@@ -145,7 +155,7 @@ export function readPlanting(plantings: Plantings, eid: number): Planting | unde
     removeFromSet(faulty, eid)
     byEntity.set(eid, planting)
     setOwner(context, eid, landscape)
-    takePlants(plantings, use(context, keeping).parts, planting, false)
+    claimPlants(plantings, planting)
   } catch (error) {
     const reported = inSet(faulty, eid)
     addToSet(faulty, eid)
@@ -215,15 +225,6 @@ export const scattering = /* @__PURE__ */ defineFeature((context): Plantings => 
   })
   context.teardown.push(() => {
     for (const planting of byEntity.values()) endPlanting(plantings, planting)
-  })
-  use(context, keeping).keepers.push({
-    write(parts) {
-      for (const planting of byEntity.values()) writePlants(parts, planting)
-    },
-    take(parts) {
-      for (const planting of [...byEntity.values()]) takePlants(plantings, parts, planting, true)
-    },
-    holders: () => Array.from(byEntity.values(), (planting) => holderOfPlants(plantings, planting)),
   })
   context.reporters.push({
     pending: () =>

@@ -1,17 +1,19 @@
 // Plants one at a time: listing, adding and removing them.
 
 import { noteChanged } from '../../core/changes.js'
-import { type Parts, takeFrom } from '../../core/saved-parts.js'
 import { placeIn, readPose } from '../../kernels/clusters/leaning.js'
+import type { AddedPlant } from '../../kernels/clusters/records.js'
+import { keyOfPlace } from '../../kernels/clusters/records.js'
 import { candidateAt, cellAndNumberOf, placeOfNumber } from '../../kernels/clusters/scatter.js'
 import type { Rectangle } from '../../kernels/spatial/rectangle.js'
 import { contains, grow, rectangleAt } from '../../kernels/spatial/rectangle.js'
 import { keyOfCell } from '../detectors/cell-holds.js'
-import { addedAt, forgetAdded, handOver, keyOfCellAt, keyOfPlace, notePlant, recordAdded } from './added.js'
+import { addedAt, forgetAdded, handOver, keyOfCellAt, notePlant, recordAdded } from './added.js'
 import { addPlants, prepareCells, removeFelled } from './cells.js'
 import { addFelled, around, numberingOf } from './felled.js'
 import { forEachCellIn, forEachSlotIn, numberOf, seat } from './seating.js'
-import type { Planting, Plantings } from './state.js'
+import type { Cell, Planting, Plantings } from './state.js'
+import { widenArea } from './state.js'
 
 /** A plant of a scatter. `x`, `y` and `z` are its foot. */
 export interface Plant {
@@ -65,20 +67,29 @@ export function removeAdded({ context }: Plantings, planting: Planting, place: r
   return true
 }
 
-/** `plant` is both ground coordinates, a height, a scale and a turn. It takes the place of one that was added there. */
-export function putAdded(plantings: Plantings, planting: Planting, plant: readonly number[], isChange = true): void {
-  removeAdded(plantings, planting, plant)
-  const number = recordAdded(planting, plant)
-  const cell = planting.cells.get(keyOfCellAt(planting, plant))
-  const margin = planting.land.pyramid.spacing
-  if (isChange) notePlant(plantings.context, planting, plant)
-  if (cell?.plants) {
-    handOver(planting, cell.plants, number)
-    seat(planting, cell, cell.plants, grow(rectangleAt(plant[0], plant[1]), margin))
-  } else if (cell?.status === 'loaded' && !planting.arrived.has(cell)) {
-    addPlants(planting, cell)
-    // It shows at once, unless that would finish other cells outside the budget.
-    if (planting.arrived.size === 1) prepareCells(plantings, planting, Infinity)
+/** Each takes the place of one that was added there. Those of one cell are set on the ground together. */
+export function putAdded(
+  plantings: Plantings,
+  planting: Planting,
+  plants: readonly AddedPlant[],
+  isChange = true,
+): void {
+  const areas = new Map<Cell, Rectangle>()
+  for (const plant of plants) {
+    removeAdded(plantings, planting, plant)
+    const number = recordAdded(planting, plant)
+    const cell = planting.cells.get(keyOfCellAt(planting, plant))
+    if (isChange) notePlant(plantings.context, planting, plant)
+    if (cell?.plants) handOver(planting, cell.plants, number)
+    if (cell) widenArea(areas, cell, rectangleAt(plant[0], plant[1]))
+  }
+  for (const [cell, area] of areas) {
+    if (cell.plants) seat(planting, cell, cell.plants, grow(area, planting.land.pyramid.spacing))
+    else if (cell.status === 'loaded' && !planting.arrived.has(cell)) {
+      addPlants(planting, cell)
+      // It shows at once, unless that would finish other cells outside the budget.
+      if (planting.arrived.size === 1) prepareCells(plantings, planting, Infinity)
+    }
   }
 }
 
@@ -93,9 +104,4 @@ export function fell({ context }: Plantings, planting: Planting, latticeColumn: 
   if (cell?.plants) removeFelled(planting, cell, cell.plants)
   noteChanged(context, 'plants', planting.eid, around(planting, rectangleAt(place.u, place.v)))
   return true
-}
-
-export function takeAdded(plantings: Plantings, parts: Parts, planting: Planting, isChange: boolean): void {
-  for (const { added } of takeFrom(parts.plants, ({ name }) => name === planting.species.batch))
-    for (const plant of added) putAdded(plantings, planting, plant, isChange)
 }

@@ -3,7 +3,8 @@
 import type { OcclusionTest } from '../../../components/cluster.js'
 import type { Scatter } from '../../../components/scatter.js'
 import type { Context } from '../../core/context.js'
-import type { SavedScatter } from '../../core/saved-parts.js'
+import type { Pages } from '../../core/pages.js'
+import type { Source } from '../../core/records.js'
 import type { InstanceSet, Rebuilder } from '../../kernels/clusters/instance-set.js'
 import type { LevelOptions } from '../../kernels/clusters/levels.js'
 import type { PlantingJob, ScatterOptions } from '../../kernels/clusters/scatter.js'
@@ -80,8 +81,7 @@ export interface Reach {
 export interface Felled {
   /** By cell: the plants' numbers. */
   readonly numbers: Map<string, Set<number>>
-  /** Saved entries for another density or seed, which wait for that. */
-  unfit: SavedScatter[]
+  readonly source: Source
 }
 
 /** added.ts: what `addPlant` has added. Such a plant has a number below 0. */
@@ -91,6 +91,9 @@ export interface Added {
   /** By cell, and then by place: the numbers. */
   readonly byCell: Map<string, Map<string, number>>
   serial: number
+  readonly source: Source
+  /** By place. */
+  readonly pages: Pages<string>
 }
 
 /** All that is worked out from one `Scatter` and its land. */

@@ -6,11 +6,22 @@ import { stampComponent } from '../../core/components.js'
 import { discard } from '../../core/entities.js'
 import { defineFeature, use } from '../../core/features.js'
 import type { Key } from '../../core/objects.js'
-import { type Holder, keeping, type Parts, type SavedStamp, takeFrom } from '../../core/saved-parts.js'
-import { addOwnEntity } from '../../core/tracking.js'
-import { grow } from '../../kernels/spatial/rectangle.js'
-import { stampTile } from '../../kernels/terrain/pyramid/stamping.js'
 import {
+  type Batch,
+  claimSource,
+  noteArea,
+  readBatch,
+  releaseSource,
+  type Source,
+  sourceOf,
+} from '../../core/records.js'
+import { addOwnEntity } from '../../core/tracking.js'
+import { grow, NOWHERE, unite } from '../../kernels/spatial/rectangle.js'
+import { stampTile } from '../../kernels/terrain/pyramid/stamping.js'
+import type { StampFields } from '../../kernels/terrain/records.js'
+import { readStampRecord } from '../../kernels/terrain/records.js'
+import {
+  areaOfStamp,
   createStampTree,
   insertStamp,
   type Piece,
@@ -18,6 +29,7 @@ import {
   type StampRule,
   type StampTree,
 } from '../../kernels/terrain/stamps.js'
+import { jsonToBytes } from '../../util/bytes.js'
 import { emit } from '../../util/listeners.js'
 import type { Land, Lands } from '../landscape/land.js'
 import { landscaping } from '../landscape/lands.js'
@@ -25,19 +37,18 @@ import { landscaping } from '../landscape/lands.js'
 /** Persistent stamps lie over the rest, so a game may add its own before or after it loads a save. */
 const PERSISTENT_FROM = 2 ** 40
 
-export type StampFields = Omit<SavedStamp, 'landscape'>
-
 interface Stamped {
+  readonly landscape: number
   readonly tree: StampTree
-  /** By entity, and the entities by key. */
-  readonly stamps: Map<number, { readonly rule: StampRule; readonly fields: StampFields; readonly version: number }>
+  /** By entity, the entities by key, and the persistent ones by their place among each other. */
+  readonly stamps: Map<number, { readonly rule: StampRule; readonly fields: StampFields }>
   readonly byKey: Map<Key, number>
-  /** Rises when a persistent one comes or goes. */
-  version: number
-  /** By a piece's key: the rule that came with it. */
-  readonly received: Map<string, { readonly eid: number; readonly rule: StampRule }>
-  /** The landscape's kind, as of its last land. */
-  kind: string
+  readonly byOrder: Map<number, number>
+  lastOrder: number
+  /** By key: a stamp of the game's that a persistent one stands over. It is there again when that one goes. */
+  readonly covered: Map<Key, { readonly fields: StampFields; readonly order: number }>
+  /** Of the persistent ones, by the kind of the landscape's last land. */
+  source: Source
 }
 
 interface Stamps {
@@ -46,25 +57,24 @@ interface Stamps {
   serial: number
 }
 
+const ruleOf = (fields: StampFields, order: number): StampRule => ({
+  ...fields,
+  points: Float64Array.from(fields.points),
+  order,
+})
+
 const isPersistent = ({ order }: StampRule): boolean => order >= PERSISTENT_FROM
 
-function stampedOf({ byLandscape }: Stamps, land: Land): Stamped {
-  const stamped = byLandscape.get(land.eid) ?? {
-    tree: createStampTree(),
-    stamps: new Map(),
-    byKey: new Map(),
-    version: 0,
-    received: new Map(),
-    kind: '',
-  }
-  byLandscape.set(land.eid, stamped)
-  stamped.kind = land.kind
-  land.stamps = stamped.tree
-  land.pyramid.stamp ??= (tile) => stampTile(stamped.tree, land.pyramid, tile)
-  return stamped
+function layOver(land: Land, tree: StampTree): void {
+  land.stamps = tree
+  land.pyramid.stamp ??= (tile) => stampTile(tree, land.pyramid, tile)
 }
 
-function announce({ lands }: Stamps, { pyramid, eid, restamped }: Land, pieces: readonly Piece[]): void {
+function announce({ lands }: Stamps, { landscape, tree }: Stamped, pieces: readonly Piece[]): void {
+  const land = lands.byEntity[landscape]
+  if (!land) return
+  const { pyramid, eid, restamped } = land
+  layOver(land, tree)
   for (const piece of pieces) {
     emit(lands.listeners.stamped, eid, piece)
     if (piece.rule.heights === 'keep') continue
@@ -74,115 +84,161 @@ function announce({ lands }: Stamps, { pyramid, eid, restamped }: Land, pieces: 
   }
 }
 
-/** One with the same key goes. If both are persistent, the new one takes its place among the rest. */
-export function placeStamp(
-  stamps: Stamps,
-  land: Land,
-  fields: StampFields,
-  persistent: boolean,
-  place?: number,
-): number {
-  const { context } = stamps.lands
-  const stamped = stampedOf(stamps, land)
+function insert(stamps: Stamps, stamped: Stamped, fields: StampFields, order: number): number {
   const { key } = fields
-  const old = stamped.byKey.get(key as Key)
-  const before = stamped.stamps.get(old as number)?.rule
-  const kept = persistent && before && isPersistent(before) ? before.order : undefined
-  if (old !== undefined) discard(context, old)
-  const order = place ?? kept ?? ++stamps.serial + (persistent ? PERSISTENT_FROM : 0)
-  const rule = { ...fields, points: Float64Array.from(fields.points), order }
-  const eid = addOwnEntity(use(context, stampComponent), { landscape: land.eid, key, persistent: +persistent })
-  stamped.version += +persistent
-  stamped.stamps.set(eid, { rule, fields, version: stamped.version })
+  const rule = ruleOf(fields, order)
+  const persistent = isPersistent(rule)
+  const eid = addOwnEntity(use(stamps.lands.context, stampComponent), {
+    landscape: stamped.landscape,
+    key,
+    persistent: +persistent,
+  })
+  stamped.stamps.set(eid, { rule, fields })
   if (key !== undefined) stamped.byKey.set(key, eid)
-  announce(stamps, land, insertStamp(stamped.tree, rule))
+  if (persistent) {
+    stamped.byOrder.set(order - PERSISTENT_FROM, eid)
+    stamped.lastOrder = Math.max(stamped.lastOrder, order - PERSISTENT_FROM)
+  }
+  announce(stamps, stamped, insertStamp(stamped.tree, rule))
   return eid
 }
 
-function liftStamp(stamps: Stamps, landscape: number, eid: number): void {
-  const stamped = stamps.byLandscape.get(landscape)
-  const stamp = stamped?.stamps.get(eid)
-  if (!stamped || !stamp) return
+/** Takes a stamp off the land, and leaves its entity. */
+function lift(stamps: Stamps, stamped: Stamped, eid: number): void {
+  const stamp = stamped.stamps.get(eid)
+  if (!stamp) return
   stamped.stamps.delete(eid)
-  stamped.version += +isPersistent(stamp.rule)
   stamped.byKey.delete(stamp.fields.key as Key)
-  const [pieces, land] = [removeStamp(stamped.tree, stamp.rule), stamps.lands.byEntity[landscape]]
-  if (land) announce(stamps, land, pieces)
+  if (isPersistent(stamp.rule)) {
+    stamped.byOrder.delete(stamp.rule.order - PERSISTENT_FROM)
+    stamped.source.dirty.add(`${stamp.rule.order - PERSISTENT_FROM}`)
+  }
+  announce(stamps, stamped, removeStamp(stamped.tree, stamp.rule))
 }
 
-const persistentOf = ({ stamps }: Stamped) =>
-  [...stamps].filter(([, { rule }]) => isPersistent(rule)).sort(([, a], [, b]) => a.rule.order - b.rule.order)
-
-function writeStamps(parts: Parts, stamped: Stamped): void {
-  for (const [, { fields }] of persistentOf(stamped))
-    parts.stamps.push({ landscape: stamped.kind, ...structuredClone(fields) })
+/** Inserts a stamp in the place of the one with its key. */
+function replace(stamps: Stamps, stamped: Stamped, fields: StampFields, order: number): number {
+  const old = stamped.byKey.get(fields.key as Key) ?? 0
+  const before = stamped.stamps.get(old)
+  if (before) {
+    if (order >= PERSISTENT_FROM && !isPersistent(before.rule))
+      stamped.covered.set(fields.key as Key, { fields: before.fields, order: before.rule.order })
+    lift(stamps, stamped, old)
+    discard(stamps.lands.context, old)
+  }
+  return insert(stamps, stamped, fields, order)
 }
 
-/** A stamp that is there already goes first, so that loading a save twice does not double it. */
-function takeStamps(stamps: Stamps, parts: Parts, land: Land): void {
-  const saved = takeFrom(parts.stamps, ({ landscape }) => landscape === land.kind)
-  if (saved.length === 0) return
-  const all = saved.map(({ landscape, ...fields }) => fields)
-  const texts = new Set(all.map((fields) => JSON.stringify(fields)))
-  for (const [eid, { fields }] of persistentOf(stampedOf(stamps, land)))
-    if (texts.has(JSON.stringify(fields))) discard(stamps.lands.context, eid)
-  for (const fields of all) placeStamp(stamps, land, fields, true, ++stamps.serial + PERSISTENT_FROM)
-}
-
-/** A piece is one stamp, named by its place among the others and by when it came. */
-function holderOfStamps(stamps: Stamps, land: Land): Holder {
+/** Returns its entity or, if a persistent one with its key stands over it, that one's. */
+export function placeStamp(stamps: Stamps, land: Land, fields: StampFields, persistent: boolean): number {
   const stamped = stampedOf(stamps, land)
-  return {
-    type: 'stamps',
-    name: land.kind,
-    eid: land.eid,
-    state: stamped.version,
-    pieces: () =>
-      persistentOf(stamped).map(([, { rule, fields, version }]) => ({
-        at: ['', rule.order - PERSISTENT_FROM, version],
-        write: (parts) => void parts.stamps.push({ landscape: land.kind, ...fields }),
-      })),
-    replace(at, parts) {
-      const old = stamped.received.get(`${at}`)
-      stamped.received.delete(`${at}`)
-      if (old && stamped.stamps.get(old.eid)?.rule === old.rule) discard(stamps.lands.context, old.eid)
-      for (const { landscape, ...fields } of parts.stamps.slice(0, 1)) {
-        const eid = placeStamp(stamps, land, fields, true, PERSISTENT_FROM + Math.abs(at[1]))
-        stamped.received.set(`${at}`, { eid, rule: stamped.stamps.get(eid)?.rule as StampRule })
-      }
-    },
+  const standing = stamped.byKey.get(fields.key as Key) ?? 0
+  const rule = stamped.stamps.get(standing)?.rule
+  const savedOrder = rule && isPersistent(rule) ? rule.order - PERSISTENT_FROM : 0
+  if (persistent) {
+    const order = savedOrder || stamped.lastOrder + 1
+    stamped.source.dirty.add(`${order}`)
+    return replace(stamps, stamped, fields, PERSISTENT_FROM + order)
+  }
+  if (!savedOrder) return replace(stamps, stamped, fields, ++stamps.serial)
+  stamped.covered.set(fields.key as Key, { fields, order: ++stamps.serial })
+  noteArea(stamped.source, `${savedOrder}`)
+  return standing
+}
+
+function removeStampOf(stamps: Stamps, stamped: Stamped, eid: number): void {
+  const key = stamped.stamps.get(eid)?.fields.key as Key
+  const covered = stamped.covered.get(key)
+  lift(stamps, stamped, eid)
+  stamped.covered.delete(key)
+  if (covered && !stamps.lands.context.detach) insert(stamps, stamped, covered.fields, covered.order)
+}
+
+function takeStamps(stamps: Stamps, stamped: Stamped, batch: Batch): void {
+  for (const { order, fields } of readBatch(stamped.source, batch, readStampRecord)) {
+    const old = stamped.byOrder.get(order)
+    if (old) discard(stamps.lands.context, old)
+    if (fields) replace(stamps, stamped, fields, PERSISTENT_FROM + order)
+    stamped.source.dirty.delete(`${order}`)
   }
 }
 
+function claimStamps(stamps: Stamps, stamped: Stamped): void {
+  const stampIn = (cell: string) => stamped.stamps.get(stamped.byOrder.get(+cell) ?? 0)
+  claimSource(stamped.source, {
+    give(cell) {
+      const stamp = stampIn(cell)
+      return stamp && jsonToBytes(stamp.fields)
+    },
+    take: (batch) => takeStamps(stamps, stamped, batch),
+    // A client near the stamp that it stands over must learn that that one has gone.
+    areaOf(cell) {
+      const stamp = stampIn(cell)
+      if (!stamp) return NOWHERE
+      const covered = stamped.covered.get(stamp.fields.key as Key)
+      return unite(areaOfStamp(stamp.rule), covered ? areaOfStamp(ruleOf(covered.fields, covered.order)) : NOWHERE)
+    },
+  })
+}
+
+/** A landscape that gets another kind keeps its stamps, which are saved under that from then on. */
+function moveToSource(stamps: Stamps, stamped: Stamped, source: Source): void {
+  const own = [...stamped.byOrder]
+    .sort(([a], [b]) => a - b)
+    .map(([, eid]) => stamped.stamps.get(eid)?.fields as StampFields)
+  for (const eid of [...stamped.byOrder.values()]) discard(stamps.lands.context, eid)
+  releaseSource(stamped.source)
+  stamped.source = source
+  claimStamps(stamps, stamped)
+  for (const fields of own) placeStamp(stamps, stamps.lands.byEntity[stamped.landscape] as Land, fields, true)
+}
+
+/** It lays them over a land that was made, for the first time or afresh. */
+function stampedOf(stamps: Stamps, land: Land): Stamped {
+  const known = stamps.byLandscape.get(land.eid)
+  const source = sourceOf(stamps.lands.context, 'stamps', land.kind)
+  const stamped: Stamped = known ?? {
+    landscape: land.eid,
+    tree: createStampTree(),
+    stamps: new Map(),
+    byKey: new Map(),
+    byOrder: new Map(),
+    lastOrder: 0,
+    covered: new Map(),
+    source,
+  }
+  stamps.byLandscape.set(land.eid, stamped)
+  if (stamped.stamps.size > 0) layOver(land, stamped.tree)
+  if (!known) claimStamps(stamps, stamped)
+  else if (known.source !== source) moveToSource(stamps, stamped, source)
+  return stamped
+}
+
 export const stamping = /* @__PURE__ */ defineFeature((context): Stamps => {
-  const [lands, tracked, kept] = [use(context, landscaping), use(context, stampComponent), use(context, keeping)]
+  const lands = use(context, landscaping)
+  const tracked = use(context, stampComponent)
   const stamps: Stamps = { lands, byLandscape: new Map(), serial: 0 }
   const { byLandscape } = stamps
   // It is observed from the first stamp on.
   tracked.removed = (eid) => {
-    liftStamp(stamps, tracked.component.landscape[eid], eid)
+    const stamped = byLandscape.get(tracked.component.landscape[eid])
+    if (stamped) removeStampOf(stamps, stamped, eid)
     resetFields(tracked.component, eid)
   }
-  lands.applyStamps = (land) => {
-    if (byLandscape.has(land.eid)) stampedOf(stamps, land)
-    takeStamps(stamps, kept.parts, land)
+  const end = (stamped: Stamped): void => {
+    releaseSource(stamped.source)
+    byLandscape.delete(stamped.landscape)
+    for (const eid of stamped.stamps.keys()) discard(context, eid)
   }
+  lands.applyStamps = (land) => stampedOf(stamps, land)
   lands.listeners.removed.push((landscape) => {
     const stamped = byLandscape.get(landscape)
-    if (!stamped) return
-    writeStamps(kept.parts, stamped)
-    byLandscape.delete(landscape)
-    for (const eid of stamped.stamps.keys()) discard(context, eid)
+    if (stamped) end(stamped)
   })
-  kept.keepers.push({
-    write(parts) {
-      for (const stamped of byLandscape.values()) writeStamps(parts, stamped)
-    },
-    take(parts) {
-      for (const land of [...lands.list]) takeStamps(stamps, parts, land)
-    },
-    holders: () => lands.list.map((land) => holderOfStamps(stamps, land)),
+  // Before their entities go, which would count as the game removing them.
+  context.teardown.push(() => {
+    for (const stamped of byLandscape.values()) end(stamped)
   })
-  for (const land of [...lands.list]) takeStamps(stamps, kept.parts, land)
+  for (const land of [...lands.list]) stampedOf(stamps, land)
   return stamps
 })

@@ -4,6 +4,7 @@ import type { Key, ObjectInput } from '../../core/objects.js'
 import { ALL_CELLS, type CellRange } from '../../kernels/interest/cells.js'
 import { UNBOUNDED } from '../../kernels/spatial/axes.js'
 import { stacksOf } from '../../kernels/tiles/blocks.js'
+import { changedBlocksOf, hasChanges } from '../../kernels/tiles/changes.js'
 import { chunkOf, entryOfChunk, forEachBlockIn, forEachBlockNear } from '../../kernels/tiles/chunks.js'
 import { BLOCK_BITS, blockOfKey, keyOfBlock, type Plane, scrolls } from '../../kernels/tiles/planes.js'
 import type { TiledChunkData, TiledEntry } from '../../kernels/tiles/types.js'
@@ -12,8 +13,9 @@ import type { CellPlace } from '../detectors/cell-holds.js'
 import { countDetectors, heldCellsOf, settleHolds } from '../detectors/cell-holds.js'
 import { createCoverage, refusalOf } from '../detectors/coverage.js'
 import { requestRefresh, takesKind } from '../detectors/state.js'
-import { placeObjects } from '../objects/add.js'
+import { isCovered, placeObjects } from '../objects/add.js'
 import { dropObject, indexOfKey } from '../objects/drop.js'
+import { takeOffShelf } from '../objects/shelf.js'
 import type { Streaming } from '../objects/state.js'
 import type { Listed, LiveMap } from './state.js'
 
@@ -27,12 +29,13 @@ export function dropKeys(streaming: Streaming, keys: Iterable<Key>): void {
   for (const key of keys) {
     const index = indexOfKey(streaming, key)
     if (index) dropObject(streaming, index)
+    takeOffShelf(streaming, key)
   }
   requestRefresh(streaming.detectors)
 }
 
 export function placeChunks({ streaming }: LiveMap, chunks: readonly ObjectInput[]): void {
-  const fresh = chunks.filter(({ key }) => !streaming.differences.destroyed.has(key as Key))
+  const fresh = chunks.filter((chunk) => !isCovered(streaming, chunk, 0))
   placeObjects(streaming, fresh, () => 0)
 }
 
@@ -59,6 +62,34 @@ export function listBlock(
 
 const isGenerated = ({ cells, layer }: Plane): boolean => cells.generate.has(layer.name)
 
+/** The blocks of an endless generated plane are listed while detectors hold them, whether or not they were changed. */
+const isListedForChanges = (plane: Plane): boolean =>
+  plane !== plane.layer.rest || !isGenerated(plane) || plane.cells.extent !== undefined
+
+function isNeeded(plane: Plane, key: number, listed: Listed | undefined): boolean {
+  if (listed && (listed.lasting || listed.holds > 0)) return true
+  return isListedForChanges(plane) && hasChanges(plane, key)
+}
+
+function unlistBlock(live: LiveMap, plane: Plane, key: number, { keys }: Listed): void {
+  dropKeys(live.streaming, keys)
+  live.listed.get(plane)?.delete(key)
+}
+
+/** Has a block's chunks follow a change of its tiles. It adds those that are new to `chunks`. */
+export function relistBlock(
+  live: LiveMap,
+  plane: Plane,
+  column: number,
+  row: number,
+  chunks: TiledEntry<TiledChunkData>[],
+): void {
+  const key = keyOfBlock(column, row)
+  const listed = live.listed.get(plane)?.get(key)
+  if (isNeeded(plane, key, listed)) listBlock(live, plane, column, row, chunks).revision++
+  else if (listed) unlistBlock(live, plane, key, listed)
+}
+
 /** Lists a new plane's blocks: those with tiles of the file or of the game, and those that detectors hold. */
 export function listPlane(live: LiveMap, plane: Plane, chunks: TiledEntry<TiledChunkData>[]): void {
   const { range, layer, declared } = plane
@@ -68,7 +99,9 @@ export function listPlane(live: LiveMap, plane: Plane, chunks: TiledEntry<TiledC
       listBlock(live, plane, column, row, chunks).lasting = true
   }
   live.listed.set(plane, new Map())
-  for (const key of [...plane.files.keys(), ...layer.changes.keys()]) keep(...(blockOfKey(key) as [number, number]))
+  for (const [column, row] of [...plane.files.keys()].map(blockOfKey)) keep(column, row)
+  if (isListedForChanges(plane))
+    for (const [column, row] of changedBlocksOf(plane).map(blockOfKey)) listBlock(live, plane, column, row, chunks)
   if (plane !== layer.rest && isGenerated(plane)) forEachBlockIn(range, keep)
   // A renderer draws a layer with parallax by copies of the chunks that it was given.
   if (declared && scrolls(plane.info)) forEachBlockIn(declared, keep)
@@ -93,9 +126,7 @@ function holdSquare(
   forEachBlockNear(plane, [x, y, x + SQUARE - 1e-3, y + SQUARE - 1e-3], (column, row) => {
     const listed = listBlock(live, plane, column, row, chunks)
     listed.holds += change
-    if (listed.holds > 0 || listed.lasting) return
-    dropKeys(live.streaming, listed.keys)
-    live.listed.get(plane)?.delete(keyOfBlock(column, row))
+    if (!isNeeded(plane, keyOfBlock(column, row), listed)) unlistBlock(live, plane, keyOfBlock(column, row), listed)
   })
 }
 

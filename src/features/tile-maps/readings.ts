@@ -6,9 +6,9 @@ import { createPlane, layerOf, type Plane, planesOf } from '../../kernels/tiles/
 import type { TiledChunkData, TiledEntry, TiledRegionData, TileMap } from '../../kernels/tiles/types.js'
 import { indexOfKey } from '../objects/drop.js'
 import { requestOf } from '../objects/table.js'
-import { checkChanges, checkLayers } from './changes.js'
 import { defineMapKinds } from './default-kinds.js'
 import { listPlane, onFloor, placeChunks, unlistPlane } from './listing.js'
+import { checkChanges, checkLayers } from './records.js'
 import type { LiveMap, Reading } from './state.js'
 
 /** What lies outside of all maps, and what blocks, both depend on which are read. */

@@ -1,6 +1,7 @@
 import type { TileMapStore } from '../../../components/tile-map.js'
 import type { Context } from '../../core/context.js'
 import type { Key } from '../../core/objects.js'
+import type { Source } from '../../core/records.js'
 import type { Revision } from '../../kernels/tiles/chunks.js'
 import type { MoveCache } from '../../kernels/tiles/moves.js'
 import type { Plane } from '../../kernels/tiles/planes.js'
@@ -13,7 +14,7 @@ import type { Streaming } from '../objects/state.js'
 /** A block that stands in the world as chunks, one for each level of its stack. */
 export interface Listed extends Revision {
   readonly keys: string[]
-  /** It has tiles of the file or of the game. Any other is listed only while detectors hold it. */
+  /** It has tiles of the file. Any other is listed only while it has changes, or detectors hold it. */
   lasting: boolean
   holds: number
 }
@@ -32,6 +33,7 @@ export interface LiveMap extends Obstacles {
   /** 0 once it is removed. */
   eid: number
   readonly name: string
+  readonly source: Source
   readonly z: number
   /** Of the objects that were added with it. */
   readonly keys: Key[]

@@ -5,7 +5,7 @@ import { dropChanges, tellChanges } from '../../core/changes.js'
 import { tileMapComponent } from '../../core/components.js'
 import { type Context, report } from '../../core/context.js'
 import { defineFeature, use } from '../../core/features.js'
-import { keeping } from '../../core/saved-parts.js'
+import { releaseSource, sourceOf } from '../../core/records.js'
 import { addOwnEntity, watch } from '../../core/tracking.js'
 import { rectangleOfEntry } from '../../kernels/tiles/assemble.js'
 import type { Cells } from '../../kernels/tiles/planes.js'
@@ -14,13 +14,14 @@ import { createCellHolds } from '../detectors/cell-holds.js'
 import { addBatch } from '../objects/add.js'
 import { indexOfKey } from '../objects/drop.js'
 import { streamingFeature } from '../objects/feature.js'
+import { takeOffShelf } from '../objects/shelf.js'
 import { hasBit, MOVED, RESTORED, setBit } from '../objects/table.js'
 import { takeBlockers } from './blockers.js'
-import { takeTiles, writeTiles } from './changes.js'
 import { defineMapKinds } from './default-kinds.js'
-import { holderOfTiles } from './holder.js'
+import { reportFormerNames } from './former-names.js'
 import { coverGenerated, dropKeys, followDetectors, unlistPlane } from './listing.js'
 import { addReading, dropDormant, regionFor } from './readings.js'
+import { claimTiles } from './records.js'
 import type { LiveMap } from './state.js'
 
 export interface TileMaps {
@@ -31,15 +32,17 @@ export interface TileMaps {
 /** This runs inside `removeEntity`, so the objects' entities go in the next update. */
 function removeMap({ list, byEntity }: TileMaps, live: LiveMap): void {
   const { streaming } = live
-  writeTiles(use(streaming.context, keeping).parts, live)
+  releaseSource(live.source)
   dropChanges(streaming.context, live.eid)
   live.coverage?.stop()
   for (const plane of [...live.listed.keys()]) unlistPlane(live, plane)
   for (const key of live.keys) {
     const index = indexOfKey(streaming, key)
     // One that has moved is in the save, and stays as if from there.
-    if (index && hasBit(streaming.table, index, MOVED)) setBit(streaming.table, index, RESTORED, true)
-    else dropKeys(streaming, [key])
+    if (index && hasBit(streaming.table, index, MOVED)) {
+      setBit(streaming.table, index, RESTORED, true)
+      takeOffShelf(streaming, key)
+    } else dropKeys(streaming, [key])
   }
   list.splice(list.indexOf(live), 1)
   byEntity.delete(live.eid)
@@ -61,16 +64,10 @@ export const tileMapping = /* @__PURE__ */ defineFeature((context): TileMaps => 
       list.forEach(dropDormant)
       tellChanges(context, 'tiles')
     },
+    noteLoaded() {
+      for (const live of list) reportFormerNames(live, list)
+    },
   }
-  use(context, keeping).keepers.push({
-    write(parts) {
-      for (const live of list) writeTiles(parts, live)
-    },
-    take(parts) {
-      for (const live of list) takeTiles(parts, live, true)
-    },
-    holders: () => list.map(holderOfTiles),
-  })
   context.teardown.push(() => {
     for (const { eid } of [...list]) remove(eid)
   })
@@ -110,6 +107,7 @@ export function createMap(context: Context, file: TileMap | TileRegions, setting
     component: tracked.component,
     eid: addOwnEntity(tracked, { name, z, map: file, read: [] }),
     name,
+    source: sourceOf(context, 'tiles', name),
     z,
     cells,
     blockers: blockers.size > 0 ? (edges) => takeBlockers(edges, live, blockers) : undefined,
@@ -137,7 +135,8 @@ export function createMap(context: Context, file: TileMap | TileRegions, setting
     throw error
   }
   if (regions.length > 0) defineMapKinds(streaming, ['tiled-map'])
-  takeTiles(use(context, keeping).parts, live, false)
+  claimTiles(live)
+  reportFormerNames(live, maps.list)
   coverGenerated(live)
   return live.eid
 }

@@ -58,6 +58,12 @@ function piecesOf(rule: StampRule): Piece[] {
   return closed ? [{ rule, from: FILL, to: FILL, heights: [mean, mean], area: areaOf(all, 0) }, ...lines] : lines
 }
 
+/** All the ground that a stamp changes. */
+export const areaOfStamp = (rule: StampRule): Rectangle =>
+  piecesOf(rule)
+    .map(({ area }) => area)
+    .reduce(unite)
+
 export function insertStamp({ tree, pieces, free, idsOf }: StampTree, rule: StampRule): Piece[] {
   const added = piecesOf(rule)
   const ids = added.map((piece) => {

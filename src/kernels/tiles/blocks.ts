@@ -1,6 +1,7 @@
 // What each cell holds: what the game set, or else the file's tile, or else what is generated. Blocks are only a cache.
 import { refuse, show } from '../../util/checks.js'
 import { misuse } from '../../util/error.js'
+import { ANY_DEPTH, changeAt, changesIn, depthsOf, recordChange } from './changes.js'
 import { type Place, stepFrom } from './grid.js'
 import { nameTile, tileOfName } from './palette.js'
 import { FLIP_DIAGONAL, GID_BITS, rectangleOf, tilesetIndexOf } from './pictures.js'
@@ -15,7 +16,6 @@ import {
   inRange,
   isTile,
   keyOfBlock,
-  type Layer,
   type Plane,
   planeAt,
 } from './planes.js'
@@ -154,10 +154,12 @@ function buildBlock(plane: Plane, column: number, row: number): Block {
     for (let cell = 0; cell < BLOCK_CELLS; cell++) tiles[cell] = level[cell] || tiles[cell]
   const generate = plane.cells.generate.get(plane.layer.name)
   if (generate) generateInto(plane, block, generate)
-  for (const [cell, name] of plane.layer.changes.get(keyOfBlock(column, row)) ?? []) {
-    const tile = tileOfName(plane, name)
-    if (tile >= 0 && owns(plane, column * BLOCK + (cell & (BLOCK - 1)), row * BLOCK + (cell >> BLOCK_BITS)))
-      changeCell(plane, block, cell, tile)
+  for (const depth of depthsOf(plane)) {
+    for (const [cell, name] of changesIn(plane.cells, plane.layer, depth, keyOfBlock(column, row)) ?? []) {
+      const tile = tileOfName(plane, name)
+      if (tile >= 0 && owns(plane, column * BLOCK + (cell & (BLOCK - 1)), row * BLOCK + (cell >> BLOCK_BITS)))
+        changeCell(plane, block, cell, tile)
+    }
   }
   return block
 }
@@ -192,22 +194,14 @@ export function forgetBlocks(plane: Plane): void {
   plane.revision++
 }
 
-/** Keeps a place in the palette as a cell's change. Undefined takes the change back. */
-export function recordChange({ changes }: Layer, column: number, row: number, name: number | undefined): void {
-  const key = keyOfBlock(column >> BLOCK_BITS, row >> BLOCK_BITS)
-  const changed = changes.get(key) ?? new Map<number, number>()
-  if (name === undefined) changed.delete(cellInBlock(column, row))
-  else changed.set(cellInBlock(column, row), name)
-  if (changed.size > 0) changes.set(key, changed)
-  else changes.delete(key)
-}
-
 /** Sets a tile that the plane can hold. Returns whether the cell held another. */
 export function putTile(plane: Plane, column: number, row: number, tile: number): boolean {
   const block = blockAt(plane, column >> BLOCK_BITS, row >> BLOCK_BITS)
   const cell = cellInBlock(column, row)
   const isFirst = (block.first ?? block.tiles)[cell] === tile
-  recordChange(plane.layer, column, row, isFirst ? undefined : nameTile(plane, tile))
+  const { cells, layer, depth = ANY_DEPTH } = plane
+  const liesOverChange = depth !== ANY_DEPTH && changeAt(cells, layer, ANY_DEPTH, column, row) !== undefined
+  recordChange(cells, layer, depth, column, row, isFirst && !liesOverChange ? undefined : nameTile(plane, tile))
   if (block.tiles[cell] === tile) return false
   // The file's stack and shifts come back with its tile.
   if (isFirst && (block.gids.length > 1 || block.shifts.length > 0)) forgetBlock(plane, block.column, block.row)

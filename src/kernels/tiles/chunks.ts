@@ -3,6 +3,7 @@
 import { misuse } from '../../util/error.js'
 import { entryOf } from './assemble.js'
 import { blockAt, stacksOf } from './blocks.js'
+import { changedBlocksOf, hasChanges } from './changes.js'
 import { cornersOfCells, placeCell } from './grid.js'
 import { reaches } from './hits.js'
 import {
@@ -105,7 +106,7 @@ export function chunksNear(cells: Cells, box: readonly number[]): TiledChunkData
     )
     const isGenerated = cells.generate.has(layer.name)
     const take = (column: number, row: number): void => {
-      if (!isGenerated && !files.has(keyOfBlock(column, row)) && !layer.changes.has(keyOfBlock(column, row))) return
+      if (!isGenerated && !files.has(keyOfBlock(column, row)) && !hasChanges(plane, keyOfBlock(column, row))) return
       for (let stack = 0; stack < stacksOf(plane, column, row); stack++)
         chunks.push(chunkOf(plane, column, row, stack, { revision: 0 }))
     }
@@ -113,7 +114,7 @@ export function chunksNear(cells: Cells, box: readonly number[]): TiledChunkData
     else if (isGenerated)
       misuse(`the area spans over ${MOST_GENERATED * BLOCK ** 2} generated cells. Ask for a smaller one`)
     else
-      for (const [column, row] of [...new Set([...files.keys(), ...layer.changes.keys()])].map(blockOfKey))
+      for (const [column, row] of [...new Set([...files.keys(), ...changedBlocksOf(plane)])].map(blockOfKey))
         if (column >= left && column <= right && row >= top && row <= bottom) take(column, row)
   }
   return chunks

@@ -10,7 +10,10 @@ export function uniqueName(list: readonly { name: string }[], index: number): st
   return repeats ? `${name}~${repeats}` : name
 }
 
-export function paletteIndexOf({ palette, paletteIndices }: Cells, name: TileName): number {
+export function paletteIndexOf(
+  { palette, paletteIndices }: Pick<Cells, 'palette' | 'paletteIndices'>,
+  name: TileName,
+): number {
   const key = JSON.stringify(name)
   if (!paletteIndices.has(key)) paletteIndices.set(key, palette.push(name) - 1)
   return paletteIndices.get(key) as number

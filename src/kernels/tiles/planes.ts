@@ -32,8 +32,8 @@ export type TileName = readonly [tileset: string | null, id: number, flips: numb
 
 export interface Layer {
   readonly name: string
-  /** What the game has set: by block, then by cell, a place in the palette. */
-  readonly changes: Map<number, Map<number, number>>
+  /** What the game has set: by depth and by block, a record or, by cell, a place in the palette. `changes.ts` reads it. */
+  readonly changes: Map<string, Map<number, Map<number, number> | Uint8Array>>
   readonly planes: Plane[]
   /** A single map's only plane. In a world it has the cells outside of all maps, with the tilesets of the first. */
   rest: Plane | undefined

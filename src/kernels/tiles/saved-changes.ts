@@ -1,12 +1,12 @@
 // A layer's changes as text. Numbers are written as in a source map, five bits to a letter, so that a tile takes two
 // to five letters. Each row is its distance from the last and its count of cells; each cell is its distance from the
 // last, and its place in `tiles`.
-import { recordChange } from './blocks.js'
-import { paletteIndexOf } from './palette.js'
-import { BLOCK, BLOCK_BITS, blockOfKey, type Cells, type Layer, MOST_OUT, type TileName } from './planes.js'
+import { BLOCK, BLOCK_BITS, MOST_OUT, type TileName } from './planes.js'
 
 export interface SavedTileLayer {
   name: string
+  /** From version 4 on: the streaming layer of the levels that these changes belong to, where levels lie over each other. */
+  depth?: string
   /** Each is a tileset's name, an id in it and the four bits of its flips; or null, an IntGrid value or 0, and 0. */
   tiles: (string | number | null)[][]
   cells: string
@@ -21,16 +21,18 @@ function lettersOf(number: number): string {
   return number < 32 ? LETTERS[number] : LETTERS[32 + (number % 32)] + lettersOf(Math.floor(number / 32))
 }
 
-/** `keys` are the blocks to write. */
-export function writeChanges({ palette }: Cells, { name, changes }: Layer, keys: Iterable<number>): SavedTileLayer {
+/** Each block has, by cell, a place in `palette`. */
+export function writeChanges(
+  blocks: readonly { column: number; row: number; tiles: ReadonlyMap<number, number> }[],
+  palette: readonly TileName[],
+): Pick<SavedTileLayer, 'tiles' | 'cells'> {
   const rows = new Map<number, number[][]>()
   const used = new Map<number, number>()
-  for (const key of keys) {
-    const [left, top] = blockOfKey(key)
-    for (const [cell, tile] of changes.get(key) ?? []) {
-      const row = top * BLOCK + (cell >> BLOCK_BITS)
+  for (const block of blocks) {
+    for (const [cell, tile] of block.tiles) {
+      const row = block.row * BLOCK + (cell >> BLOCK_BITS)
       if (!rows.has(row)) rows.set(row, [])
-      rows.get(row)?.push([left * BLOCK + (cell % BLOCK), tile])
+      rows.get(row)?.push([block.column * BLOCK + (cell % BLOCK), tile])
     }
   }
   let [cells, lastRow, lastStart] = ['', 0, 0]
@@ -45,7 +47,7 @@ export function writeChanges({ palette }: Cells, { name, changes }: Layer, keys:
     lastRow = row
     lastStart = members[0][0]
   }
-  return { name, tiles: Array.from(used.keys(), (tile) => [...palette[tile]]), cells }
+  return { tiles: Array.from(used.keys(), (tile) => [...palette[tile]]), cells }
 }
 
 /** Visits each column, row and place in `tiles`. It throws the bare cause where the text is damaged. */
@@ -74,17 +76,4 @@ export function readChanges(
       visit(column, row, tile)
     }
   }
-}
-
-export function takeChanges(
-  cells: Cells,
-  layer: Layer,
-  saved: SavedTileLayer,
-  visit: (column: number, row: number) => void,
-): void {
-  const names = saved.tiles.map((tile) => paletteIndexOf(cells, [...tile] as unknown as TileName))
-  readChanges(saved, (column, row, tile) => {
-    recordChange(layer, column, row, names[tile])
-    visit(column, row)
-  })
 }

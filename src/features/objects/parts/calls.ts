@@ -2,7 +2,7 @@
 // pass over every `parts.name?.call()`. Each is filled in at the end of the file that its comment names.
 
 import type { Footprint } from '../../../core/footprints.js'
-import type { Key } from '../../../core/objects.js'
+import type { Key, Kind, ObjectInput } from '../../../core/objects.js'
 import type { IdList } from '../../../util/id-list.js'
 import type { Rank } from '../../detectors/rank.js'
 import type { KindRecord } from '../kinds.js'
@@ -24,6 +24,9 @@ interface RegionCalls {
   /** Takes an object that has moved out of its region for good. */
   takeOut(index: number): void
   noteDropped(index: number): void
+  /** Has an open region take one of its contents off the shelf as it closes; and puts one back in it. */
+  noteShelved(region: number, key: Key): void
+  putBack(region: number, input: ObjectInput): void
   /** Adds or drops one slice of some region's contents. Returns whether there was one. */
   advance(): boolean
   countUnfinished(): number
@@ -86,6 +89,16 @@ interface GridCalls {
   noteFreed(key: Key): void
 }
 
+/** records.ts */
+interface RecordCalls {
+  /** An object that is saved whole has come, moved or gone; or its data may have changed. With `isNews`, observers hear of it. */
+  noteKept(index: number, isNews: boolean): void
+  noteSaved(key: Key): void
+  noteShelved(key: Key): void
+  noteDefinition(definition: Kind): void
+  tellChanges(): void
+}
+
 export interface Parts {
   regions: RegionCalls | undefined
   standIns: StandInCalls | undefined
@@ -98,9 +111,8 @@ export interface Parts {
   /** node-entities.ts */
   nodes: { followTree(): void } | undefined
   /** ../../tile-maps/tile-maps.ts */
-  tileMaps: { followDetectors(): void; dropDormant(): void } | undefined
-  /** ../../../net/differences.ts. A key was destroyed, or one that was may exist again. */
-  server: { noteKey(key: Key): void } | undefined
+  tileMaps: { followDetectors(): void; dropDormant(): void; noteLoaded(): void } | undefined
+  records: RecordCalls | undefined
 }
 
 export const createParts = (): Parts => ({
@@ -113,5 +125,5 @@ export const createParts = (): Parts => ({
   layers: undefined,
   nodes: undefined,
   tileMaps: undefined,
-  server: undefined,
+  records: undefined,
 })

@@ -1,12 +1,16 @@
 // Switching a streaming layer. `isOff` is right at once; a pass round the table then updates the layer's objects.
 
 import { defineFeature, use } from '../../../core/features.js'
+import type { Source } from '../../../core/records.js'
+import { claimSource, readBatch, sourceOf } from '../../../core/records.js'
+import { jsonToBytes } from '../../../util/bytes.js'
 import { requestRefresh } from '../../detectors/state.js'
 import { tellAppeared } from '../add.js'
 import { streamingFeature } from '../feature.js'
 import { isLate, updateRequest } from '../refresh.js'
 import { isBudgeted, type Streaming } from '../state.js'
 import { isOff, requestOf, valueIn } from '../table.js'
+import { readLayerRecord } from './object-records.js'
 
 interface Switches {
   /** The layers whose objects have not all been updated since their switch. */
@@ -17,6 +21,8 @@ interface Switches {
   end: number
   /** One has been switched, so a save holds the switches even if all are on again. */
   touched: boolean
+  /** Its one record lists the layers that are off. */
+  readonly source: Source
 }
 
 /** An update looks at this many rows however long they take, so that a small world never depends on the real clock. */
@@ -45,8 +51,15 @@ function followSwitches(streaming: Streaming, pass: Switches): void {
 
 export const switching = /* @__PURE__ */ defineFeature((context): Switches => {
   const streaming = use(context, streamingFeature)
-  const switches: Switches = { switched: new Set(), next: 0, left: 0, end: 1, touched: false }
+  const source = sourceOf(context, 'layers', '')
+  const switches: Switches = { switched: new Set(), next: 0, left: 0, end: 1, touched: false, source }
   streaming.parts.layers = { followSwitches: () => followSwitches(streaming, switches) }
+  claimSource(source, {
+    give: () => jsonToBytes([...streaming.table.layersOff]),
+    take(batch) {
+      for (const names of readBatch(source, batch, readLayerRecord)) takeSwitches(streaming, names)
+    },
+  })
   return switches
 })
 
@@ -59,7 +72,17 @@ export function switchLayer(streaming: Streaming, name: string, on: boolean): vo
   switches.switched.add(name)
   switches.left = switches.end = table.end
   switches.touched = true
+  switches.source.dirty.add('')
   streaming.queue.mayResume = true
   streaming.parts.standIns?.noteLayers()
   requestRefresh(streaming.detectors, true)
+}
+
+/** Has just these layers off. Where a save says nothing of layers, the game's own switches stand. */
+export function takeSwitches(streaming: Streaming, layersOff: readonly string[]): void {
+  const switches = use(streaming.context, switching)
+  switches.touched = true
+  switches.source.dirty.add('')
+  for (const layer of [...streaming.table.layersOff]) switchLayer(streaming, layer as string, true)
+  for (const name of layersOff) switchLayer(streaming, name, false)
 }

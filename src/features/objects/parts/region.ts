@@ -1,4 +1,4 @@
-import type { ObjectInput, StreamObject } from '../../../core/objects.js'
+import type { Key, ObjectInput, StreamObject } from '../../../core/objects.js'
 import type { IdList } from '../../../util/id-list.js'
 
 export interface Region {
@@ -16,6 +16,8 @@ export interface Region {
   skipped: number
   /** An object still belongs here only if its PARENT is `id`. */
   readonly objects: IdList
+  /** The keys of its contents that lie on the shelf. */
+  readonly shelved: Key[]
   /** The requests of those that have an entity. */
   readonly members: number[]
   /** Its contents are being despawned, and no more may spawn. It may yet be wanted again. */

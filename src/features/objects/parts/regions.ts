@@ -8,14 +8,14 @@ import { refuse } from '../../../util/checks.js'
 import { NearlandsError } from '../../../util/error.js'
 import { IdList, push } from '../../../util/id-list.js'
 import { requestRefresh } from '../../detectors/state.js'
-import { checkData, checkObject, placeObject, refuseTakenKey } from '../add.js'
+import { checkData, checkObject, isCovered, placeObject, refuseTakenKey } from '../add.js'
 import { despawn } from '../despawn.js'
 import { dropObject, indexOfKey } from '../drop.js'
 import { streamingFeature } from '../feature.js'
-import { takeFreshData } from '../fresh-data.js'
 import { findKey } from '../keys.js'
 import { followMover } from '../movers.js'
 import { isIntact } from '../requests.js'
+import { takeOffShelf } from '../shelf.js'
 import type { Streaming } from '../state.js'
 import { hasBit, intOf, MOVED, PARENT, PERSISTENT, requestOf, setInt } from '../table.js'
 import type { Region } from './region.js'
@@ -94,6 +94,7 @@ function open(regions: Regions, request: number): void {
     added: 0,
     skipped: 0,
     objects: new IdList(),
+    shelved: [],
     members: [],
     closing: false,
   }
@@ -109,8 +110,7 @@ function addContent(streaming: Streaming, region: Region, input: ObjectInput, po
     // A region that loads again meets those of its objects that outlived it.
     if (known && !hasBit(streaming.table, known, MOVED | PERSISTENT))
       refuseTakenKey(position, input.key, "Keys are unique across regions: put the region's own in them")
-    if (known) takeFreshData(streaming, known, input)
-    if (known || streaming.differences.destroyed.has(input.key)) return
+    if (isCovered(streaming, input, region.id)) return
     checkData(streaming.table.kinds, input)
   }
   if (input.persistent) placeObject(streaming, input, PERSISTENT, 0)
@@ -185,6 +185,7 @@ function close(regions: Regions, region: Region): void {
   regions.opened[region.request] = undefined
   region.request = 0
   region.contents = []
+  for (const key of region.shelved) takeOffShelf(streaming, key)
   streaming.table.closedRegions.add(region.id)
   touch(regions, region)
   if (!dropSlice(regions, region)) regions.unfinished.push(region)
@@ -242,6 +243,17 @@ export const opening = /* @__PURE__ */ defineFeature((context): Regions => {
       queue.mayResume = true
     },
     noteDropped: (index) => touch(regions, regionAround(regions, index)),
+    noteShelved(id, key) {
+      const region = regions.byId.get(id)
+      if (region?.request) region.shelved.push(key)
+      else takeOffShelf(streaming, key)
+    },
+    putBack(id, input) {
+      const region = regions.byId.get(id)
+      if (!region?.request) return
+      addContent(streaming, region, input, 0)
+      touch(regions, region)
+    },
     advance: () => advance(regions),
     countUnfinished: () => regions.unfinished.length,
   }

@@ -114,46 +114,6 @@ export function writeRuns(edits: Edits, runs: Runs, shiftU = 0, shiftV = 0): voi
   }
 }
 
-/** The powers of ten that a float64 holds exactly. */
-const TENS = /* @__PURE__ */ Float64Array.from({ length: 23 }, (_, i) => Number(`1e${i}`))
-
-/** The fewest digits that give the same float32. Six always round to any fewer that would do. */
-function shortest(value: number): number {
-  const sixth = 5 - Math.floor(Math.log10(Math.abs(value)))
-  for (let places = sixth; places >= 0 && places < Math.min(sixth + 4, TENS.length); places++) {
-    const rounded = Math.round(value * TENS[places]) / TENS[places]
-    if (Math.fround(rounded) === value) return rounded
-  }
-  return +value.toPrecision(9)
-}
-
-const UNTOUCHED = new Float32Array(BLOCK * BLOCK)
-
-/** Level 0 as JSON: the samples that differ from those of `under`. */
-export function listRuns(edits: Edits, under: Edits): (number | null)[][] {
-  const runs: (number | null)[][] = []
-  for (const key of new Set([...edits[0].keys(), ...under[0].keys()])) {
-    const [column, row] = key.split(',').map(Number)
-    const differences = edits[0].get(key)?.differences ?? UNTOUCHED
-    const others = under[0].get(key)?.differences ?? UNTOUCHED
-    const differs = (at: number): boolean => differences[at] !== others[at] && !Object.is(differences[at], others[at])
-    for (let at = 0; at < differences.length; ) {
-      let end = at
-      while (differs(end) && ++end % BLOCK !== 0);
-      if (end > at) {
-        const run = new Array(end - at + 2)
-        run[0] = column * BLOCK + (at % BLOCK)
-        run[1] = row * BLOCK + Math.floor(at / BLOCK)
-        for (let i = at; i < end; i++)
-          run[i - at + 2] = Number.isNaN(differences[i]) ? null : differences[i] && shortest(differences[i])
-        runs.push(run)
-      }
-      at = Math.max(end, at + 1)
-    }
-  }
-  return runs
-}
-
 /** What was added to one sample of level 0. NaN is a hole. */
 export function differenceAt(edits: Edits, u: number, v: number): number {
   const [column, row] = [Math.floor(u / BLOCK), Math.floor(v / BLOCK)]

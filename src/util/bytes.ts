@@ -1,20 +1,7 @@
 // Writing and reading bytes. A count is a varint: seven bits to a byte, the lowest first, and the top bit set if more follow.
+// A reader throws the bare cause, to which its caller adds what was being read.
 
-import { withRoom } from '../util/arrays.js'
-import { NearlandsError } from '../util/error.js'
-
-export const WIRE_VERSION = 1
-
-// A record begins with a count. From FIRST_ENTITY on it is an entity's id × 4, plus what happens to that.
-export const END = 0
-export const PIECE = 1
-export const KEY_DESTROYED = 2
-export const KEY_FREED = 3
-export const FIRST_ENTITY = 4
-export const CHANGE = 0
-export const REFRESH = 1
-export const SPAWN = 2
-export const DESPAWN = 3
+import { withRoom } from './arrays.js'
 
 export interface Cursor {
   bytes: Uint8Array
@@ -55,7 +42,8 @@ export function copyBytes(out: Cursor, from: Uint8Array, start: number, end: num
   out.at += end - start
 }
 
-const [encoder, decoder] = [new TextEncoder(), new TextDecoder('utf-8', { fatal: true, ignoreBOM: true })]
+const encoder = /* @__PURE__ */ new TextEncoder()
+const decoder = /* @__PURE__ */ new TextDecoder('utf-8', { fatal: true, ignoreBOM: true })
 
 export function writeText(out: Cursor, text: string): void {
   const bytes = encoder.encode(text)
@@ -63,13 +51,9 @@ export function writeText(out: Cursor, text: string): void {
   copyBytes(out, bytes, 0, bytes.length)
 }
 
-export function refuseMessage(cause: string): never {
-  throw new NearlandsError('network', `this message cannot be taken: ${cause}. Nothing was changed`)
-}
-
 /** Returns where the next `length` bytes begin, and moves past them. */
 export function take(from: Cursor, length: number): number {
-  if (length > from.bytes.length - from.at) refuseMessage(`it is cut short, after ${from.bytes.length} bytes`)
+  if (length > from.bytes.length - from.at) throw new Error(`it is cut short, after ${from.bytes.length} bytes`)
   from.at += length
   return from.at - length
 }
@@ -80,7 +64,7 @@ export function readCount(from: Cursor): number {
     count += (byte & 127) * scale
     if (byte < 128) return count
   }
-  return refuseMessage(`it is damaged (a count runs on at byte ${from.at})`)
+  throw new Error(`it is damaged (a count runs on at byte ${from.at})`)
 }
 
 export function readText(from: Cursor): string {
@@ -88,6 +72,28 @@ export function readText(from: Cursor): string {
   try {
     return decoder.decode(bytes)
   } catch {
-    return refuseMessage(`it is damaged (the text before byte ${from.at} is no UTF-8)`)
+    throw new Error(`it is damaged (the text before byte ${from.at} is no UTF-8)`)
   }
+}
+
+export const newCursor = (): Cursor => cursorOver(new Uint8Array(64))
+
+/** A copy of what was written. */
+export const bytesOf = ({ bytes, at }: Cursor): Uint8Array => bytes.slice(0, at)
+
+export const hasMore = ({ bytes, at }: Cursor): boolean => at < bytes.length
+
+export const jsonToBytes = (value: unknown): Uint8Array => encoder.encode(JSON.stringify(value))
+
+export const bytesToJson = (bytes: Uint8Array): unknown => JSON.parse(decoder.decode(bytes))
+
+export function areSameBytes(a: Uint8Array | undefined, b: Uint8Array | undefined): boolean {
+  if (!a || !b || a.length !== b.length) return a === b
+  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false
+  return true
+}
+
+/** For a reader of records: throws unless what it has read is what may stand there. */
+export function expectThat(holds: boolean, what: string): asserts holds {
+  if (!holds) throw new Error(`it is damaged (bad ${what})`)
 }
