@@ -2,6 +2,7 @@
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import { performance } from 'node:perf_hooks'
 import { createWorld, removeEntity, type World } from 'bitecs'
 import { Level } from 'level'
 import * as lands from 'nearlands'
@@ -246,7 +247,8 @@ async function measure(blocks: number, folders: string[]): Promise<Row[]> {
       theirs: `${localBytes} bytes`,
       value: bytes / localBytes,
       unit: '× the bytes',
-      atMost: 1,
+      // The names of pages are random, and so are their lengths.
+      atMost: 1.01,
     },
     await walkThrough(name, played, blocks),
     await compareOpening(name, played, folder),

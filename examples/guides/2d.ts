@@ -1,8 +1,10 @@
 // #region map
 import { addEntity, createWorld } from 'bitecs'
+import { Level } from 'level'
 import * as lands from 'nearlands'
 import { readTiled } from 'nearlands/formats'
 import { addCamera, attachPixi, bindDisplay, drawTileMap, syncDisplays } from 'nearlands/pixi'
+import { attachStore } from 'nearlands/store'
 import { Application, Graphics } from 'pixi.js'
 
 const app = new Application()
@@ -11,7 +13,7 @@ document.body.append(app.canvas)
 
 const Position = { x: [] as number[], y: [] as number[] }
 const world = lands.attachNearlands(createWorld(), { position: Position })
-if (localStorage.farm) lands.loadState(world, JSON.parse(localStorage.farm))
+await attachStore(world, new Level('farm'))
 app.stage.addChild(attachPixi(world))
 
 const wave = (x: number, y: number): number => Math.sin(x / 3 + Math.sin(y / 5) * 2) * Math.sin(y / 4 + Math.sin(x / 7))
@@ -75,8 +77,4 @@ app.ticker.add(({ deltaMS }) => {
   const share = Math.min(deltaMS / 5 / Math.hypot(to.x - from.x, to.y - from.y), 1)
   lands.moveAndSlide(world, farm, dog, { x: (to.x - from.x) * share, y: (to.y - from.y) * share }, { size: 20 })
 })
-// #endregion
-
-// #region save
-addEventListener('pagehide', () => localStorage.setItem('farm', JSON.stringify(lands.saveState(world))))
 // #endregion

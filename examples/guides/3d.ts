@@ -1,8 +1,10 @@
 // #region land
 import RAPIER from '@dimforge/rapier3d-compat'
 import { addEntity, createWorld } from 'bitecs'
+import { Level } from 'level'
 import * as lands from 'nearlands'
 import { attachRapier } from 'nearlands/rapier'
+import { attachStore } from 'nearlands/store'
 import * as view from 'nearlands/three'
 import * as THREE from 'three'
 
@@ -17,7 +19,7 @@ scene.fog = new THREE.Fog('lightblue', 50, 4000)
 
 const Position = { x: [] as number[], y: [] as number[], z: [] as number[] }
 const world = lands.attachNearlands(createWorld(), { position: Position, up: 'y', budget: { ms: 6 } })
-if (localStorage.hills) lands.loadState(world, JSON.parse(localStorage.hills))
+await attachStore(world, new Level('hills'))
 scene.add(view.attachThree(world, renderer))
 view.addCamera(world, camera)
 
@@ -105,5 +107,4 @@ addEventListener('keydown', ({ code }) => {
   if (code === 'KeyE' && tree) lands.removePlant(world, tree)
   if (code === 'KeyQ') lands.editLandscape(world, land, [at.x - 1, 0, at.z - 3, at.x + 1, 0, at.z - 1], (y) => y - 0.4)
 })
-addEventListener('pagehide', () => localStorage.setItem('hills', JSON.stringify(lands.saveState(world))))
 // #endregion

@@ -1,10 +1,11 @@
 // Each guide is followed as a reader would: from the tarball, with the code and the files that its page gives.
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:net'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import { setTimeout } from 'node:timers/promises'
 import { afterAll, expect, onTestFinished, test } from 'vitest'
 import { WebSocket } from 'ws'
 import { countPixels, PATIENTLY, visit } from '../examples/pages.ts'
@@ -15,7 +16,8 @@ import { compile, createGame, FOR_VITE, pack, run, tool, wanted } from './games.
 const folder = mkdtempSync(join(tmpdir(), 'nearlands-guides-'))
 afterAll(() => rmSync(folder, { recursive: true }))
 const SETTINGS = { ...FOR_VITE, lib: ['ES2022', 'DOM', 'DOM.Iterable'], types: ['node'], skipLibCheck: true }
-const PACKAGES = 'pixi.js three @types/three @dimforge/rapier3d-compat ws @types/ws @types/node vite'.split(' ')
+const PACKAGES =
+  'pixi.js three @types/three @dimforge/rapier3d-compat level events ws @types/ws @types/node vite'.split(' ')
 const COLYSEUS = ['@colyseus/core@0.16', '@colyseus/ws-transport@0.16', '@colyseus/schema@3', 'colyseus.js@0.16']
 
 let installed
@@ -88,6 +90,20 @@ async function play(guide, options) {
   return { ...visited, count }
 }
 
+/** The keys and values of a store in IndexedDB, as text. */
+const storedText = (page, location) =>
+  page.evaluate(async (name) => {
+    const resultOf = (request) =>
+      new Promise((resolve) => request.addEventListener('success', () => resolve(request.result)))
+    const entries = (await resultOf(indexedDB.open(`level-js-${name}`))).transaction(name).objectStore(name)
+    const all = await Promise.all([resultOf(entries.getAllKeys()), resultOf(entries.getAll())])
+    return all
+      .flat()
+      .map((bytes) => new TextDecoder().decode(bytes))
+      .join()
+  }, location)
+
+const isWall = (red, green, blue) => red === 112 && green === 128 && blue === 144
 const isGreen = (red, green) => green > red + 20
 const isSoil = (red, green, blue) => red > green + 15 && green > blue + 10 && red < 170
 const isOther = (red, green, blue) => blue > 200 && green < 60 && red > 120
@@ -105,8 +121,7 @@ testWithChromium('in the 2D guide one walks, tills and takes a coin, and that ou
   for (const key of keys) await page.keyboard.up(key)
   await page.reload()
   await expect.poll(() => count(isSoil), PATIENTLY).toBeGreaterThan(10_000)
-  const { destroyed } = JSON.parse(await page.evaluate('localStorage.farm'))
-  expect([destroyed[0], errors]).toEqual(['coin of field:-1,0', []])
+  expect([await storedText(page, 'farm'), errors]).toEqual([expect.stringContaining('coin of field:-1,0'), []])
 })
 
 testWithChromium('in the 3D guide the player lands on a road in a forest, and digs', async () => {
@@ -117,8 +132,10 @@ testWithChromium('in the 3D guide the player lands on a road in a forest, and di
     .poll(() => count((red, green, blue) => red > green && green > blue + 20), PATIENTLY)
     .toBeGreaterThan(1000)
   await page.keyboard.press('q')
+  await expect.poll(() => storedText(page, 'hills'), PATIENTLY).toContain('["heights","landscape"')
   await page.reload()
-  expect([JSON.parse(await page.evaluate('localStorage.hills')).landscapes.length, errors]).toEqual([1, []])
+  await expect.poll(() => count(isPlayer), PATIENTLY).toBeGreaterThan(100)
+  expect(errors).toEqual([])
 })
 
 async function freePort() {
@@ -139,7 +156,7 @@ async function startServer(cwd, PORT) {
 }
 
 testWithChromium(
-  "in the multiplayer guide two pages see each other's tilling, which outlasts a restart, and bad clients are dropped",
+  "in the multiplayer guide two pages see each other's tilling and walls, which outlast a kill, and bad clients are dropped",
   async () => {
     const game = await follow('guide-multiplayer', ([meadow, server, page]) => ({
       'meadow.ts': meadow,
@@ -171,6 +188,8 @@ testWithChromium(
     expect(await bob.count(isSoil)).toBeLessThan(200)
     await ann.page.keyboard.down('Space')
     await expect.poll(() => bob.count(isSoil), PATIENTLY).toBeGreaterThan(2000)
+    await ann.page.keyboard.down('b')
+    await expect.poll(() => bob.count(isWall), PATIENTLY).toBeGreaterThan(1500)
     await stepsAsideAndSeesOther(bob)
     await screenshot(bob.page, 'guide-multiplayer')
 
@@ -189,9 +208,10 @@ testWithChromium(
     expect([server.exitCode, ann.errors, bob.errors]).toEqual([null, [], []])
 
     await ann.page.close()
-    server.kill('SIGTERM')
+    // The store flushes once a second.
+    await setTimeout(2500)
+    server.kill('SIGKILL')
     await once(server, 'exit')
-    expect(readdirSync(game).filter((name) => name.startsWith('meadow.json'))).toEqual(['meadow.json'])
     await startServer(game, port)
     const late = await open()
     await expect.poll(() => late.count(isSoil), PATIENTLY).toBeGreaterThan(2000)
@@ -199,6 +219,10 @@ testWithChromium(
     await expect
       .poll(() => late.count(isOther).then((seen) => seen || bob.count(isOther)), PATIENTLY)
       .toBeGreaterThan(100)
+    // Without the wall, these three seconds would take the player 700 pixels south, and out of its sight.
+    await late.page.keyboard.press('ArrowDown', { delay: 3000 })
+    const picture = await screenshot(late.page, 'guide-multiplayer-blocked')
+    expect(countPixels(picture, isWall)).toBeGreaterThan(1500)
   },
 )
 

@@ -41,6 +41,7 @@ function sorted(save) {
     saved: byText(save.saved),
     objects: byText(save.objects),
     paint: byText(save.paint ?? []),
+    tileMaps: save.tileMaps?.map((map) => ({ ...map, layers: new Set(map.layers) })),
   }
 }
 

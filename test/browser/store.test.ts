@@ -1,0 +1,21 @@
+import { expect, onTestFinished } from 'vitest'
+import { launch, openPage, serveBuilt } from '../support/browser.ts'
+import { testWithChromium } from '../support/needs.ts'
+
+testWithChromium('a store in IndexedDB outlasts a reload, flushes when hidden, and has one tab at a time', async () => {
+  const [site, browser] = await Promise.all([serveBuilt('test/fixtures/store-page', ['index.html']), launch()])
+  onTestFinished(() => Promise.all([browser.close(), site.close()]))
+  const { page, errors } = await openPage(browser)
+  await page.goto(site.url)
+  await page.evaluate('open().then(() => fell("ash")).then(flush)')
+  await page.reload()
+  expect(await page.evaluate('open().then(felled)')).toEqual(['ash'])
+
+  const second = await page.context().newPage()
+  await second.goto(site.url)
+  await expect(second.evaluate('open()')).rejects.toThrow(/another tab has .farm. open/)
+
+  await page.evaluate('fell("oak")')
+  await page.goto('about:blank')
+  expect([await second.evaluate('open().then(felled)'), errors]).toEqual([['ash', 'oak'], []])
+})
