@@ -23,7 +23,7 @@ const DETECTOR = [0xe8, 0x79, 0xf9]
 
 /** Runs in the page. Drawing is slow in software, so only `pixels` draws. */
 function addHelpers() {
-  const { Position, Walker, player, view, app, update } = window.village
+  const { Position, Villager, Walker, player, view, app, update } = window.village
   const position = () => ({ x: Position.x[player], y: Position.y[player] })
   const inside = (display) => [display, ...display.children.flatMap(inside)]
   const run = (frames, ms = 50) => {
@@ -58,6 +58,14 @@ function addHelpers() {
       Position.y[player] = place.y
       Walker.heading[player] = Math.PI / 2
       await load()
+    },
+    /** A villager at a door would stand before the figure. */
+    sendVillagersTo({ x, y }) {
+      Villager.points.forEach((points, eid) => {
+        points.length = 0
+        Position.x[eid] = x
+        Position.y[eid] = y
+      })
     },
     count: (colour) => pixels().filter((_, i, all) => i % 4 === 0 && colour.every((c, k) => all[i + k] === c)).length,
     /** Around the figure's body. */
@@ -178,6 +186,7 @@ describe.each([
   })
 
   testWithChromium('the figure is drawn before a house and a tree, and shows through from behind', async () => {
+    await play('sendVillagersTo', LAP[1])
     await play('jump', start)
     const whole = await play('count', CLOAK)
     expect(whole).toBeGreaterThan(100)
