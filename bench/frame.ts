@@ -1,8 +1,6 @@
 // The sample game's whole frame, without its drawing: the hero runs towards the mountains while the camera zooms.
-import { componentsOf } from 'nearlands'
 import { Position } from '../sample-game/game/components.js'
 import { createSettings } from '../sample-game/game/game.js'
-import type { Game } from '../sample-game/game/state.js'
 import { countsOf } from '../sample-game/inspector/tools.js'
 import { stepGame } from '../sample-game/systems/index.js'
 import { createHeadlessGame, settleGame } from '../test/support/headless-game.js'
@@ -12,31 +10,8 @@ const FRAMES = 3000
 const WARM_UP = 600
 const SHOWN = 6
 
-/** A cell's mask is asked as its heights arrive, between frames, and then its job goes to the worker. */
-function timeMasks(game: Game): { ms: number; since: number } {
-  const masks = { ms: 0, since: 0 }
-  const { Scatter } = componentsOf(game)
-  for (const eid of game.scatters) {
-    const mask = Scatter.mask[eid]
-    Scatter.mask[eid] = (point) => {
-      masks.since ||= performance.now()
-      return mask?.(point) ?? 1
-    }
-  }
-  const builder = game.builder as unknown as { plant(job: unknown): unknown }
-  const { plant } = builder
-  builder.plant = (job) => {
-    if (masks.since) masks.ms += performance.now() - masks.since
-    masks.since = 0
-    return plant(job)
-  }
-  return masks
-}
-
 export async function run(): Promise<Row[]> {
   const game = createHeadlessGame({ seed: 4 }, createSettings().radius, undefined, 2)
-  await settleGame(game)
-  const masks = timeMasks(game)
   await settleGame(game)
   game.intent.north = 1
   let plants = Infinity
@@ -47,10 +22,8 @@ export async function run(): Promise<Row[]> {
     stepGame(game, 1 / 60, timings)
     if (frame >= WARM_UP) frames.push(timings)
     if (frame % 200 === 0) plants = Math.min(plants, countsOf(game).plants)
-    masks.ms = 0
     // The worker's jobs run here, untimed.
     await new Promise((resolve) => setImmediate(resolve))
-    timings.masks = masks.ms
   }
   if (Position.y[game.hero] < game.survey.start.y + 1000) throw new Error('The hero did not get far.')
 

@@ -12,6 +12,7 @@ const SUITES = [
   'culling',
   'clusters',
   'plants',
+  'forest',
   'terrain',
   'landscape',
   'dormant',

@@ -12,7 +12,7 @@ export interface Scatter {
   batch: string[]
   box: Box[]
   density: Float64Array
-  seed: Float64Array
+  seed: (number | undefined)[]
   slope: (readonly [number, number] | undefined)[]
   height: (readonly [number, number] | undefined)[]
   scale: (readonly [number, number] | undefined)[]
@@ -32,7 +32,7 @@ export const createScatter = (): Scatter => ({
   batch: [],
   box: [],
   density: floats(),
-  seed: floats(),
+  seed: [],
   slope: [],
   height: [],
   scale: [],

@@ -6,6 +6,7 @@ import { use } from '../src/core/features.js'
 import { dropHidden } from '../src/core/hiding.js'
 import { systemContextOf } from '../src/core/hooks.js'
 import { runSystem } from '../src/core/systems.js'
+import { isInFirstView } from '../src/features/landscape/first-view.js'
 import { holdForDetectors, holdForViews } from '../src/features/landscape/holds.js'
 import type { Lands } from '../src/features/landscape/land.js'
 import { landscaping, readLand, refineLand } from '../src/features/landscape/lands.js'
@@ -45,7 +46,7 @@ function updateLands(lands: Lands): void {
     // `onError` may have removed it.
     if (lands.byEntity[land.eid] !== land) continue
     if (refineLand(lands, land)) followRefinement(lands, land)
-    serveTasks(land.tiles.queue) // each tile that arrives becomes a LandscapeTile entity
+    serveTasks(land.tiles.queue, isInFirstView(lands, land)) // each tile that arrives becomes a LandscapeTile entity
   }
   tellChanges(context, 'heights')
 }

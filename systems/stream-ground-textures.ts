@@ -6,6 +6,7 @@ import { runSystem } from '../src/core/systems.js'
 import type { Textures } from '../src/features/ground-textures/state.js'
 import { readClipmap, texturing } from '../src/features/ground-textures/textures.js'
 import { followView, holdForDetectors } from '../src/features/ground-textures/windows.js'
+import { isInFirstView } from '../src/features/landscape/first-view.js'
 import { serveLoads, serveTasks } from '../src/features/loading/task-queues.js'
 
 /** Loads and frees the tiles of each ground texture: around the view that `lodMorph` has read, and in the detectors' reach. */
@@ -24,7 +25,7 @@ function streamAll(textures: Textures): void {
     if (!clipmap) continue
     followView(lands, clipmap)
     holdForDetectors(lands, clipmap)
-    serveTasks(clipmap.queue)
+    serveTasks(clipmap.queue, isInFirstView(lands, clipmap.land))
   }
   tellChanges(context, 'texture')
 }

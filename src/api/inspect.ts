@@ -113,10 +113,28 @@ function wantedAt({ table, requests }: Streaming, index: number, reach: number):
   return reach === IN_SHAPE || (reach === IN_MARGIN && request !== 0 && !isOutOfReach(requests, request))
 }
 
-/** How far the world around a detector has come, where that detector stands now; or how far a landscape has. */
-export function progressOf(world: World, detector: number): Progress {
-  const progress = { wanted: 0, spawned: 0, failed: 0, done: false }
+/**
+ * How far the world around a detector has come, where that detector stands now; or how far a landscape, a scatter or a
+ * ground texture has. Without an entity, it is all that viewers and detectors want.
+ */
+export function progressOf(world: World, entity?: number): Progress {
   const streaming = streamingOf(world)
+  if (entity !== undefined) return progressOfEntity(streaming, entity)
+  const sum = { wanted: 0, spawned: 0, failed: 0, done: true }
+  for (const eid of [streaming.detectors, ...streaming.context.reporters].flatMap(({ members }) =>
+    membersOf(members),
+  )) {
+    const { wanted, spawned, failed, done } = progressOfEntity(streaming, eid)
+    sum.wanted += wanted
+    sum.spawned += spawned
+    sum.failed += failed
+    sum.done &&= done
+  }
+  return sum
+}
+
+function progressOfEntity(streaming: Streaming, detector: number): Progress {
+  const progress = { wanted: 0, spawned: 0, failed: 0, done: false }
   const { table, requests, context, detectors } = streaming
   const regions = peek(context, opening)
   const known = detectors.volumes[detector]

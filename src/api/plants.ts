@@ -3,7 +3,6 @@ import { type Context, contextOf } from '../core/context.js'
 import { refuseEntity } from '../core/entities.js'
 import { use } from '../core/features.js'
 import { readPlanting, scattering } from '../features/scatter/plantings.js'
-import { seatChanged } from '../features/scatter/seating.js'
 import { fell, idOfAdded, type Plant, plantsIn, putAdded, removeAdded } from '../features/scatter/single-plants.js'
 import type { Planting } from '../features/scatter/state.js'
 import { acrossAxis, coordinateOf, fromGround } from '../kernels/spatial/axes.js'
@@ -41,9 +40,8 @@ export function findPlants(world: World, options: FindPlantsOptions): Plant[] {
     if (!known.includes(batch)) refuse('a name in batches', batch, `a scatter's batch (${known.map(show).join(', ')})`)
   const away = (plant: Plant): number => Math.hypot(plant.x - u, coordinateOf(plant, across) - v)
   const chosen = all.filter(({ species }) => options.batches?.includes(species.batch) ?? true)
-  for (const planting of chosen) if (planting.urgent) seatChanged(planting, Infinity)
   return chosen
-    .flatMap((planting) => plantsIn(planting, grow(rectangleAt(u, v), radius)))
+    .flatMap((planting) => plantsIn(plantings, planting, grow(rectangleAt(u, v), radius)))
     .filter((plant) => away(plant) <= radius)
     .sort((a, b) => away(a) - away(b))
     .slice(0, limit)

@@ -34,6 +34,7 @@ export function addScatter(world: World, land: number, options: LandscapeScatter
   const eid = addOwnEntity(use(context, scatterComponent), {
     ...rule,
     ...set,
+    seed: options.seed,
     landscape: land,
     batch,
     builder,

@@ -69,7 +69,7 @@ export function addStamp(world: World, land: number, options: StampOptions): num
   checkTargets(context, clear, paint)
   if (key !== undefined && !isKey(key)) refuse('key', key, KEY_RULE)
   if (typeof persistent !== 'boolean') refuse('persistent', persistent, 'true or false')
-  if ((state.stamps?.tree.size ?? 0) + points.length / 3 > MOST_LINES)
+  if ((state.pyramid.stamps?.tree.size ?? 0) + points.length / 3 > MOST_LINES)
     throw new NearlandsError('limit', `a landscape's stamps would have more than ${MOST_LINES} points. Remove some`)
   // No sample could show more digits, and a save would have to hold them.
   const places = Math.min(Math.max(4 - Math.floor(Math.log10(Math.min(width, state.pyramid.spacing) || 1)), 0), 20)

@@ -21,9 +21,10 @@ export interface Tuning {
   refreshMs?: number
   /**
    * Promises in flight (16); spawns, and despawns, in one update (64); real milliseconds for one update (2); and
-   * entities that gain or lose `OutOfBounds` in one update (4,096).
+   * entities that gain or lose `OutOfBounds` in one update (4,096). Until a viewer's first view is whole, and again after
+   * it jumps, land and plants may take `firstViewMs` (12) instead of `ms`.
    */
-  budget?: { loads?: number; spawns?: number; ms?: number; tags?: number }
+  budget?: { loads?: number; spawns?: number; ms?: number; firstViewMs?: number; tags?: number }
   /**
    * Past `max` entries (256) the cache is cut to `min` (0); above `min`, entries older than `ms` (5000) go.
    * Past `bytes` of assets and tiles (Infinity) it is emptied, and then further loads wait.
@@ -63,7 +64,7 @@ export const TUNING_OPTIONS = ['refreshMs', 'budget', 'cache', 'retry']
 
 export const DEFAULT_LIMITS: Limits = {
   refreshMs: 100,
-  budget: { loads: 16, spawns: 64, ms: 2, tags: 4096 },
+  budget: { loads: 16, spawns: 64, ms: 2, firstViewMs: 12, tags: 4096 },
   cache: { min: 0, max: 256, ms: 5000, bytes: Infinity },
   retry: { attempts: 3, ms: 250, stallMs: 30_000 },
 }
@@ -83,7 +84,7 @@ export function readLimits(tuning: Tuning, current: Limits): Limits {
   checkFinite('retry.ms', retry.ms)
   return {
     refreshMs: checkLimit('refreshMs', tuning.refreshMs ?? current.refreshMs),
-    budget: readGroup('budget', current.budget, { loads: 1, spawns: 1, ms: 0, tags: 1 }, tuning.budget),
+    budget: readGroup('budget', current.budget, { loads: 1, spawns: 1, ms: 0, firstViewMs: 0, tags: 1 }, tuning.budget),
     cache: readGroup('cache', current.cache, { min: 0, max: 0, ms: 0, bytes: 0 }, tuning.cache),
     retry,
   }

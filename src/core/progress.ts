@@ -1,3 +1,5 @@
+import type { IdSet } from '../util/id-set.js'
+
 export interface Progress {
   wanted: number
   spawned: number
@@ -9,6 +11,8 @@ export interface Progress {
 
 /** How a feature other than streaming adds to `progressOf` and `streamStats`. */
 export interface Reporter {
+  /** Its own entities. */
+  readonly members: IdSet
   /** Adds its share for a detector; or, for an entity of its own, fills all of it in and returns true. */
   progress(eid: number, progress: Progress): boolean
   pending(): number

@@ -14,6 +14,7 @@ export type SourceType =
   | 'tiles'
   | 'heights'
   | 'paint'
+  | 'seed'
   | 'felled'
   | 'plants'
   | 'stamps'
@@ -58,10 +59,12 @@ export interface Ledger {
   /** By type, a space and name. */
   readonly sources: Map<string, Source>
   readonly readers: Set<Reader>
+  /** Its world is a server. */
+  isServed: boolean
 }
 
 export const recording = /* @__PURE__ */ defineFeature(
-  (context): Ledger => ({ context, sources: new Map(), readers: new Set() }),
+  (context): Ledger => ({ context, sources: new Map(), readers: new Set(), isServed: false }),
 )
 
 export function sourceOf(context: Context, type: SourceType, name: string): Source {

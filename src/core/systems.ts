@@ -57,9 +57,9 @@ export function runSystem<State>(context: Context, name: SystemName, work: (stat
   frame.countsFrom = -1
 }
 
-/** The real time at which the running system must stop, for its frame to have used a share of `budget.ms`. */
-export function deadlineOf({ frame, limits }: Context, share: number): number {
-  const { ms } = limits.budget
+/** The real time at which the running system must stop, for its frame to have used a share of its budget. */
+export function deadlineOf({ frame, limits: { budget } }: Context, share: number, isFirstView = false): number {
+  const ms = isFirstView ? Math.max(budget.ms, budget.firstViewMs) : budget.ms
   if (ms === Infinity) return Infinity
   if (frame.countsFrom < 0) frame.countsFrom = performance.now()
   return frame.countsFrom + ms * share - frame.spentMs

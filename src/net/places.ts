@@ -70,6 +70,7 @@ export function createPlaces(context: Context): Places {
   const noteRecord = (source: Source, cell: string): void => {
     if (SENT_TYPES.has(source.type)) changed.set(source, (changed.get(source) ?? new Set<string>()).add(cell))
   }
+  ledger.isServed = true
   ledger.readers.add({ noteRecord, noteArea: noteRecord })
   for (const source of ledger.sources.values()) for (const cell of source.records.keys()) noteRecord(source, cell)
   return {

@@ -2,7 +2,7 @@
 
 import type { SourceType } from '../core/records.js'
 import { readDestroyedRecord, readObjectRecord } from '../features/objects/parts/object-records.js'
-import { readFelledRecord, readPlantRecord } from '../kernels/clusters/records.js'
+import { readFelledRecord, readPlantRecord, readSeedRecord } from '../kernels/clusters/records.js'
 import { readEditRecord, readStampRecord } from '../kernels/terrain/records.js'
 import { readTileCell, readTileRecord } from '../kernels/tiles/records.js'
 
@@ -11,6 +11,7 @@ export const SENT_TYPES = new Map<SourceType, (cell: string, record: Uint8Array 
   ['stamps', readStampRecord],
   ['heights', readEditRecord],
   ['paint', readEditRecord],
+  ['seed', readSeedRecord],
   ['felled', readFelledRecord],
   ['plants', readPlantRecord],
   ['tiles', (cell, record) => [readTileCell(cell), record && readTileRecord(record, () => 0)]],

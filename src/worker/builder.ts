@@ -1,7 +1,6 @@
 import type { InstanceData } from '../kernels/clusters/instance-build.js'
 import type { InstanceSetOptions } from '../kernels/clusters/instance-layout.js'
 import { type InstanceSet, REAL_BUILDER, type Rebuilder } from '../kernels/clusters/instance-set.js'
-import type { Planted } from '../kernels/clusters/scatter.js'
 import type { Terrain } from '../kernels/terrain/terrain.js'
 import type { TerrainOptions } from '../kernels/terrain/terrain-data.js'
 import { checkFunction, checkLimit, checkOptions, messageOf, refuse } from '../util/checks.js'
@@ -13,7 +12,6 @@ import {
   isOurs,
   MARK,
   nodeThreads,
-  PLANT,
   REBUILD_INSTANCES,
   type Reply,
   type Request,
@@ -235,7 +233,6 @@ export function createBuilder<J extends Jobs = Jobs>(
     // The layout is copied, since the set that is being rebuilt still uses its arrays.
     rebuildInstances: (source) =>
       run<InstanceData>(REBUILD_INSTANCES, { ...source, layout: structuredClone(source.layout) }, { transfer: true }),
-    plant: (job, signal) => run<Planted>(PLANT, job, { signal }),
     terminate() {
       terminated = true
       stop(new NearlandsError('worker', 'the builder was terminated before this job was done'))

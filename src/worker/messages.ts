@@ -19,7 +19,6 @@ export const MARK = { nearlands: true }
 
 export const BUILD_INSTANCES = 'nearlands:instances'
 export const REBUILD_INSTANCES = 'nearlands:rebuild'
-export const PLANT = 'nearlands:plant'
 export const BUILD_TERRAIN = 'nearlands:terrain'
 
 /** Whether a message is one of these. A game's own script may use the same port, say to report progress. */

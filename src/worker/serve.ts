@@ -1,6 +1,5 @@
 import { buildInstances } from '../kernels/clusters/instance-build.js'
 import { InstanceSet } from '../kernels/clusters/instance-set.js'
-import { plant } from '../kernels/clusters/scatter.js'
 import { Terrain } from '../kernels/terrain/terrain.js'
 import { messageOf, show } from '../util/checks.js'
 import { misuse } from '../util/error.js'
@@ -11,7 +10,6 @@ import {
   isOurs,
   MARK,
   nodeThreads,
-  PLANT,
   pack,
   REBUILD_INSTANCES,
   type Reply,
@@ -29,7 +27,6 @@ interface Port {
 const BUILT_IN: Jobs = {
   [BUILD_INSTANCES]: (options) => new InstanceSet(options),
   [REBUILD_INSTANCES]: (source) => buildInstances(source),
-  [PLANT]: plant,
   [BUILD_TERRAIN]: (options) => new Terrain(options),
 }
 

@@ -3,12 +3,17 @@ import { execFile } from 'node:child_process'
 import { promisify } from 'node:util'
 import { expect, test } from 'vitest'
 import { inRepository } from '../support/browser.ts'
+import { temporaryFolder } from '../support/changes.ts'
 import { FORMATS, QUICK_START, TERRAIN } from './outputs.ts'
 
-async function linesOf(name) {
+async function linesOf(name, ...args) {
   const tsx = [inRepository('node_modules/tsx/dist/cli.mjs'), '--tsconfig', 'bench/tsconfig.run.json']
   const options = { cwd: inRepository('.'), timeout: 100_000 }
-  const { stdout, stderr } = await promisify(execFile)(process.execPath, [...tsx, `examples/${name}.ts`], options)
+  const { stdout, stderr } = await promisify(execFile)(
+    process.execPath,
+    [...tsx, `examples/${name}.ts`, ...args],
+    options,
+  )
   expect(stderr).not.toMatch(/nearlands|Error/)
   return stdout.trimEnd().split('\n')
 }
@@ -35,6 +40,14 @@ test('saving keeps the taken gold, the destroyed rock and the dropped sword', as
     objects: [{ key: 'drop-1' }],
   })
   expect(lines.slice(3)).toEqual(['drop-1: sword', 'chest-1: oak chest with 20 gold'])
+})
+
+test('store finds what its last run left', async () => {
+  const folder = temporaryFolder()
+  expect([await linesOf('store', folder), await linesOf('store', folder)]).toEqual([
+    ['Ann has 1 wood.'],
+    ['Ann has 2 wood.'],
+  ])
 })
 
 test('culling tells of the houses that enter and leave the view', async () => {

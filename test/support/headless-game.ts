@@ -8,8 +8,6 @@ import { jobsFor, type LandBuilder } from '../../sample-game/land/jobs.js'
 import { createLand, type LandSource } from '../../sample-game/land/land.js'
 import { stepGame } from '../../sample-game/systems/index.js'
 import { buildInstances, type InstanceSource } from '../../src/kernels/clusters/instance-build.js'
-import type { PlantingJob } from '../../src/kernels/clusters/scatter.js'
-import { plant } from '../../src/kernels/clusters/scatter.js'
 
 export function createHeadlessGame(source: LandSource, radius: number, save?: Save, tier = 0): Game {
   const land = createLand(source)
@@ -17,7 +15,6 @@ export function createHeadlessGame(source: LandSource, radius: number, save?: Sa
   const builder = {
     run: (name: keyof typeof jobs, input: never) =>
       Promise.resolve(input).then(jobs[name] as (input: never) => unknown),
-    plant: (job: PlantingJob) => Promise.resolve(job).then(plant),
     rebuildInstances: (source: InstanceSource) => Promise.resolve(source).then(buildInstances),
   } as unknown as LandBuilder
   const settings = { ...createSettings(), radius, tier }

@@ -10,7 +10,7 @@ import { probe } from '../../kernels/terrain/surface.js'
 import { countSamples, rangeOf, type SampleRange } from '../landscape/finest.js'
 import { type Heightfield, layOutHeightfield } from '../landscape/heightfield.js'
 import { type Plant, plantsIn } from '../scatter/single-plants.js'
-import type { Planting } from '../scatter/state.js'
+import type { Planting, Plantings } from '../scatter/state.js'
 
 /** What an adapter does with its engine's colliders. */
 export interface Physics<Collider> {
@@ -69,15 +69,16 @@ export function followGround<Collider>(
 export function followPlants<Collider>(
   physics: Physics<Collider>,
   { area, plants }: ColliderCell<Collider>,
-  plantings: readonly Planting[],
+  plantings: Plantings,
+  own: readonly Planting[],
 ): void {
   const gone = new Set(plants.keys())
-  for (const planting of plantings) {
-    for (const plant of plantsIn(planting, area)) {
+  for (const planting of own) {
+    for (const plant of plantsIn(plantings, planting, area)) {
       const name = `${plant.id} ${plant.x} ${plant.y} ${plant.z} ${plant.scale}`
       // One on the far edge is the next square's.
-      const own = plant.x < area.right && (planting.land.pyramid.up === 'z' ? plant.y : plant.z) < area.far
-      if (own && !gone.delete(name)) plants.set(name, physics.addPlant(plant, planting.species.batch))
+      const isOwn = plant.x < area.right && (planting.land.pyramid.up === 'z' ? plant.y : plant.z) < area.far
+      if (isOwn && !gone.delete(name)) plants.set(name, physics.addPlant(plant, planting.species.batch))
     }
   }
   for (const name of gone) {

@@ -8,10 +8,9 @@ import { expectSystem } from '../../core/systems.js'
 import { rectangleOfCell } from '../../kernels/interest/cells.js'
 import type { Rectangle } from '../../kernels/spatial/rectangle.js'
 import { EVERYWHERE, touches } from '../../kernels/spatial/rectangle.js'
-import { membersOf } from '../../util/id-set.js'
-import type { Coverage } from '../detectors/coverage.js'
+import { type Coverage, recountDetectors } from '../detectors/coverage.js'
 import { detecting } from '../detectors/feature.js'
-import { requestRefresh, type Volume } from '../detectors/state.js'
+import { requestRefresh } from '../detectors/state.js'
 import type { Land } from '../landscape/land.js'
 import { landscaping } from '../landscape/lands.js'
 import type { GridCell } from '../objects/parts/grids.js'
@@ -60,25 +59,28 @@ export function updateColliders({ plantings }: Colliders, attachment: Attachment
   if (dirtyGround.size + dirtyPlants.size === 0) return
   const own = [...plantings.byEntity.values()].filter((one) => one.land === land && batches.includes(one.species.batch))
   for (const cell of dirtyGround) if (dirtyGround.delete(cell)) followGround(physics, cell, land?.pyramid)
-  for (const cell of dirtyPlants) if (dirtyPlants.delete(cell)) followPlants(physics, cell, own)
+  for (const cell of dirtyPlants) if (dirtyPlants.delete(cell)) followPlants(physics, cell, plantings, own)
 }
 
-function dropCell({ cells, physics, dirtyGround, dirtyPlants }: Attachment, eid: number): void {
+function dropCell(
+  { plantings }: Colliders,
+  { cells, physics, dirtyGround, dirtyPlants }: Attachment,
+  eid: number,
+): void {
   const cell = cells.get(eid)
   if (!cell) return
   cells.delete(eid)
   dirtyGround.delete(cell)
   dirtyPlants.delete(cell)
   followGround(physics, cell, undefined)
-  followPlants(physics, cell, [])
+  followPlants(physics, cell, plantings, [])
 }
 
 /** Has the grid and the scatters look at every detector again, since what those take has changed. */
 export function lookAgain({ plantings, grids }: Colliders, kind: string): void {
   const detectors = use(plantings.context, detecting)
   const coverages = [grids.get(kind), ...Array.from(plantings.byEntity.values(), ({ reach }) => reach.coverage)]
-  for (const coverage of coverages)
-    for (const eid of membersOf(detectors.members)) coverage?.changed.add(detectors.volumes[eid] as Volume)
+  for (const coverage of coverages) recountDetectors(detectors, coverage)
   requestRefresh(detectors)
 }
 
@@ -111,7 +113,7 @@ export const kindOfCells = (colliders: Colliders, attachment: Attachment, land: 
     attachment.dirtyPlants.add(cell)
     updateColliders(colliders, attachment)
   },
-  despawn: (eid) => dropCell(attachment, eid),
+  despawn: (eid) => dropCell(colliders, attachment, eid),
 })
 
 export const colliding = /* @__PURE__ */ defineFeature((context): Colliders => {
@@ -121,7 +123,7 @@ export const colliding = /* @__PURE__ */ defineFeature((context): Colliders => {
   const { list } = colliders
   const end = (attachment: Attachment): void => {
     list.splice(list.indexOf(attachment), 1)
-    for (const eid of [...attachment.cells.keys()]) dropCell(attachment, eid)
+    for (const eid of [...attachment.cells.keys()]) dropCell(colliders, attachment, eid)
     attachment.land?.onGround.delete(attachment.onGround)
     plantings.heldWith.delete(attachment.kind)
   }
@@ -140,8 +142,7 @@ export const colliding = /* @__PURE__ */ defineFeature((context): Colliders => {
   lands.listeners.removed.push((eid) => {
     for (const attachment of list.filter(({ landscape }) => landscape === eid)) discard(context, attachment.eid)
   })
-  plantings.markColliders = ({ species, reach, rearranged }, cell) => {
-    const area = rearranged.has(cell) ? EVERYWHERE : rectangleOfCell(reach.limit.grid, cell.column, cell.row)
+  plantings.markColliders = ({ species }, area) => {
     for (const attachment of list.filter(({ batches }) => batches.includes(species.batch)))
       mark(attachment, attachment.dirtyPlants, area)
   }

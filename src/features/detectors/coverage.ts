@@ -96,3 +96,8 @@ export function refusalOf({ eid, shape }: Volume, what: string, fix: string): st
     ? `detector ${eid} is at (${shape.subarray(0, 3).join(', ')}), too far out to be served. Check its position`
     : `detector ${eid} spans ${what}, so it gets none. ${fix}`
 }
+
+/** Has it look at every detector again, since what it takes has changed. */
+export function recountDetectors({ members, volumes }: Detectors, coverage: Coverage | undefined): void {
+  for (const eid of membersOf(members)) coverage?.changed.add(volumes[eid] as Volume)
+}

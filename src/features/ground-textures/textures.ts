@@ -141,6 +141,7 @@ export const texturing = /* @__PURE__ */ defineFeature((context): Textures => {
       if (clipmap && landscape === eid && Object.hasOwn(rule.paint, name)) repaint(clipmap, area, true)
   })
   context.reporters.push({
+    members: tracked.members,
     pending: () => clipmaps().filter(({ queue }) => isBusy(queue)).length,
     progress(eid, progress) {
       for (const clipmap of clipmaps()) addProgress(textures, clipmap, eid, progress)

@@ -95,7 +95,7 @@ export function baseOf(
 }
 
 export const stampedOf = ({ land, texture, frame }: Clipmap, place: TexelPlace, base: Uint8ClampedArray) =>
-  stampTexels(land.stamps, texture.name, frame, place, base)
+  stampTexels(land.pyramid.stamps, texture.name, frame, place, base)
 
 /** Undefined until it has loaded. A change of them is a new array. */
 export function texelsOf(clipmap: Clipmap, tile: TextureTile): Uint8ClampedArray | undefined {

@@ -5,7 +5,14 @@ import { type Context, complain } from '../../core/context.js'
 import { peek } from '../../core/features.js'
 import type { Footprint, Obstacle } from '../../core/footprints.js'
 import type { Progress } from '../../core/progress.js'
-import { ALL_CELLS, type CellGrid, type CellRange, forEachCell, NO_CELLS } from '../../kernels/interest/cells.js'
+import {
+  ALL_CELLS,
+  type CellGrid,
+  type CellRange,
+  cellsAround,
+  forEachCell,
+  NO_CELLS,
+} from '../../kernels/interest/cells.js'
 import { IN_SHAPE } from '../../kernels/interest/shape.js'
 import { acrossAxis, UNBOUNDED } from '../../kernels/spatial/axes.js'
 import {
@@ -32,6 +39,8 @@ import { keyOfTile, type Land, type Lands, type TilePlace } from './land.js'
 export const TILE_LIMIT = 16_384
 /** An object that covers more tiles than this makes do with a coarser level. */
 const MOST_UNDERFOOT = 1024
+/** About 2,000 samples across. */
+const MOST_UNDER_PLANTS = 4096
 const area = new Float64Array(4)
 
 /** The tiles of one level, which may be below 0, as a grid of columns. */
@@ -84,10 +93,10 @@ export function markHeld({ pyramid, holds }: Land, tile: Tile): void {
 
 /** Follows the detectors that have changed. */
 export function holdForDetectors({ context }: Lands, land: Land): void {
-  const { holds, kind } = land
+  const { holds } = land
   const detectors = peek(context, detecting)
   if (!detectors) return
-  holds.coverage ??= createCoverage(detectors, gridOfTiles(land.pyramid, 0), TILE_LIMIT, lists(kind))
+  holds.coverage ??= createCoverage(detectors, gridOfTiles(land.pyramid, 0), TILE_LIMIT, isHeldBy(land))
   if (holds.coverage.changed.size > 0) holdCrossed(context, land, holds.coverage)
 }
 
@@ -101,10 +110,13 @@ function holdCrossed(context: Context, land: Land, coverage: Coverage): void {
     complain(context, 'limit', refusalOf(volume, `more than ${TILE_LIMIT} tiles of ${show(kind)}`, 'Make it smaller'))
 }
 
-const lists =
-  (kind: string) =>
-  ({ kindNames }: Volume): boolean =>
-    kindNames?.includes(kind) === true
+/** A detector holds a land if it names that, or, unless it is very large, one of the land's scatters. */
+const isHeldBy =
+  ({ kind, batches, pyramid }: Land) =>
+  ({ kindNames = [], shape }: Volume): boolean =>
+    kindNames.includes(kind) ||
+    (kindNames.some((name) => batches.has(name)) &&
+      cellsAround(gridOfTiles(pyramid, 0), shape, MOST_UNDER_PLANTS) !== undefined)
 
 /** Writes into `area` the tiles of a level that lie under a box, counted as their samples are. Returns how many they are. */
 function measureTiles(
@@ -202,7 +214,7 @@ export function addHeldProgress(land: Land, volume: Volume, progress: Progress):
     progress.failed += +(status === 'failed')
     if (level < land.pyramid.top) count(level + 1, Math.floor(column / 2), Math.floor(row / 2))
   }
-  const limit = { grid: gridOfTiles(land.pyramid, 0), most: TILE_LIMIT, takes: lists(land.kind) }
+  const limit = { grid: gridOfTiles(land.pyramid, 0), most: TILE_LIMIT, takes: isHeldBy(land) }
   const served = forEachCellOf(limit, volume, (column, row, level) => level === IN_SHAPE && count(0, column, row))
   progress.wanted += +!served
   progress.failed += +!served

@@ -8,10 +8,10 @@ import type { Tracked } from '../../core/tracking.js'
 import type { CellRange } from '../../kernels/interest/cells.js'
 import type { Box } from '../../kernels/spatial/box.js'
 import type { Rectangle } from '../../kernels/spatial/rectangle.js'
-import type { Pyramid } from '../../kernels/terrain/pyramid/pyramid.js'
+import type { Pyramid, Tile } from '../../kernels/terrain/pyramid/pyramid.js'
 import type { DetailView, Refinement } from '../../kernels/terrain/pyramid/refine.js'
 import type { HeightSource } from '../../kernels/terrain/pyramid/source.js'
-import type { Piece, StampTree } from '../../kernels/terrain/stamps.js'
+import type { Piece } from '../../kernels/terrain/stamps.js'
 import type { IdSet } from '../../util/id-set.js'
 import type { CellHolds } from '../detectors/cell-holds.js'
 import type { Coverage } from '../detectors/coverage.js'
@@ -53,12 +53,17 @@ export interface Tiles {
   readonly tasks: (TileTask | undefined)[]
   readonly awaited: IdSet
   readonly roots: Map<string, TileTask>
+  /** Those that have arrived since the last pass of `refine`, whose children may be wanted too. */
+  readonly unrefined: TilePlace[]
   /** By slot. */
   readonly entities: number[]
   /** Problems that have been reported. */
   disagreed: boolean
   overrun: boolean
 }
+
+/** Why some ground has other heights. A tile is one that has arrived. */
+export type GroundCause = 'edit' | 'stamp' | Tile
 
 /** All that is worked out from one `Landscape`. */
 export interface Land {
@@ -76,17 +81,21 @@ export interface Land {
   /** The version of the views that it was last refined for, and whether anything else has changed since. */
   viewsVersion: number
   dirty: boolean
-  /** While a first view, or one after a jump, is loading: how far its eye has gone since. Else Infinity. */
+  /** Its first view and each jump of the camera is a cut: how many there were, and how far the eye has gone since the last. */
+  cuts: number
   sinceCut: number
+  /** The last cut after which all had loaded. */
+  wholeAtCut: number
+  /** The batches of its scatters. A detector that names one needs the finest ground too. */
+  readonly batches: Set<string>
   readonly ending: AbortController
   /** The land that was made in its place, when the landscape's options changed. */
   successor: Land | undefined
   readonly sheet: Sheet
-  /** Its stamps, once it has had any, and where they have changed its heights since those were last read. */
-  stamps: StampTree | undefined
+  /** Where its stamps have changed its heights since those were last read. */
   readonly restamped: Rectangle[]
   /** Hear of each edit and stamp, and of each tile that arrives. */
-  readonly onGround: Set<(area: Rectangle, edited: boolean) => void>
+  readonly onGround: Set<(area: Rectangle, cause: GroundCause) => void>
 }
 
 /** For work that failed only because its land was made afresh: the land to try it on. */

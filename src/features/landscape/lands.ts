@@ -27,6 +27,7 @@ import { loading } from '../loading/loads.js'
 import { isBusy } from '../loading/task-queues.js'
 import { viewing } from '../visibility/viewers.js'
 import { announceEdits, takeUpStamps } from './changes.js'
+import { followCuts, isInFirstView } from './first-view.js'
 import { addHeldProgress, holdForFootprint, missingUnder } from './holds.js'
 import type { Land, Lands } from './land.js'
 import { claimSheet, createSheet } from './sheet.js'
@@ -35,10 +36,6 @@ import { viewsHaveChanged } from './views.js'
 
 /** With more levels, a sample's index would not be exact in a float32 on the GPU. */
 const MOST_LEVELS = 24
-/** A view has jumped if it moves suddenly, and by at least this many finest cells. */
-const JUMP_CELLS = 64
-/** A view that flies off before it has all loaded eases again after this many times as far. */
-const CUT_JUMPS = 4
 
 /** Checks a landscape's fields, and lays its grid out. A root is as wide as the reach, or as the land. */
 export function frameOf(
@@ -126,11 +123,13 @@ function landFor(lands: Lands, eid: number): Land | undefined {
       found: { missing: new IdList(), spare: new IdList(), easing: 0, served: 0, share: 0.5, flightScale: 0.5 },
       viewsVersion: -1,
       dirty: true,
+      cuts: 1,
       sinceCut: Number.MIN_VALUE,
+      wholeAtCut: 0,
+      batches: new Set(),
       ending: new AbortController(),
       successor: undefined,
       sheet: createSheet(sourceOf(context, 'heights', kind), pyramid, pyramid.edits),
-      stamps: undefined,
       restamped: [],
       onGround: new Set(),
     }
@@ -151,22 +150,21 @@ function landFor(lands: Lands, eid: number): Land | undefined {
 }
 
 const isChanging = (land: Land): boolean => land.dirty || land.found.easing + land.restamped.length > 0
-const isAtRest = (land: Land): boolean =>
+export const isAtRest = (land: Land): boolean =>
   !isChanging(land) && !isBusy(land.tiles.queue) && !land.holds.coverage?.changed.size
 
 /** One pass of the rule, if anything that it depends on has changed. Returns whether it made one. */
-export function refineLand({ views, viewers, Landscape, elapsed }: Lands, land: Land): boolean {
+export function refineLand(lands: Lands, land: Land): boolean {
+  const { views, viewers, Landscape, elapsed } = lands
   const { pyramid, found } = land
-  const near = pyramid.spacing * JUMP_CELLS
-  // After a cut there is no old picture to keep steady, so each tile takes its place as it comes.
-  if (views.leap > near) land.sinceCut = 0
-  else if (land.sinceCut < Infinity) land.sinceCut = isAtRest(land) ? Infinity : land.sinceCut + views.stride
+  followCuts(views, land, isAtRest(land))
   if (!isChanging(land) && land.viewsVersion === views.version) return false
   land.tiles.queue.ranked &&= land.viewsVersion === views.version
   land.viewsVersion = views.version
   land.dirty = false
+  land.tiles.unrefined.length = 0
   const easeMs = Landscape.easeMs[land.eid]
-  const snaps = land.sinceCut < near * CUT_JUMPS
+  const snaps = isInFirstView(lands, land)
   found.share = snaps || !(easeMs > 0) ? 1 : elapsed / easeMs
   // `measured` is 1.5 times the step.
   found.flightScale = found.share < 1 && views.stride > 0 ? viewers.list[0].lod.pixelScale / 1.5 : 0
@@ -229,6 +227,7 @@ export const landscaping = defineFeature((context): Lands => {
     for (const land of [...list]) endLand(lands, land)
   })
   context.reporters.push({
+    members: lands.members,
     pending: () => list.filter((land) => !isAtRest(land)).length,
     progress(eid, progress) {
       const volume = peek(context, detecting)?.volumes[eid]

@@ -5,6 +5,7 @@ import type { Context } from '../../core/context.js'
 import { defineFeature, use } from '../../core/features.js'
 import { withHooks } from '../../core/hooks.js'
 import { type Frame, sampleAt, TILE_CELLS } from '../../kernels/terrain/pyramid/pyramid.js'
+import { stampTile } from '../../kernels/terrain/pyramid/stamping.js'
 import { loading, setWaiting } from '../loading/loads.js'
 import {
   addTaskQueue,
@@ -171,7 +172,8 @@ export function withBase<Result>(
   return withTiles(context, { frame: pyramid, tileCells: TILE_CELLS, ending: ending.signal, read }, range, (tiles) => {
     const out = new Float32Array(countSamples(range)).fill(NaN)
     for (const tile of tiles) {
-      const heights = pyramid.stamp?.({ ...tile, level: 0, base: tile.data })?.heights ?? tile.data
+      const stamped = pyramid.stamps && stampTile(pyramid.stamps, pyramid, { ...tile, level: 0, base: tile.data })
+      const heights = stamped?.heights ?? tile.data
       forEachSample(range, TILE_CELLS, tile, (at, i, j) => {
         out[at] = heights[sampleAt(i, j)]
       })

@@ -72,11 +72,12 @@ function arrive(lands: Lands, land: Land, task: TileTask, heights: Float32Array 
   const [tile, mismatch] = addTile(pyramid, task, task.node, heights)
   removeFromSet(tiles.awaited, task.node)
   markHeld(land, tile)
+  tiles.unrefined.push(tile)
   land.dirty = true
   lands.loads.bytes += TILE_BYTES
   tiles.entities[tile.slot] = addOwnEntity(lands.tileEntities, { landscape: land.eid, level, column, row })
   const area = rectangleOfCell(gridOfTiles(pyramid, level), column, row)
-  for (const listener of land.onGround) listener(area, false)
+  for (const listener of land.onGround) listener(area, tile)
   if (mismatch === 0 || tiles.disagreed) return
   tiles.disagreed = true
   const problem = `two tiles of ${show(land.kind)} at level ${level} differ by ${mismatch} on a row that they share`
@@ -92,7 +93,16 @@ export function createTiles(lands: Lands, landOf: () => Land): Tiles {
       node && tileOf(landOf().pyramid, node).inferred ? undefined : askSource(landOf(), level, column, row, signal),
     loaded: (task, heights) => arrive(lands, landOf(), task, heights as Float32Array | undefined),
   })
-  return { queue, tasks: [], awaited: createIdSet(), roots: new Map(), entities: [], disagreed: false, overrun: false }
+  return {
+    queue,
+    tasks: [],
+    awaited: createIdSet(),
+    roots: new Map(),
+    unrefined: [],
+    entities: [],
+    disagreed: false,
+    overrun: false,
+  }
 }
 
 function askFor({ queue }: Tiles, { level, column, row }: TilePlace, node: number): TileTask {

@@ -22,6 +22,7 @@ export function readViews(viewers: Viewers, views: Views): void {
       list.push({
         eye: new Float64Array(3),
         sharpness: 0.5,
+        pixelScale: 0.5,
         orthographic: false,
         frustum: viewpoint.frustum,
         bounds: viewpoint.bounds,
@@ -35,6 +36,7 @@ export function readViews(viewers: Viewers, views: Views): void {
     for (let axis = 0; axis < 3; axis++) view.eye[axis] = viewpoint.eye[axis]
     keys[count++] = key
     view.sharpness = sharpness
+    view.pixelScale = viewer.lod.pixelScale
     view.orthographic = viewpoint.orthographic
     view.frustum = viewpoint.frustum
     view.bounds = viewpoint.bounds

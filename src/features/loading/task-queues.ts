@@ -98,6 +98,9 @@ export function enqueue<T extends Task>(queue: TaskQueue<T>, task: T): void {
 /** Gives a task up, whatever its status. A load under way is aborted. */
 export const cancel = <T extends Task>(queue: TaskQueue<T>, task: T): void => setStatus(queue, task, 'idle')
 
+/** For a task whose work has gone wrong after its load. */
+export const fail = <T extends Task>(queue: TaskQueue<T>, task: T): void => setStatus(queue, task, 'failed')
+
 export const isBusy = ({ counts }: TaskQueue): boolean => counts.queued + counts.loading > 0
 
 /** Gives the failed tasks a new set of tries. Returns how many there were. */
@@ -175,12 +178,13 @@ export function startNext<T extends Task>(queue: TaskQueue<T>, next?: () => void
 }
 
 /** Begins a queue's most urgent loads, within the budget. If it can begin one at all, it does. */
-export function serveTasks(queue: TaskQueue): void {
+export function serveTasks(queue: TaskQueue, isFirstView = false): void {
   const { loads, counts } = queue
   const { context } = loads
-  const deadline = counts.queued > 0 ? deadlineOf(context, 1) : 0
+  const deadline = counts.queued > 0 ? deadlineOf(context, 1, isFirstView) : 0
+  const most = isFirstView && deadline < Infinity ? Infinity : context.limits.budget.spawns
   for (let started = 0; counts.queued > 0 && canLoadNow(loads, queue) && !context.detach; started++) {
-    if (started > 0 && (started >= context.limits.budget.spawns || isPast(deadline))) break
+    if (started > 0 && (started >= most || isPast(deadline))) break
     startNext(queue)
   }
   if (counts.queued === 0 && queue.tasks.length > 0) queue.tasks = []

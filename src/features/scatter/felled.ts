@@ -6,12 +6,15 @@ import { cellOfFelled } from '../../kernels/clusters/records.js'
 import type { Rectangle } from '../../kernels/spatial/rectangle.js'
 import { grow } from '../../kernels/spatial/rectangle.js'
 import { keyOfCell } from '../detectors/cell-holds.js'
-import type { Planting } from './state.js'
+import type { Cell, Planting } from './state.js'
 
 export function numberingOf({ species: { rule }, reach }: Planting): Numbering {
   const { size, originU, originV } = reach.limit.grid
   return { density: rule.density, seed: rule.seed, side: size, origin: [originU, originV] }
 }
+
+export const felledIn = ({ felled }: Planting, { column, row }: Cell): Set<number> | undefined =>
+  felled.numbers.get(keyOfCell(column, row))
 
 export function addFelled(planting: Planting, column: number, row: number, number: number): void {
   const { numbers, source } = planting.felled

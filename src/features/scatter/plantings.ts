@@ -3,37 +3,39 @@
 import { resetFields } from '../../../components/store.js'
 import { dropChanges, noteChanged } from '../../core/changes.js'
 import { scatterComponent } from '../../core/components.js'
-import { complain, report } from '../../core/context.js'
+import { type Context, complain, report } from '../../core/context.js'
 import { defineFeature, peek, use } from '../../core/features.js'
 import { setOwner } from '../../core/owners.js'
 import { createPages } from '../../core/pages.js'
-import type { Progress } from '../../core/progress.js'
 import { releaseSource, sourceOf } from '../../core/records.js'
 import { watch } from '../../core/tracking.js'
 import { readLayout } from '../../kernels/clusters/instance-layout.js'
 import { readLevels } from '../../kernels/clusters/levels.js'
 import { PLANTS_IN_A_PAGE } from '../../kernels/clusters/records.js'
-import { type Planted, readScatterOptions } from '../../kernels/clusters/scatter.js'
-import { IN_SHAPE } from '../../kernels/interest/shape.js'
+import { readScatterOptions } from '../../kernels/clusters/scatter.js'
 import { EVERYWHERE } from '../../kernels/spatial/rectangle.js'
 import { TILE_CELLS } from '../../kernels/terrain/pyramid/pyramid.js'
 import { checkFunction, refuse, show } from '../../util/checks.js'
 import { misuse, NearlandsError } from '../../util/error.js'
 import { addToSet, createIdSet, inSet, membersOf, removeFromSet } from '../../util/id-set.js'
 import { checkBatch, checkClusterHooks, clustering } from '../clusters/clusters.js'
-import { createCellHolds, keyOfCell } from '../detectors/cell-holds.js'
-import { forEachCellOf } from '../detectors/coverage.js'
+import { createCellHolds } from '../detectors/cell-holds.js'
+import { recountDetectors } from '../detectors/coverage.js'
 import { detecting } from '../detectors/feature.js'
 import type { Volume } from '../detectors/state.js'
 import { gridOfTiles } from '../landscape/holds.js'
 import type { Land } from '../landscape/land.js'
 import { landOf, landscaping, readLand } from '../landscape/lands.js'
-import { addTaskQueue, isBusy, removeTaskQueue } from '../loading/task-queues.js'
-import { addPlants, dropCell, loadCell } from './cells.js'
-import { hasReachChanged, MOST_CELLS, MOST_PLANTS, rankCell } from './reach.js'
+import { addTaskQueue, removeTaskQueue } from '../loading/task-queues.js'
+import { beginCell, dropCell, heightsOf } from './cells.js'
+import { noteGround } from './following.js'
+import { clears } from './growing.js'
+import { addReachedCells, fillProgress, hasWork } from './progress.js'
+import { MOST_CELLS, MOST_PLANTS, rankCell } from './reach.js'
 import { claimPlants } from './records.js'
-import { clears, noteGround } from './seating.js'
+import { claimSeed, defaultSeedOf } from './seeds.js'
 import type { Cell, LandscapeScatterOptions, Planting, Plantings, Species } from './state.js'
+import { beginWork } from './work.js'
 
 /** A cell has about this many candidates along a side, but is no wider than a tile of the level after. */
 const CANDIDATES = 64
@@ -47,10 +49,11 @@ export function speciesOf(plantings: Plantings, land: Land, options: LandscapeSc
   const { batch, box, builder, occluded, mask, accept, lean = 0 } = options
   if (accept !== undefined) checkFunction('accept', accept)
   if (!(typeof lean === 'number' && lean >= 0 && lean <= 1)) refuse('lean', lean, 'a number from 0 to 1')
-  const rule = { ...readScatterOptions(options), mask }
+  if (typeof batch !== 'string') refuse('batch', batch, 'a string')
+  const given = readScatterOptions(options)
+  const rule = { ...given, mask, seed: options.seed ?? defaultSeedOf(plantings.context, batch, given.density) }
   const layout = readLayout({ ...readLevels(options), box, layout: lean > 0 ? 'matrix' : 'point', transforms: [] })
   const reach = (layout.lodDistances.at(-1) as number) * (layout.lodBy === 'size' ? rule.scale[1] : 1)
-  if (typeof batch !== 'string') refuse('batch', batch, 'a string')
   if ([...plantings.byEntity.values()].some(({ species }) => species.batch === batch))
     misuse(`a scatter has the batch ${show(batch)} already. Give each its own`)
   checkBatch(plantings.clusters, batch, layout)
@@ -76,6 +79,12 @@ export function speciesOf(plantings: Plantings, land: Land, options: LandscapeSc
   }
 }
 
+/** A detector that names a scatter holds its land too. */
+function recountHolders(context: Context, { holds }: Land): void {
+  const detectors = peek(context, detecting)
+  if (detectors) recountDetectors(detectors, holds.coverage)
+}
+
 function createPlanting(plantings: Plantings, eid: number, land: Land): Planting {
   const { context, Scatter } = plantings
   const entries = Object.entries(Scatter).map(([name, field]) => [name, field[eid]])
@@ -95,11 +104,15 @@ function createPlanting(plantings: Plantings, eid: number, land: Land): Planting
     reach: { limit: { grid, most, takes }, coverage: undefined, holds: createCellHolds(), views: [] },
     queue: addTaskQueue<Cell>(plantings.lands.loads, 'plantCells', {
       rank: (cell) => rankCell(plantings, planting, cell),
-      start: (cell, signal) => loadCell(planting, cell, signal),
-      loaded: (cell, planted) => addPlants(planting, cell, planted as Planted | undefined),
+      start: ({ column, row }, signal) => heightsOf(land, level, column, row, signal),
+      loaded(cell, base) {
+        if (base) beginWork(planting.growing, cell, beginCell(plantings, planting, cell, base as Float32Array))
+      },
     }),
     cells: new Map(),
     felled: { numbers: new Map(), source: sourceOf(context, 'felled', species.batch) },
+    seeds: sourceOf(context, 'seed', species.batch),
+    isOutdated: false,
     added: {
       plants: new Map(),
       byCell: new Map(),
@@ -108,21 +121,30 @@ function createPlanting(plantings: Plantings, eid: number, land: Land): Planting
       pages: createPages(PLANTS_IN_A_PAGE, added.dirty),
     },
     rearranged: new Set(),
-    arrived: new Map(),
-    unseated: new Map(),
-    urgent: false,
+    waiting: new Set(),
+    growing: new Set(),
+    seating: new Set(),
+    marked: new Set(),
+    markedAsOf: -1,
+    wholeAtCut: land.wholeAtCut,
+    hasThrown: false,
     editing: false,
     changed: new Map(),
-    onGround: (area, edited) => noteGround(context, planting, area, edited),
+    onGround: (area, cause) => noteGround(context, planting, area, cause),
   }
   land.onGround.add(planting.onGround)
+  land.batches.add(species.batch)
+  recountHolders(context, land)
   return planting
 }
 
 function endPlanting(plantings: Plantings, planting: Planting): void {
   plantings.byEntity.delete(planting.eid)
   planting.land.onGround.delete(planting.onGround)
+  planting.land.batches.delete(planting.species.batch)
+  recountHolders(plantings.context, planting.land)
   planting.reach.coverage?.stop()
+  releaseSource(planting.seeds)
   releaseSource(planting.felled.source)
   releaseSource(planting.added.source)
   for (const cell of planting.cells.values()) dropCell(plantings, planting, cell)
@@ -141,7 +163,7 @@ export function readPlanting(plantings: Plantings, eid: number): Planting | unde
   const landscape = Scatter.landscape[eid]
   const land = inSet(lands.members, landscape) ? readLand(lands, landscape) : undefined
   const known = byEntity.get(eid)
-  if (known && known.land === land && isAsMade(plantings, known)) return known
+  if (known && known.land === land && !known.isOutdated && isAsMade(plantings, known)) return known
   if (known) {
     const rearranged = known.rearranged.size > 0
     const problem = `the options of ${show(known.species.batch)} or of its landscape have changed, so it is planted afresh`
@@ -155,6 +177,7 @@ export function readPlanting(plantings: Plantings, eid: number): Planting | unde
     removeFromSet(faulty, eid)
     byEntity.set(eid, planting)
     setOwner(context, eid, landscape)
+    claimSeed(plantings, planting)
     claimPlants(plantings, planting)
   } catch (error) {
     const reported = inSet(faulty, eid)
@@ -162,32 +185,6 @@ export function readPlanting(plantings: Plantings, eid: number): Planting | unde
     if (!reported) report(context, error)
   }
   return byEntity.get(eid)
-}
-
-function addReachedCells(planting: Planting, volume: Volume, progress: Progress): void {
-  const served = forEachCellOf(planting.reach.limit, volume, (column, row, level) => {
-    const cell = planting.cells.get(keyOfCell(column, row))
-    if (level !== IN_SHAPE) return
-    progress.wanted++
-    progress.spawned += +(cell?.status === 'loaded' && !planting.unseated.has(cell) && !planting.arrived.has(cell))
-    progress.failed += +(cell?.status === 'failed')
-  })
-  progress.wanted += +!served
-  progress.failed += +!served
-}
-
-function fillProgress(plantings: Plantings, planting: Planting, progress: Progress): void {
-  const { queue, reach, unseated, arrived } = planting
-  const { queued, loading, loaded, failed } = queue.counts
-  progress.spawned = loaded
-  progress.failed = failed + (reach.coverage?.refused.size ?? 0) + reach.views.filter(({ refused }) => refused).length
-  progress.wanted =
-    loaded +
-    progress.failed +
-    queued +
-    loading +
-    +(unseated.size + arrived.size > 0 || hasReachChanged(plantings, planting))
-  progress.done = progress.spawned + progress.failed === progress.wanted
 }
 
 export const scattering = /* @__PURE__ */ defineFeature((context): Plantings => {
@@ -203,6 +200,8 @@ export const scattering = /* @__PURE__ */ defineFeature((context): Plantings => 
     members,
     byEntity,
     faulty: createIdSet(),
+    turn: 0,
+    isWorking: false,
     markColliders: undefined,
     heldWith: new Map(),
   }
@@ -221,15 +220,14 @@ export const scattering = /* @__PURE__ */ defineFeature((context): Plantings => 
   lands.listeners.stamped.push((eid, { rule, area }) => {
     // One that changes the heights is heard of through the land.
     for (const planting of rule.heights === 'keep' ? byEntity.values() : [])
-      if (planting.land.eid === eid && clears(rule, planting.species.batch)) planting.onGround(area, true)
+      if (planting.land.eid === eid && clears(rule, planting.species.batch)) planting.onGround(area, 'stamp')
   })
   context.teardown.push(() => {
     for (const planting of byEntity.values()) endPlanting(plantings, planting)
   })
   context.reporters.push({
-    pending: () =>
-      [...byEntity.values()].filter(({ queue, unseated, arrived }) => isBusy(queue) || unseated.size + arrived.size > 0)
-        .length,
+    members,
+    pending: () => [...byEntity.values()].filter((planting) => hasWork(plantings, planting)).length,
     progress(eid, progress) {
       const volume = peek(context, detecting)?.volumes[eid]
       if (volume) for (const planting of all()) addReachedCells(planting, volume, progress)

@@ -25,9 +25,8 @@ import { countDetectors, countingIn, keyOfCell, settleHolds } from '../detectors
 import { createCoverage, refusalOf } from '../detectors/coverage.js'
 import { detecting } from '../detectors/feature.js'
 import { rankBox } from '../detectors/rank.js'
-import { enqueue } from '../loading/task-queues.js'
 import { detailViewerOf, viewpointOf } from '../visibility/viewers.js'
-import { dropCell } from './cells.js'
+import { createCell, dropCell } from './cells.js'
 import type { Cell, Planting, Plantings } from './state.js'
 
 /** One viewer or detector may span this many plants, before masks and slopes thin them: about 2 GB. */
@@ -84,7 +83,7 @@ export function hasReachChanged(plantings: Plantings, planting: Planting): boole
   return coverage ? coverage.changed.size > 0 : peek(plantings.context, detecting) !== undefined
 }
 
-/** Asks the queue for the cells that have come into reach, and drops those that have left it. */
+/** Takes up the cells that have come into reach, and drops those that have left it. */
 export function followReach(plantings: Plantings, planting: Planting): void {
   if (hasReachChanged(plantings, planting)) layOut(plantings, planting)
 }
@@ -117,7 +116,7 @@ function layOut(plantings: Plantings, planting: Planting): void {
   for (const { column, row } of held) {
     const cell = createCell(column, row)
     cells.set(keyOfCell(column, row), cell)
-    enqueue(queue, cell)
+    planting.waiting.add(cell)
   }
   // The game's code can run from here on.
   for (const { column, row } of released) {
@@ -126,16 +125,6 @@ function layOut(plantings: Plantings, planting: Planting): void {
   }
   for (const problem of problems) complain(context, 'limit', problem)
 }
-
-const createCell = (column: number, row: number): Cell => ({
-  status: 'idle',
-  load: undefined,
-  priority: -Infinity,
-  distance: NaN,
-  column,
-  row,
-  plants: undefined,
-})
 
 /** A viewer ranks as a detector of priority 0 does. */
 export function rankCell({ context, heldWith }: Plantings, { reach, species }: Planting, cell: Cell): void {

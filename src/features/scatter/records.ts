@@ -18,8 +18,11 @@ import { isEmpty, NOWHERE, rectangleAt, unite } from '../../kernels/spatial/rect
 import { show } from '../../util/checks.js'
 import { keyOfCell } from '../detectors/cell-holds.js'
 import { addedAt } from './added.js'
-import { removeFelled, replant } from './cells.js'
+import { removeFelled } from './cells.js'
 import { addFelled, around, numberingOf } from './felled.js'
+import { markCell } from './following.js'
+import { areaOfCell } from './growing.js'
+import { followSeed } from './seeds.js'
 import { putAdded, removeAdded } from './single-plants.js'
 import type { Cell, Planting, Plantings } from './state.js'
 
@@ -27,15 +30,17 @@ const isOwnCell = (planting: Planting, { cell, column, row }: FelledCell): boole
   cell === cellOfFelled(numberingOf(planting), column, row)
 
 /** Has the loaded plants of a cell follow a new set of felled numbers. */
-function replaceFelled(plantings: Plantings, planting: Planting, { column, row, numbers }: FelledCell): void {
+function replaceFelled(planting: Planting, { column, row, numbers }: FelledCell): void {
   const key = keyOfCell(column, row)
   const before = planting.felled.numbers.get(key) ?? []
   const after = new Set(numbers)
   const cell = planting.cells.get(key)
   if (after.size > 0) planting.felled.numbers.set(key, after)
   else planting.felled.numbers.delete(key)
-  if ([...before].some((number) => !after.has(number))) replant(plantings, planting, key)
-  else if (cell?.plants) removeFelled(planting, cell, cell.plants)
+  // Those that are no longer felled grow again, as they would after a stamp has gone.
+  if (cell && [...before].some((number) => !after.has(number)))
+    markCell(planting, cell, areaOfCell(planting, cell), 'stamp')
+  if (cell?.plants) removeFelled(planting, cell, cell.plants)
 }
 
 /** Moves the plants of a record for other cells into the scatter's own records. Version 2 is read with today's options. */
@@ -72,6 +77,8 @@ function takeFelled(plantings: Plantings, planting: Planting, batch: Batch, isCh
   const own = numberingOf(planting)
   const cells = readBatch(planting.felled.source, batch, readFelledRecord)
   const others: FelledCell[] = []
+  const hasOtherSeed = cells.some(({ numbering }) => numbering?.seed !== own.seed)
+  if (isChange && hasOtherSeed && followSeed(plantings, planting)) return
   for (const felled of cells) {
     const { density, seed } = felled.numbering ?? own
     if (density !== own.density || seed !== own.seed) {
@@ -82,7 +89,7 @@ function takeFelled(plantings: Plantings, planting: Planting, batch: Batch, isCh
     }
     const area = isChange ? areaOfDifference(planting, felled) : NOWHERE
     if (!isEmpty(area)) noteChanged(context, 'plants', planting.eid, area)
-    if (isOwnCell(planting, felled)) replaceFelled(plantings, planting, felled)
+    if (isOwnCell(planting, felled)) replaceFelled(planting, felled)
     else others.push(felled)
   }
   for (const felled of others) renumber(planting, felled)

@@ -1,7 +1,7 @@
 // Plants one at a time: listing, adding and removing them.
 
 import { noteChanged } from '../../core/changes.js'
-import { placeIn, readPose } from '../../kernels/clusters/leaning.js'
+import { placeIn, poseOf } from '../../kernels/clusters/leaning.js'
 import type { AddedPlant } from '../../kernels/clusters/records.js'
 import { keyOfPlace } from '../../kernels/clusters/records.js'
 import { candidateAt, cellAndNumberOf, placeOfNumber } from '../../kernels/clusters/scatter.js'
@@ -9,11 +9,13 @@ import type { Rectangle } from '../../kernels/spatial/rectangle.js'
 import { contains, grow, rectangleAt } from '../../kernels/spatial/rectangle.js'
 import { keyOfCell } from '../detectors/cell-holds.js'
 import { addedAt, forgetAdded, handOver, keyOfCellAt, notePlant, recordAdded } from './added.js'
-import { addPlants, prepareCells, removeFelled } from './cells.js'
+import { removeFelled } from './cells.js'
 import { addFelled, around, numberingOf } from './felled.js'
-import { forEachCellIn, forEachSlotIn, numberOf, seat } from './seating.js'
-import type { Cell, Planting, Plantings } from './state.js'
+import { cellsTouching, markCell } from './following.js'
+import { forEachSlotIn, numberOf } from './handles.js'
+import type { Cell, Planting, Plantings, Plants } from './state.js'
 import { widenArea } from './state.js'
+import { settleArea } from './work.js'
 
 /** A plant of a scatter. `x`, `y` and `z` are its foot. */
 export interface Plant {
@@ -32,26 +34,46 @@ export interface Plant {
 export const idOfAdded = ({ species }: Planting, plant: readonly number[]): string =>
   `${species.batch}@${keyOfPlace(plant)}`
 
-/** The loaded plants whose feet are in an area. */
-export function plantsIn(planting: Planting, area: Rectangle): Plant[] {
+/** The plant in a slot of a cell's set. Undefined for an instance that the game added to the set itself. */
+export function plantInSlot(planting: Planting, cell: Cell, plants: Plants, slot: number): Plant | undefined {
+  const { stride, transforms, order, origin } = plants.instances
+  const number = numberOf(plants, order[slot])
+  if (number === undefined) return undefined
+  const added = planting.added.plants.get(number)
+  const { column, row } = placeOfNumber(numberingOf(planting), cell.column, cell.row, number)
+  const at = slot * stride + placeIn(stride)
+  return {
+    scatter: planting.eid,
+    id: added ? idOfAdded(planting, added) : `${planting.species.batch}:${column},${row}`,
+    x: origin.x + transforms[at],
+    y: origin.y + transforms[at + 1],
+    z: origin.z + transforms[at + 2],
+    ...poseOf(transforms, slot * stride, stride, 3 - planting.reach.limit.grid.across),
+  }
+}
+
+/** The loaded plants whose feet are in an area, as they stand on the finest ground that is loaded. */
+export function plantsIn(plantings: Plantings, planting: Planting, area: Rectangle): Plant[] {
   const { across } = planting.reach.limit.grid
-  const numbering = numberingOf(planting)
   const found: Plant[] = []
-  forEachCellIn(planting, area, true, ({ column, row }, plants) => {
-    const { store, stride, transforms, order } = plants.instances
-    forEachSlotIn(planting, store, area, (slot) => {
-      const number = numberOf(plants, order[slot])
+  settleArea(plantings, planting, area)
+  for (const cell of cellsTouching(planting, area)) {
+    const { plants } = cell
+    if (!plants) continue
+    const { transforms, layout } = plants.instances.store
+    const { stride } = layout
+    forEachSlotIn(planting, plants, area, (slot) => {
       const at = slot * stride + placeIn(stride)
-      const foot = [0, 1, 2].map((axis) => store.layout.origin[axis] + transforms[at + axis])
-      if (number === undefined || !contains(area, foot[0], foot[across])) return false
-      const added = planting.added.plants.get(number)
-      const grown = placeOfNumber(numbering, column, row, number)
-      const id = added ? idOfAdded(planting, added) : `${planting.species.batch}:${grown.column},${grown.row}`
-      const plant = { scatter: planting.eid, id, x: foot[0], y: foot[1], z: foot[2], scale: 1, turn: 0 }
-      found.push(readPose(transforms, slot * stride, stride, 3 - across, plant))
+      const isInArea = contains(
+        area,
+        layout.origin[0] + transforms[at],
+        layout.origin[across] + transforms[at + across],
+      )
+      const plant = isInArea && plantInSlot(planting, cell, plants, slot)
+      if (plant) found.push(plant)
       return false
     })
-  })
+  }
   return found
 }
 
@@ -84,12 +106,10 @@ export function putAdded(
     if (cell) widenArea(areas, cell, rectangleAt(plant[0], plant[1]))
   }
   for (const [cell, area] of areas) {
-    if (cell.plants) seat(planting, cell, cell.plants, grow(area, planting.land.pyramid.spacing))
-    else if (cell.status === 'loaded' && !planting.arrived.has(cell)) {
-      addPlants(planting, cell)
-      // It shows at once, unless that would finish other cells outside the budget.
-      if (planting.arrived.size === 1) prepareCells(plantings, planting, Infinity)
-    }
+    const near = grow(area, planting.land.pyramid.spacing)
+    // An empty cell is planted afresh, as it is when a stamp has something grow there.
+    markCell(planting, cell, near, cell.plants ? 'edit' : 'stamp')
+    settleArea(plantings, planting, near)
   }
 }
 

@@ -5,18 +5,20 @@ import type { Scatter } from '../../../components/scatter.js'
 import type { Context } from '../../core/context.js'
 import type { Pages } from '../../core/pages.js'
 import type { Source } from '../../core/records.js'
+import type { InstanceSetOptions } from '../../kernels/clusters/instance-layout.js'
 import type { InstanceSet, Rebuilder } from '../../kernels/clusters/instance-set.js'
 import type { LevelOptions } from '../../kernels/clusters/levels.js'
-import type { PlantingJob, ScatterOptions } from '../../kernels/clusters/scatter.js'
+import type { ScatterJob, ScatterOptions } from '../../kernels/clusters/scatter.js'
 import type { Shape } from '../../kernels/interest/shape.js'
 import type { Box, Vector } from '../../kernels/spatial/box.js'
 import type { Rectangle } from '../../kernels/spatial/rectangle.js'
 import { NOWHERE, unite } from '../../kernels/spatial/rectangle.js'
+import type { Tile } from '../../kernels/terrain/pyramid/pyramid.js'
 import type { IdSet } from '../../util/id-set.js'
 import type { Clusters } from '../clusters/state.js'
 import type { CellHolds } from '../detectors/cell-holds.js'
 import type { CellLimit, Coverage } from '../detectors/coverage.js'
-import type { Land, Lands } from '../landscape/land.js'
+import type { GroundCause, Land, Lands } from '../landscape/land.js'
 import type { Task, TaskQueue } from '../loading/task-queues.js'
 
 export interface LandscapeScatterOptions extends ScatterOptions, LevelOptions {
@@ -24,10 +26,10 @@ export interface LandscapeScatterOptions extends ScatterOptions, LevelOptions {
   batch: string
   /** The model's own box. */
   box: Box
-  /** From `nearlands/worker`. Without one, cells are built on this thread, within the budget. */
+  /** From `nearlands/worker`. It rebuilds the cells whose edits have piled up, which is otherwise done on this thread. */
   builder?: Rebuilder
   occluded?: OcclusionTest
-  /** Asked once for each plant, at its own place. False leaves it out. */
+  /** Asked for each plant at its foot, and again when that is known better. False leaves it out. */
   accept?: (point: Vector) => boolean
   /** The share of the ground's slope that a plant takes, from 0 to 1. Above 0, its sets have the 'matrix' layout. Default 0. */
   lean?: number
@@ -37,7 +39,7 @@ export interface LandscapeScatterOptions extends ScatterOptions, LevelOptions {
 export interface Species {
   readonly batch: string
   readonly rule: Required<Omit<ScatterOptions, 'mask'>> & Pick<ScatterOptions, 'mask'>
-  readonly set: PlantingJob['set']
+  readonly set: Required<Pick<InstanceSetOptions, 'box' | 'layout'> & LevelOptions>
   readonly builder: Rebuilder | undefined
   readonly occluded: OcclusionTest | undefined
   readonly accept: LandscapeScatterOptions['accept']
@@ -51,21 +53,29 @@ export interface Plants {
   readonly instances: InstanceSet
   cluster: number
   /** Each plant's number by its handle, and the same for those that came later. Other handles are the game's own. */
-  readonly numbers: Uint32Array | Uint16Array
+  readonly numbers: Uint16Array
   /** By handle: 1 once the plant that grew with it has gone, since the set then gives that handle out again. */
   readonly gone: Uint8Array
   readonly regrown: Map<number, number>
-  /** The transforms of those that went for a hole or a stamp, by their numbers. */
+  /** By number: the transforms of those that grow here, but stand over a hole or on finer ground that the rules refuse. */
   readonly uprooted: Map<number, Float32Array>
-  /** Some may no longer have the heights that they were planted at. */
-  reseated: boolean
 }
+
+/** Work that gives way after each small step, so that it can stop when the budget is used. */
+export type Work = Generator<void, void>
 
 /** A square of one scatter: a tile's worth of heights, and the cluster on them. */
 export interface Cell extends Task {
   readonly column: number
   readonly row: number
+  /** Once it has loaded: its heights and its mask's shares, from which any part of it can be grown again. */
+  job: ScatterJob | undefined
   plants: Plants | undefined
+  work: Work | undefined
+  /** What its plants have yet to follow: where the ground was edited, where stamps have changed, and finer tiles. */
+  edited: Rectangle
+  restamped: Rectangle
+  readonly tiles: Set<Tile>
 }
 
 /** reach.ts: who wants cells. */
@@ -110,19 +120,29 @@ export interface Planting {
   /** By "column,row". */
   readonly cells: Map<string, Cell>
   readonly felled: Felled
+  /** seeds.ts: where a server tells its seed; and whether records have come that call for another. */
+  readonly seeds: Source
+  isOutdated: boolean
   readonly added: Added
   /** The cells in whose sets the game has added or moved an instance. */
   readonly rearranged: Set<Cell>
-  /** The cells that have loaded but do not show yet, with the first handle that `accept` has not been asked about. */
-  readonly arrived: Map<Cell, { readonly plants: Plants; next: number; begun: boolean }>
-  /** The cells whose plants have yet to be set on ground that has changed, and where. After an edit, that is `urgent`. */
-  readonly unseated: Map<Cell, Rectangle>
-  urgent: boolean
+  /** The cells that are wanted, and wait for the ground under them before they load. */
+  readonly waiting: Set<Cell>
+  /** The cells with work: those that do not show yet, and those whose plants are being set down again. */
+  readonly growing: Set<Cell>
+  readonly seating: Set<Cell>
+  /** The cells that have something to follow, and the pass of `refine` in which those were last looked at. */
+  readonly marked: Set<Cell>
+  markedAsOf: number
+  /** The last cut of its land after which all of its cells showed. */
+  wholeAtCut: number
+  /** Its `accept` has thrown, which is reported once. */
+  hasThrown: boolean
   /** While set, an edit of an instance set is the library's own. */
   editing: boolean
   /** What the game has changed since the last update, by cell. */
   readonly changed: Map<Cell, Rectangle>
-  readonly onGround: (area: Rectangle, edited: boolean) => void
+  readonly onGround: (area: Rectangle, cause: GroundCause) => void
 }
 
 export interface Plantings {
@@ -134,8 +154,12 @@ export interface Plantings {
   readonly byEntity: Map<number, Planting>
   /** Those whose fields are bad, which has been reported. */
   readonly faulty: IdSet
-  /** In a world with colliders: tells them of a cell whose plants have come, changed or gone. */
-  markColliders: ((planting: Planting, cell: Cell) => void) | undefined
+  /** The planting that takes the next step of work. */
+  turn: number
+  /** While set, a step of some cell's work is running, and has called the game. */
+  isWorking: boolean
+  /** In a world with colliders: tells them where plants have come, changed or gone. */
+  markColliders: ((planting: Planting, area: Rectangle) => void) | undefined
   /** By a name in a detector's `kinds`: the batches that it holds besides its own. */
   readonly heldWith: Map<string, readonly string[]>
 }

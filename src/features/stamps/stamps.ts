@@ -17,7 +17,6 @@ import {
 } from '../../core/records.js'
 import { addOwnEntity } from '../../core/tracking.js'
 import { grow, NOWHERE, unite } from '../../kernels/spatial/rectangle.js'
-import { stampTile } from '../../kernels/terrain/pyramid/stamping.js'
 import type { StampFields } from '../../kernels/terrain/records.js'
 import { readStampRecord } from '../../kernels/terrain/records.js'
 import {
@@ -65,16 +64,11 @@ const ruleOf = (fields: StampFields, order: number): StampRule => ({
 
 const isPersistent = ({ order }: StampRule): boolean => order >= PERSISTENT_FROM
 
-function layOver(land: Land, tree: StampTree): void {
-  land.stamps = tree
-  land.pyramid.stamp ??= (tile) => stampTile(tree, land.pyramid, tile)
-}
-
 function announce({ lands }: Stamps, { landscape, tree }: Stamped, pieces: readonly Piece[]): void {
   const land = lands.byEntity[landscape]
   if (!land) return
   const { pyramid, eid, restamped } = land
-  layOver(land, tree)
+  pyramid.stamps = tree
   for (const piece of pieces) {
     emit(lands.listeners.stamped, eid, piece)
     if (piece.rule.heights === 'keep') continue
@@ -208,7 +202,7 @@ function stampedOf(stamps: Stamps, land: Land): Stamped {
     source,
   }
   stamps.byLandscape.set(land.eid, stamped)
-  if (stamped.stamps.size > 0) layOver(land, stamped.tree)
+  if (stamped.stamps.size > 0) land.pyramid.stamps = stamped.tree
   if (!known) claimStamps(stamps, stamped)
   else if (known.source !== source) moveToSource(stamps, stamped, source)
   return stamped

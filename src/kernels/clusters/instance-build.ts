@@ -58,7 +58,7 @@ function gather(values: Float32Array, stride: number, order: Uint32Array, room: 
   return gathered
 }
 
-function measureScales(layout: InstanceLayout, transforms: Float32Array, nodes: ClusterNodes): Float32Array {
+export function measureScales(layout: InstanceLayout, transforms: Float32Array, nodes: ClusterNodes): Float32Array {
   const ranges = new Float32Array(nodes.slotEnd.length * 2)
   for (let node = nodes.slotEnd.length - 1; node >= 0; node--) {
     let least = Infinity

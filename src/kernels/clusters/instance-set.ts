@@ -12,7 +12,6 @@ import { listNear } from './instance-search.js'
 import { sendSnapshot, viewOfStore } from './instance-snapshot.js'
 import { appendInstance, createInstanceStore, type InstanceStore, reserveHandles, vacate } from './instance-store.js'
 import { type Levels, levelsOf } from './levels.js'
-import type { Planted, PlantingJob } from './scatter.js'
 import { invertOrder, isKept } from './tree-build.js'
 import { createWalk, readSight, type Walk, walkTree } from './tree-walk.js'
 
@@ -24,8 +23,6 @@ export interface Rebuilder {
   readonly [REAL_BUILDER]: true
   /** @internal */
   rebuildInstances(source: InstanceSource): Promise<InstanceData>
-  /** @internal */
-  plant(job: PlantingJob, signal: AbortSignal): Promise<Planted>
   terminate(): void
 }
 

@@ -2,7 +2,7 @@
 
 import { resized, withRoom } from '../../util/arrays.js'
 import { IdList, push } from '../../util/id-list.js'
-import { boxesTouch, copyBox, emptyBox, widenBox } from '../spatial/box.js'
+import { emptyBox, widenBox } from '../spatial/box.js'
 import { ClusterTree } from './cluster-tree.js'
 import { type InstanceData, roomFor } from './instance-build.js'
 import { type InstanceLayout, measureInstance } from './instance-layout.js'
@@ -140,35 +140,4 @@ export function boundsOfStore({ tree, tailBoxes, slotCount }: InstanceStore, out
   emptyBox(out, at)
   widenBox(out, at, tree.nodes.boxes, 0, Math.min(tree.order.length, 1))
   widenBox(out, at, tailBoxes, 0, slotCount - tree.order.length)
-}
-
-const scratch = new Float64Array(6)
-
-/**
- * Lets `shift` change the transforms of the tree's slots in the leaves that touch `area`, and fits the nodes to them
- * again. Slots stay as they are, and so does each level's sample. Returns whether any changed.
- */
-export function shiftInstances(
-  store: InstanceStore,
-  area: Float64Array,
-  shift: (slot: number) => boolean,
-  node = 0,
-): boolean {
-  const { layout, transforms } = store
-  const { boxes, childStart, childEnd, slotStart, slotEnd } = store.tree.nodes
-  if (node >= slotEnd.length || !boxesTouch(boxes, node * 6, area)) return false
-  const end = childEnd[node] > 0 ? 0 : slotEnd[node]
-  let changed = false
-  for (let child = childStart[node]; child < childEnd[node]; child++)
-    changed = shiftInstances(store, area, shift, child) || changed
-  for (let slot = slotStart[node]; slot < end; slot++) changed = shift(slot) || changed
-  if (!changed) return false
-  emptyBox(boxes, node * 6)
-  widenBox(boxes, node * 6, boxes, childStart[node] * 6, childEnd[node] - childStart[node])
-  for (let slot = slotStart[node]; slot < end; slot++) {
-    measureInstance(layout, transforms, slot * layout.stride, slot, scratch, 0)
-    widenBox(boxes, node * 6, scratch, 0, 1)
-    if (store.measured.length > 0) copyBox(store.boxes, slot * 6, scratch, 0)
-  }
-  return true
 }

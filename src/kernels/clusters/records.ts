@@ -3,6 +3,7 @@
 import type { Cursor } from '../../util/bytes.js'
 import {
   bytesOf,
+  bytesToJson,
   cursorOver,
   expectThat,
   hasMore,
@@ -114,4 +115,11 @@ export function readPlantRecord(
   const ids = plants.map(keyOfPlace)
   expectThat(plants.every(isAddedPlant) && new Set(ids).size === ids.length, 'plant')
   return { cell, plants, ids }
+}
+
+/** A scatter's seed, as JSON. */
+export function readSeedRecord(_cell: string, record: Uint8Array | undefined): number | undefined {
+  const seed = record && (bytesToJson(record) as number)
+  expectThat(seed === undefined || Number.isSafeInteger(seed), 'seed')
+  return seed
 }

@@ -5,9 +5,8 @@ import { checkChoice, checkFunction, checkInteger, checkOptions, checkPositive, 
 import { NearlandsError } from '../../util/error.js'
 import { acrossAxis, coordinateOf, fromGround, UP_AXES, type UpAxis, upAxis } from '../spatial/axes.js'
 import { checkPoint, type Point, type Vector } from '../spatial/box.js'
-import { buildInstances, type InstanceData, sourceOf } from './instance-build.js'
-import type { InstanceSetOptions } from './instance-layout.js'
-import { leanAll } from './leaning.js'
+import type { Rectangle } from '../spatial/rectangle.js'
+import type { Foot } from '../terrain/stamped-feet.js'
 
 /** A square of heights, laid out as a `Terrain`'s, which is one. */
 export interface ScatterGrid {
@@ -21,7 +20,7 @@ export interface ScatterGrid {
 export interface ScatterOptions {
   /** Instances for each square unit, where nothing else limits them. */
   density: number
-  /** Default 0. Give each species its own, or they stand in the same places. */
+  /** Default 0. For a landscape's scatter, it follows from the batch's name. */
   seed?: number
   /** The least and the greatest slope, in degrees. Default any. */
   slope?: readonly [number, number]
@@ -33,9 +32,10 @@ export interface ScatterOptions {
   mask?: (point: Vector) => number
 }
 
-/** The same as plain data, which can go to a worker. */
+/** The same, checked and for one grid. */
 export interface ScatterJob extends Required<Omit<ScatterOptions, 'mask'>> {
   readonly grid: Required<ScatterGrid>
+  /** By sample: what the mask gave. `askMask` fills it. */
   readonly shares: Float32Array | undefined
   /** Where the ground ends along each of its axes, in the world. */
   readonly ends: readonly number[]
@@ -77,21 +77,21 @@ export function scatterJobOf(grid: ScatterGrid, options: ScatterOptions, ends = 
       'limit',
       `a density of ${settings.density} puts more than ${MOST_CANDIDATES} instances on a grid ${side} wide. Cut it into parts`,
     )
-  const { mask } = options
-  const shares = mask && new Float32Array(heights.length)
-  const [firstV, base] = [coordinateOf(origin, acrossAxis(up)), coordinateOf(origin, upAxis(up))]
-  for (let at = 0; mask && shares && at < heights.length; at++) {
-    const point = fromGround(
-      up,
-      origin.x + (at % samples) * spacing,
-      firstV + Math.floor(at / samples) * spacing,
-      base + heights[at],
-    )
+  const shares = options.mask && new Float32Array(heights.length)
+  return { ...settings, grid: { heights, origin, spacing, samples, up }, shares, ends }
+}
+
+/** Asks a mask about one row of the grid's samples. */
+export function askMask({ grid, shares }: ScatterJob, mask: ScatterOptions['mask'], row: number): void {
+  const { heights, origin, spacing, samples, up } = grid
+  const v = coordinateOf(origin, acrossAxis(up)) + row * spacing
+  const base = coordinateOf(origin, upAxis(up))
+  for (let i = 0, at = row * samples; mask && shares && i < samples; i++, at++) {
+    const point = fromGround(up, origin.x + i * spacing, v, base + heights[at])
     shares[at] = mask(point)
     if (Number.isNaN(shares[at]))
       refuse(`the result of mask at (${point.x}, ${point.y}, ${point.z})`, mask(point), 'a number')
   }
-  return { ...settings, grid: { heights, origin, spacing, samples, up }, shares, ends }
 }
 
 function mix(value: number): number {
@@ -100,9 +100,10 @@ function mix(value: number): number {
   return twice ^ (twice >>> 15)
 }
 
-const shareOf = (hash: number, draw: number): number => (mix(hash + Math.imul(draw, 0x9e3779b9)) >>> 8) / 2 ** 24
+const shareOf = (hash: number, draw: number): number => (mix((hash + Math.imul(draw, 0x9e3779b9)) | 0) >>> 8) / 2 ** 24
 
-const hashOf = (seed: number, column: number, row: number): number => mix(mix(mix(seed + 1) + column) + row)
+const hashOf = (seed: number, column: number, row: number): number =>
+  mix((mix((mix((seed + 1) | 0) + column) | 0) + row) | 0)
 const jittered = (index: number, hash: number, draw: number): number =>
   index + GAP / 2 + shareOf(hash, draw) * (1 - GAP)
 const candidatesAcross = (side: number, pitch: number): number => Math.ceil(side / pitch) + 2
@@ -144,77 +145,136 @@ export function cellAndNumberOf({ density, side, origin }: Cells, { column, row,
   return [left, near, ((row - first[1]) * candidatesAcross(side, pitch) + column - first[0]) >>> 0]
 }
 
-/** `numbers` names each instance by its candidate, whatever the limits leave of the others. `slopes` gets two for each. */
-function runScatter(job: ScatterJob, slopes?: number[]): { transforms: Float32Array; numbers: Uint32Array } {
+/** FNV-1a. Saves depend on it, so it never changes. */
+export function seedOfName(name: string): number {
+  let hash = 0x811c9dc5
+  for (let i = 0; i < name.length; i++) hash = Math.imul(hash ^ name.charCodeAt(i), 0x01000193)
+  return hash >>> 8
+}
+
+/** The part of the lattice over a grid. A candidate's number is its place in that, row by row. */
+export function latticeOf({ grid, density }: ScatterJob) {
+  const pitch = density ** -0.5
+  return {
+    pitch,
+    across: candidatesAcross((grid.samples - 1) * grid.spacing, pitch),
+    firstColumn: Math.floor(grid.origin.x / pitch),
+    firstRow: Math.floor(coordinateOf(grid.origin, acrossAxis(grid.up)) / pitch),
+  }
+}
+
+/** The numbers of the candidates that may lie in an area. Some lie up to a pitch outside it. */
+export function numbersIn(job: ScatterJob, { left, near, right, far }: Rectangle): number[] {
+  const { pitch, across, firstColumn, firstRow } = latticeOf(job)
+  const lastColumn = Math.min(Math.floor(right / pitch) - firstColumn, across - 1)
+  const lastRow = Math.min(Math.floor(far / pitch) - firstRow, across - 1)
+  const numbers: number[] = []
+  for (let row = Math.max(Math.floor(near / pitch) - firstRow, 0); row <= lastRow; row++)
+    for (let column = Math.max(Math.floor(left / pitch) - firstColumn, 0); column <= lastColumn; column++)
+      numbers.push(row * across + column)
+  return numbers
+}
+
+/** Plants in the 'point' layout, relative to the grid's origin. Only the first `count` mean anything. */
+export interface Grown {
+  count: number
+  readonly points: Float32Array
+  /** Two for each. */
+  readonly slopes: Float32Array
+  readonly numbers: Uint32Array
+}
+
+export const createGrown = (room: number): Grown => ({
+  count: 0,
+  points: new Float32Array(room * 5),
+  slopes: new Float32Array(room * 2),
+  numbers: new Uint32Array(room),
+})
+
+const foot: Foot = { u: 0.5, v: 0.5, height: 0.5, slopeU: 0.5, slopeV: 0.5 }
+
+/**
+ * Fills `out` with those of some candidates that grow, in their order. `reshape` may change the ground under a foot before
+ * the rules see it, and returns false where nothing may grow.
+ */
+export function growCandidates(
+  job: ScatterJob,
+  candidates: ArrayLike<number>,
+  out: Grown,
+  reshape?: (foot: Foot) => boolean,
+): Grown {
   const { heights, origin, spacing, samples, up } = job.grid
-  const { shares, scale, height, ends } = job
-  const [pitch, side, upward] = [job.density ** -0.5, (samples - 1) * spacing, upAxis(up)]
+  const { shares, seed, ends } = job
+  const { points, slopes, numbers } = out
+  const { pitch, across, firstColumn, firstRow } = latticeOf(job)
+  const upward = upAxis(up)
   const [firstU, firstV, base] = [origin.x, coordinateOf(origin, 3 - upward), coordinateOf(origin, upward)]
-  const [endU, endV] = [Math.min(firstU + side, ends[0]), Math.min(firstV + side, ends[1])]
-  const [firstColumn, firstRow] = [Math.floor(firstU / pitch), Math.floor(firstV / pitch)]
-  const across = candidatesAcross(side, pitch)
+  const endU = Math.min(firstU + (samples - 1) * spacing, ends[0])
+  const endV = Math.min(firstV + (samples - 1) * spacing, ends[1])
   const [flattest, steepest] = job.slope.map(
     (degrees) => Math.tan((Math.min(Math.max(degrees, 0), 90) * Math.PI) / 180) * spacing,
   )
-  const [transforms, numbers] = [new Float32Array(across * across * 5), new Uint32Array(across * across)]
+  const [lowest, highest] = job.height
+  const [smallest, largest] = job.scale
   let count = 0
-  for (let number = 0; number < numbers.length; number++) {
-    const column = firstColumn + (number % across)
-    const row = firstRow + Math.floor(number / across)
-    const hash = hashOf(job.seed, column, row)
+  for (let k = 0; k < candidates.length; k++) {
+    const number = candidates[k]
+    const rowInGrid = (number / across) | 0
+    const column = firstColumn + (number - rowInGrid * across)
+    const row = firstRow + rowInGrid
+    const hash = hashOf(seed, column, row)
     const u = jittered(column, hash, 1) * pitch
     const v = jittered(row, hash, 2) * pitch
     if (u < firstU || u >= endU || v < firstV || v >= endV) continue
-    const i = Math.min(Math.floor((u - firstU) / spacing), samples - 2)
-    const j = Math.min(Math.floor((v - firstV) / spacing), samples - 2)
-    const [x, y, at] = [(u - firstU) / spacing - i, (v - firstV) / spacing - j, j * samples + i]
+    const inCellsU = (u - firstU) / spacing
+    const inCellsV = (v - firstV) / spacing
+    const i = Math.min(inCellsU | 0, samples - 2)
+    const j = Math.min(inCellsV | 0, samples - 2)
+    const x = inCellsU - i
+    const y = inCellsV - j
+    const at = j * samples + i
+    if (shares) {
+      const near = shares[at] * (1 - x) + shares[at + 1] * x
+      const far = shares[at + samples] * (1 - x) + shares[at + samples + 1] * x
+      if (shareOf(hash, 3) >= near * (1 - y) + far * y) continue
+    }
     // The cell is cut as a landscape's is.
     const second = +(x + y > 1)
-    const riseU = heights[at + second * samples + 1] - heights[at + second * samples]
-    const riseV = heights[at + samples + second] - heights[at + second]
-    const ground = heights[at + second * (samples + 1)] + riseU * (x - second) + riseV * (y - second)
+    let riseU = heights[at + second * samples + 1] - heights[at + second * samples]
+    let riseV = heights[at + samples + second] - heights[at + second]
+    let ground = heights[at + second * (samples + 1)] + riseU * (x - second) + riseV * (y - second)
+    if (reshape) {
+      foot.u = u
+      foot.v = v
+      foot.height = ground
+      foot.slopeU = riseU / spacing
+      foot.slopeV = riseV / spacing
+      if (!reshape(foot)) continue
+      if (foot.slopeU !== riseU / spacing) riseU = foot.slopeU * spacing
+      if (foot.slopeV !== riseV / spacing) riseV = foot.slopeV * spacing
+      ground = foot.height
+    }
     const rise = Math.sqrt(riseU * riseU + riseV * riseV)
-    if (!(rise >= flattest && rise <= steepest && ground + base >= height[0] && ground + base <= height[1])) continue
-    const share = shares
-      ? (shares[at] * (1 - x) + shares[at + 1] * x) * (1 - y) +
-        (shares[at + samples] * (1 - x) + shares[at + samples + 1] * x) * y
-      : 1
-    if (shareOf(hash, 3) >= share) continue
-    transforms[count * 5] = u - firstU
-    transforms[count * 5 + 3 - upward] = v - firstV
-    transforms[count * 5 + upward] = ground
-    transforms[count * 5 + 3] = scale[0] + (scale[1] - scale[0]) * shareOf(hash, 4)
-    transforms[count * 5 + 4] = shareOf(hash, 5) * Math.PI * 2
-    slopes?.push(riseU / spacing, riseV / spacing)
+    if (!(rise >= flattest && rise <= steepest && ground + base >= lowest && ground + base <= highest)) continue
+    points[count * 5] = u - firstU
+    points[count * 5 + 3 - upward] = v - firstV
+    points[count * 5 + upward] = ground
+    points[count * 5 + 3] = smallest + (largest - smallest) * shareOf(hash, 4)
+    points[count * 5 + 4] = shareOf(hash, 5) * Math.PI * 2
+    slopes[count * 2] = riseU / spacing
+    slopes[count * 2 + 1] = riseV / spacing
     numbers[count++] = number
   }
-  return { transforms: transforms.slice(0, count * 5), numbers: numbers.slice(0, count) }
+  out.count = count
+  return out
 }
 
 /** Transforms in the 'point' layout, relative to the grid's origin. Nothing stands on a height of NaN. */
 export function scatter(grid: ScatterGrid, options: ScatterOptions): Float32Array {
   checkOptions('scatter', options, SCATTER_OPTIONS)
-  return runScatter(scatterJobOf(grid ?? refuse('grid', grid, 'a grid of heights'), options)).transforms
-}
-
-export interface PlantingJob {
-  readonly scatter: ScatterJob
-  readonly set: Omit<InstanceSetOptions, 'transforms'>
-  readonly lean: number
-}
-
-export interface Planted {
-  readonly data: InstanceData
-  /** By handle. */
-  readonly numbers: Uint32Array | Uint16Array
-}
-
-/** One cell of a scatter over a landscape, from its heights to its tree. */
-export function plant(job: PlantingJob): Planted {
-  const slopes = job.lean > 0 ? [] : undefined
-  const { transforms: points, numbers } = runScatter(job.scatter, slopes)
-  const { origin, up } = job.scatter.grid
-  const transforms = slopes ? leanAll(points, slopes, upAxis(up), job.lean) : points
-  const data = buildInstances(sourceOf({ ...job.set, transforms, origin, up }))
-  return { data, numbers: (numbers.at(-1) ?? 0) < 2 ** 16 ? Uint16Array.from(numbers) : numbers }
+  const job = scatterJobOf(grid ?? refuse('grid', grid, 'a grid of heights'), options)
+  for (let row = 0; row < grid.samples; row++) askMask(job, options.mask, row)
+  const all = new Uint32Array(latticeOf(job).across ** 2).map((_, number) => number)
+  const { points, count } = growCandidates(job, all, createGrown(all.length))
+  return points.slice(0, count * 5)
 }

@@ -92,8 +92,9 @@ function planLevels(count: number, leafSize: number, branching: number): number[
   return steps
 }
 
-function layOutNodes(boxes: Float64Array, leafSize: number, branching: number): ClusterNodes {
-  const count = boxes.length / 6
+/** The nodes over some slots, without their boxes. */
+export function layOutNodes(count: number, settings: TreeSettings): ClusterNodes {
+  const leafSize = leafSizeFor(count, settings)
   const starts = count > 0 ? [0] : []
   const ends = count > 0 ? [count] : []
   const firstChildren: number[] = []
@@ -108,7 +109,7 @@ function layOutNodes(boxes: Float64Array, leafSize: number, branching: number): 
     }
   }
   let occlusionLevel = -1
-  planLevels(count, leafSize, branching).forEach((halvings, level) => {
+  planLevels(count, leafSize, settings.branching).forEach((halvings, level) => {
     for (let node = levelStarts[level]; node < levelStarts[level + 1]; node++) {
       firstChildren.push(starts.length)
       addRuns(starts[node], ends[node], halvings)
@@ -118,28 +119,29 @@ function layOutNodes(boxes: Float64Array, leafSize: number, branching: number): 
     if (count >= LEAST_FOR_OCCLUSION && width <= MOST_OCCLUSION_NODES) occlusionLevel = level + 1
   })
 
-  const nodeBoxes = new Float64Array(starts.length * 6)
   const childStart = new Int32Array(starts.length)
   const childEnd = new Int32Array(starts.length)
-  for (let node = starts.length - 1; node >= 0; node--) {
-    emptyBox(nodeBoxes, node * 6)
-    if (node >= firstChildren.length) widenBox(nodeBoxes, node * 6, boxes, starts[node] * 6, ends[node] - starts[node])
-    else {
-      childStart[node] = firstChildren[node]
-      childEnd[node] = firstChildren[node + 1] ?? starts.length
-      widenBox(nodeBoxes, node * 6, nodeBoxes, childStart[node] * 6, childEnd[node] - childStart[node])
-    }
+  for (let node = 0; node < firstChildren.length; node++) {
+    childStart[node] = firstChildren[node]
+    childEnd[node] = firstChildren[node + 1] ?? starts.length
   }
-  const slotStart = Int32Array.from(starts)
-  const slotEnd = Int32Array.from(ends)
   return {
-    boxes: nodeBoxes,
+    boxes: new Float64Array(starts.length * 6),
     childStart,
     childEnd,
-    slotStart,
-    slotEnd,
-    levelStarts: Int32Array.from(levelStarts),
+    slotStart: new Int32Array(starts),
+    slotEnd: new Int32Array(ends),
+    levelStarts: new Int32Array(levelStarts),
     occlusionLevel,
+  }
+}
+
+/** Works the boxes out from the leaves up. `fitLeaf` widens a leaf's box, which is empty then. */
+export function fitNodes({ boxes, childStart, childEnd }: ClusterNodes, fitLeaf: (leaf: number) => void): void {
+  for (let node = childEnd.length - 1; node >= 0; node--) {
+    emptyBox(boxes, node * 6)
+    if (childEnd[node] === 0) fitLeaf(node)
+    else widenBox(boxes, node * 6, boxes, childStart[node] * 6, childEnd[node] - childStart[node])
   }
 }
 
@@ -181,7 +183,12 @@ export function buildTree(source: ArrayLike<number>, settings: TreeSettings): Tr
   const split = splitAtMedians(centresOf(source, kept), leafSize, boxes.buffer)
   const order = kept ? split.map((i) => kept[i]) : split
   gatherBoxes(source, order, boxes)
-  return { order, total, boxes: () => boxes, nodes: layOutNodes(boxes, leafSize, settings.branching) }
+  const nodes = layOutNodes(count, settings)
+  const { slotStart, slotEnd } = nodes
+  fitNodes(nodes, (leaf) =>
+    widenBox(nodes.boxes, leaf * 6, boxes, slotStart[leaf] * 6, slotEnd[leaf] - slotStart[leaf]),
+  )
+  return { order, total, boxes: () => boxes, nodes }
 }
 
 /** Writes each instance's slot into a table by instance. */

@@ -26,8 +26,8 @@ export interface Piece {
   readonly rule: StampRule
   readonly from: number
   readonly to: number
-  /** At its two ends. */
-  readonly heights: readonly [number, number]
+  /** At the point before it, at its two ends, and at the point after it. Where the line ends, that end is repeated. */
+  readonly heights: readonly [number, number, number, number]
   /** The ground that it changes. */
   readonly area: Rectangle
 }
@@ -48,14 +48,16 @@ function piecesOf(rule: StampRule): Piece[] {
   const count = points.length / 3
   const all = Array.from({ length: count }, (_, i) => i * 3)
   const mean = all.reduce((sum, at) => sum + points[at + 2], 0) / count
+  const level = [mean, mean, mean, mean] as const
+  const heightOf = (at: number): number => points[Math.min(Math.max(at, 0), points.length - 3) + 2]
   const areaOf = (ends: number[], margin: number): Rectangle =>
     grow(ends.map((at) => rectangleAt(points[at], points[at + 1])).reduce(unite), margin)
   const lines = all.slice(0, closed ? count : Math.max(count - 1, 1)).map((from): Piece => {
     const to = (from + 3) % points.length
-    const heights = closed ? ([mean, mean] as const) : ([points[from + 2], points[to + 2]] as const)
+    const heights = closed ? level : ([heightOf(from - 3), heightOf(from), heightOf(to), heightOf(to + 3)] as const)
     return { rule, from, to, heights, area: areaOf([from, to], width / 2 + falloff) }
   })
-  return closed ? [{ rule, from: FILL, to: FILL, heights: [mean, mean], area: areaOf(all, 0) }, ...lines] : lines
+  return closed ? [{ rule, from: FILL, to: FILL, heights: level, area: areaOf(all, 0) }, ...lines] : lines
 }
 
 /** All the ground that a stamp changes. */
@@ -109,7 +111,7 @@ function isInside(points: Float64Array, u: number, v: number): boolean {
   return inside
 }
 
-/** Scratch: how far along its line `squaredDistance` found the nearest point, from 0 to 1. */
+/** Scratch: how far along its line `squaredDistance` found the place. It is below 0 or above 1 past an end. */
 const along = new Float64Array(1)
 
 function squaredDistance({ rule: { points }, from, to }: Piece, u: number, v: number): number {
@@ -119,8 +121,8 @@ function squaredDistance({ rule: { points }, from, to }: Piece, u: number, v: nu
   const y = v - points[from + 1]
   const du = points[to] - points[from]
   const dv = points[to + 1] - points[from + 1]
-  const share = Math.min(Math.max((x * du + y * dv) / (du * du + dv * dv) || 0, 0), 1)
-  along[0] = share
+  along[0] = (x * du + y * dv) / (du * du + dv * dv) || 0
+  const share = Math.min(Math.max(along[0], 0), 1)
   return (x - du * share) ** 2 + (y - dv * share) ** 2
 }
 
@@ -152,15 +154,32 @@ export const areaOfGrid = ({ originU, originV, spacing, firstColumn, firstRow, s
     originV + (firstRow + side - 1) * spacing,
   )
 
-/** Scratch, by sample: the squared distance to the stamp at hand, its height there, and which samples have those. */
+/** A line's height beside the place that `squaredDistance` was given. Past an end it keeps its slope, as far as the next line does. */
+function heightAlong({ heights }: Piece): number {
+  const height = heights[1] + (heights[2] - heights[1]) * along[0]
+  if (along[0] >= 0 && along[0] <= 1) return height
+  const end = along[0] < 0 ? heights[1] : heights[2]
+  const next = along[0] < 0 ? heights[0] : heights[3]
+  return Math.min(Math.max(height, Math.min(end, next)), Math.max(end, next))
+}
+
+/** Keeps a line's pull finite on the line itself, and above 0 at the rim of its reach. */
+const TINY = 1e-9
+
+/** Scratch, by sample: the squared distance to the stamp at hand, its lines' pulls, and their heights times those. */
 let nearest = new Float64Array(0)
+let pulls = new Float64Array(0)
 let targets = new Float64Array(0)
+/** The samples that have those. */
 let reached = new Uint32Array(0)
 
-/** Notes a piece at the samples within `reach` to which it is the nearest so far. Returns how many have been reached. */
+/**
+ * Notes a piece at the samples within `reach`. Returns how many have been reached. Where several lines reach a sample, as
+ * at a bend, their heights are blended by Shepard's weights, so no step lies where another line becomes the nearest.
+ */
 function measurePiece(piece: Piece, grid: StampGrid, reach: number, blur: number, before: number): number {
   const { originU, originV, spacing, firstColumn, firstRow, side } = grid
-  const { area, heights } = piece
+  const { area } = piece
   const left = Math.max(Math.ceil((area.left - blur - originU) / spacing) - firstColumn, 0)
   const right = Math.min(Math.floor((area.right + blur - originU) / spacing) - firstColumn, side - 1)
   const far = Math.min(Math.floor((area.far + blur - originV) / spacing) - firstRow, side - 1)
@@ -168,10 +187,17 @@ function measurePiece(piece: Piece, grid: StampGrid, reach: number, blur: number
   for (let j = Math.max(Math.ceil((area.near - blur - originV) / spacing) - firstRow, 0); j <= far; j++) {
     for (let i = left, at = j * side + left; i <= right; i++, at++) {
       const squared = squaredDistance(piece, originU + (firstColumn + i) * spacing, originV + (firstRow + j) * spacing)
-      if (squared > reach * reach || squared >= nearest[at]) continue
-      if (nearest[at] === Infinity) reached[count++] = at
-      nearest[at] = squared
-      targets[at] = heights[0] + (heights[1] - heights[0]) * along[0]
+      if (squared > reach * reach) continue
+      if (nearest[at] === Infinity) {
+        reached[count++] = at
+        pulls[at] = targets[at] = 0
+      }
+      const share = squared / (reach * reach) || 0
+      const closeness = (1 - share + TINY) / (share + TINY)
+      const pull = closeness * closeness
+      nearest[at] = Math.min(nearest[at], squared)
+      pulls[at] += pull
+      targets[at] += pull * heightAlong(piece)
     }
   }
   return count
@@ -189,6 +215,7 @@ export function forEachStamped(
 ): void {
   const samples = grid.side ** 2
   if (nearest.length < samples) nearest = new Float64Array(samples).fill(Infinity)
+  pulls = withRoom(pulls, samples)
   targets = withRoom(targets, samples)
   reached = withRoom(reached, samples)
   for (let next = 0; next < pieces.length; ) {
@@ -202,7 +229,7 @@ export function forEachStamped(
       const at = reached[i]
       const out = Math.max(Math.sqrt(nearest[at]) - inner, 0) / edge || 0
       nearest[at] = Infinity
-      if (out < 1) visit(rule, at, peak * (1 - out * out * (3 - 2 * out)), targets[at])
+      if (out < 1) visit(rule, at, peak * (1 - out * out * (3 - 2 * out)), targets[at] / pulls[at])
     }
   }
 }
@@ -210,3 +237,5 @@ export function forEachStamped(
 /** What a stamp at full weight makes of a height. */
 export const stampedHeight = ({ heights }: StampRule, height: number, own: number): number =>
   heights === 'level' ? own : heights === 'lower' ? Math.min(height, own) : Math.max(height, own)
+
+export const shapesGround = ({ heights }: StampRule): boolean => heights !== 'keep'

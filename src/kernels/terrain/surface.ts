@@ -145,3 +145,11 @@ export function sampleNormals({ heights, rim, samples, spacing, up }: TerrainDat
   }
   return normals
 }
+
+/** The height at x, y from 0 to 1 in the cell after the sample `at`, which is cut from its second corner to its third. */
+export function heightInCell(heights: ArrayLike<number>, at: number, samples: number, x: number, y: number): number {
+  const second = +(x + y > 1)
+  const riseU = heights[at + second * samples + 1] - heights[at + second * samples]
+  const riseV = heights[at + samples + second] - heights[at + second]
+  return heights[at + second * (samples + 1)] + riseU * (x - second) + riseV * (y - second)
+}

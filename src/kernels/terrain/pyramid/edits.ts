@@ -53,13 +53,16 @@ function filterBlock(edits: Edits, level: number, column: number, row: number): 
   const block: Block = { differences: new Float32Array(BLOCK * BLOCK), detail: 0, holed: false }
   for (let at = 0; at < BLOCK * BLOCK; at++) {
     const centre = (Math.floor(at / BLOCK) * 2 + 1) * side + (at % BLOCK) * 2 + 1
-    let [sum, least, most] = [0, Infinity, -Infinity]
-    for (let k = 0; k < 9; k++) {
-      const [i, j] = [(k % 3) - 1, Math.floor(k / 3) - 1]
-      const value = fine[centre + j * side + i] || 0
-      sum += value * (2 - i * i) * (2 - j * j)
-      least = Math.min(least, value)
-      most = Math.max(most, value)
+    let sum = 0
+    let least = Infinity
+    let most = -Infinity
+    for (let j = -1; j <= 1; j++) {
+      for (let i = -1; i <= 1; i++) {
+        const value = fine[centre + j * side + i] || 0
+        sum += value * (2 - i * i) * (2 - j * j)
+        if (value < least) least = value
+        if (value > most) most = value
+      }
     }
     block.differences[at] = Number.isNaN(fine[centre]) ? NaN : sum / 16
     block.detail = Math.max(block.detail, most - sum / 16, sum / 16 - least)
@@ -128,4 +131,15 @@ export function isHoleAt(edits: Edits, u: number, v: number): boolean {
   return Number.isNaN(
     differenceAt(edits, i + 1, j) + differenceAt(edits, i, j + 1) + differenceAt(edits, i + second, j + second),
   )
+}
+
+/** False if no sample of level 0 in a range is a hole: least column and row, then greatest. It looks at a few coarse blocks. */
+export function mayHaveHoles(edits: Edits, [left, near, right, far]: readonly number[]): boolean {
+  const level = Math.max(Math.ceil(Math.log2(Math.max(right - left, far - near) / BLOCK)), 0)
+  if (level >= edits.length) return [...edits[edits.length - 1].values()].some(({ holed }) => holed)
+  const side = BLOCK * 2 ** level
+  for (let row = Math.floor(near / side); row * side <= far; row++)
+    for (let column = Math.floor(left / side); column * side <= right; column++)
+      if (blockAt(edits, level, column, row)?.holed) return true
+  return false
 }

@@ -4,6 +4,7 @@
 import { resized } from '../../../util/arrays.js'
 import { addToSet, createIdSet, type IdSet, removeFromSet } from '../../../util/id-set.js'
 import { acrossAxis, type UpAxis } from '../../spatial/axes.js'
+import type { StampTree } from '../stamps.js'
 import { createEdits, type Edits } from './edits.js'
 
 /** A land is served and edited up to this many samples of level 0 from its corner, or from the origin. */
@@ -39,8 +40,8 @@ export interface Tile {
   readonly inferred: boolean
   /** With the stamps and the edits. It is `base` itself where there are none. */
   heights: Float32Array
-  /** By quadrant: how far the stamps stray from those. */
-  stampErrors: Float32Array | undefined
+  /** With the stamps alone, if any touches it. */
+  stamped: Stamped | undefined
   /** 1 for each sample that is a hole, if there is any. No triangle at such a sample exists. */
   holes: Uint8Array | undefined
   /** The least height in each square of 4 × 4 cells, row by row. */
@@ -51,7 +52,10 @@ export interface Tile {
 
 export interface Stamped {
   readonly heights: Float32Array
+  /** By quadrant: how far the stamps' true shapes are from those. */
   readonly errors: Float32Array
+  /** How many pieces of stamps touched the tile when it was last stamped whole. */
+  readonly pieceCount: number
 }
 
 export interface Frame {
@@ -69,8 +73,8 @@ export interface Frame {
 
 export interface Pyramid extends Frame {
   readonly edits: Edits
-  /** Set once the land has a stamp, so that a game with none bundles none of their code. */
-  stamp: ((tile: Pick<Tile, 'level' | 'column' | 'row' | 'base'>) => Stamped | undefined) | undefined
+  /** Set once the land has had a stamp. */
+  stamps: StampTree | undefined
   /** By slot. */
   readonly tiles: (Tile | undefined)[]
   readonly freeSlots: number[]
@@ -92,6 +96,8 @@ export interface Pyramid extends Frame {
   /** How far drawing it, rather than the finest level, is taken to be off; and that as its children showed it, or -1. */
   errors: Float32Array
   measured: Float32Array
+  /** Its largest step from its parent's surface. */
+  steps: Float32Array
   flags: Uint8Array
   /** The last pass of `refine` that wanted it. */
   wantedIn: Int32Array
@@ -102,12 +108,12 @@ export interface Pyramid extends Frame {
   version: number
 }
 
-const BY_NODE = { t: 1, children: 1, around: 9, boxes: 6, errors: 1, measured: 1, flags: 1, wantedIn: 1 }
+const BY_NODE = { t: 1, children: 1, around: 9, boxes: 6, errors: 1, measured: 1, steps: 1, flags: 1, wantedIn: 1 }
 
 export const createPyramid = (frame: Frame): Pyramid => ({
   ...frame,
   edits: createEdits(frame.top),
-  stamp: undefined,
+  stamps: undefined,
   tiles: [undefined],
   freeSlots: [],
   byLevel: Array.from({ length: frame.top + 1 }, createIdSet),
@@ -119,6 +125,7 @@ export const createPyramid = (frame: Frame): Pyramid => ({
   boxes: new Float64Array(24),
   errors: new Float32Array(4),
   measured: new Float32Array(4),
+  steps: new Float32Array(4),
   flags: new Uint8Array(4),
   wantedIn: new Int32Array(4),
   pass: 0,
@@ -182,7 +189,7 @@ export function linkTile(
     base,
     inferred,
     heights: base,
-    stampErrors: undefined,
+    stamped: undefined,
     holes: undefined,
     floors: new Float32Array(64),
     version: 0,

@@ -8,7 +8,8 @@ import { EMPTY, HELD, isLeafTile, OUTSIDE_EXTENT, type Pyramid } from './pyramid
 /** What asks for detail. */
 export interface DetailView {
   readonly eye: Float64Array
-  /** Pixels for one unit at distance 1, over the pixel error. In an orthographic view, at any distance. */
+  /** Pixels for one unit at distance 1, or in an orthographic view at any distance; and that over the pixel error. */
+  pixelScale: number
   sharpness: number
   orthographic: boolean
   frustum: Frustum
@@ -141,4 +142,15 @@ export function refine(pyramid: Pyramid, views: readonly DetailView[], found: Re
     }
   }
   if (found.easing > 0 && found.share > 0) pyramid.version++
+}
+
+/** Whether a tile differs from its parent's surface by more than some pixels, for any view. */
+export function showsIn(pyramid: Pyramid, slot: number, views: readonly DetailView[], pixels: number): boolean {
+  const parent = pyramid.parents[slot]
+  if (!parent) return true
+  for (let v = 0; v < views.length; v++) {
+    const size = (pyramid.measured[parent] * views[v].pixelScale) / pixels
+    if (size * size > (views[v].orthographic ? 1 : nearestSquared(pyramid.boxes, parent * 6, views[v].eye))) return true
+  }
+  return false
 }

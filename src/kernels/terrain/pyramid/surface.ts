@@ -3,7 +3,7 @@
 import { type IdList, push } from '../../../util/id-list.js'
 import { acrossAxis } from '../../spatial/axes.js'
 import { classifyBox, type Frustum, OUTSIDE } from '../../spatial/frustum.js'
-import { EDGE_TOLERANCE, probe } from '../surface.js'
+import { EDGE_TOLERANCE, heightInCell, probe } from '../surface.js'
 import {
   columnOf,
   EMPTY,
@@ -177,4 +177,17 @@ export function anchorOf(pyramid: Pyramid, eye: Float64Array | undefined, out: n
     } else out[k] = ((k ? root?.row : root?.column) ?? 0) * TILE_CELLS * (1 << pyramid.top)
   }
   return out
+}
+
+/** After `probePyramid`: the height there with the stamps, and without the edits. */
+export function uneditedHeightOfProbe(pyramid: Pyramid): number {
+  const node = pyramid.lastProbed
+  const tile = tileOf(pyramid, node)
+  const heights = tile.stamped?.heights ?? tile.base
+  if (heights === tile.heights) return probe.height
+  const u = probe.column / (1 << tile.level) - columnOf(tile, node) * NODE_CELLS
+  const v = probe.row / (1 << tile.level) - rowOf(tile, node) * NODE_CELLS
+  const i = Math.min(u | 0, NODE_CELLS - 1)
+  const j = Math.min(v | 0, NODE_CELLS - 1)
+  return heightInCell(heights, firstSampleOf(node) + j * TILE_SAMPLES + i, TILE_SAMPLES, u - i, v - j)
 }

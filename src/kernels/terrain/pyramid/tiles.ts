@@ -2,6 +2,7 @@
 
 import { membersOf } from '../../../util/id-set.js'
 import { upAxis } from '../../spatial/axes.js'
+import { grow, type Rectangle, rectangle, touches } from '../../spatial/rectangle.js'
 import { blockAt, readDifferences } from './edits.js'
 import {
   columnOf,
@@ -22,6 +23,7 @@ import {
   tileOf,
   upsample,
 } from './pyramid.js'
+import { restampTile, stampTile } from './stamping.js'
 
 /** A node's error is this many times its children's largest step from it: the finer levels add the rest. */
 const ERROR_OVER_STEP = 1.5
@@ -36,9 +38,8 @@ const ROUNDING = 1e-5
 
 let lastVersion = 0
 
-function applyEdits({ edits, stamp }: Pyramid, tile: Tile): void {
-  const stamped = stamp?.(tile)
-  const ground = stamped?.heights ?? tile.base
+function applyEdits({ edits }: Pyramid, tile: Tile): void {
+  const ground = tile.stamped?.heights ?? tile.base
   const differences = readDifferences(
     edits,
     tile.level,
@@ -46,43 +47,71 @@ function applyEdits({ edits, stamp }: Pyramid, tile: Tile): void {
     tile.row * TILE_CELLS - 1,
     TILE_SAMPLES,
   )
-  tile.heights = differences ? ground.map((height, at) => height + (differences[at] || 0)) : ground
-  tile.stampErrors = stamped?.errors
-  tile.holes = differences?.includes(NaN) ? Uint8Array.from(differences, (value) => +Number.isNaN(value)) : undefined
+  tile.holes = undefined
+  // The differences become the heights.
+  for (let at = 0; differences && at < differences.length; at++) {
+    const isHole = Number.isNaN(differences[at])
+    if (isHole) {
+      tile.holes ??= new Uint8Array(differences.length)
+      tile.holes[at] = 1
+    }
+    differences[at] = isHole ? ground[at] : ground[at] + differences[at]
+  }
+  tile.heights = differences ?? ground
   tile.version = ++lastVersion
 }
 
-/** A root has no parent, so every other sample of its own stands in for one. */
-function coarserAt(pyramid: Pyramid, tile: Tile, i: number, j: number): number {
-  const parent = pyramid.parents[tile.slot]
-  if (parent) return halfwayAt(tileOf(pyramid, parent).heights, firstSampleOf(parent), i, j)
-  return (tile.heights[sampleAt(i + (i & 1), j - (j & 1))] + tile.heights[sampleAt(i - (i & 1), j + (j & 1))]) / 2
-}
+/** Scratch: the surface of a tile's parent, at the tile's own samples. */
+const coarser = new Float32Array(TILE_SAMPLES * TILE_SAMPLES)
 
-/** Sets a node's heights, flags and error, and returns its largest step from its parent's surface. */
-function measureNode(pyramid: Pyramid, tile: Tile, node: number): number {
-  const { boxes, flags } = pyramid
-  const { heights, level, floors } = tile
-  const up = upAxis(pyramid.up)
-  const [left, near] = [(node & 1) * NODE_CELLS, ((node >> 1) & 1) * NODE_CELLS]
-  let [low, high, step] = [Infinity, -Infinity, 0]
+/** Fills `coarser` for a node. A root has no parent, so every other sample of its own stands in for one. */
+function readCoarser(pyramid: Pyramid, tile: Tile, left: number, near: number): void {
+  const parent = pyramid.parents[tile.slot]
+  const { heights } = parent ? tileOf(pyramid, parent) : tile
+  const first = firstSampleOf(parent)
   for (let j = near; j <= near + NODE_CELLS; j++) {
     for (let i = left; i <= left + NODE_CELLS; i++) {
-      const own = heights[sampleAt(i, j)]
-      const coarser = coarserAt(pyramid, tile, i, j)
-      const least = Math.min(own, coarser)
-      if (least < low) low = least
-      if (own + coarser - least > high) high = own + coarser - least
-      if (Math.abs(own - coarser) > step) step = Math.abs(own - coarser)
+      coarser[sampleAt(i, j)] = parent
+        ? halfwayAt(heights, first, i, j)
+        : (heights[sampleAt(i + (i & 1), j - (j & 1))] + heights[sampleAt(i - (i & 1), j + (j & 1))]) / 2
     }
   }
-  for (let square = 0; square < 16; square++) {
-    const [u, v] = [left + (square & 3) * 4, near + (square >> 2) * 4]
-    let floor = Infinity
-    for (let j = v; j <= v + 4; j++)
-      for (let i = u; i <= u + 4; i++) if (heights[sampleAt(i, j)] < floor) floor = heights[sampleAt(i, j)]
-    floors[v * 2 + u / 4] = floor
+}
+
+function measureFloors({ heights, floors }: Tile, left: number, near: number): void {
+  for (let v = near; v < near + NODE_CELLS; v += 4) {
+    for (let u = left; u < left + NODE_CELLS; u += 4) {
+      let floor = Infinity
+      for (let j = v; j <= v + 4; j++)
+        for (let at = sampleAt(u, j), end = at + 4; at <= end; at++) if (heights[at] < floor) floor = heights[at]
+      floors[v * 2 + (u >> 2)] = floor
+    }
   }
+}
+
+/** Sets a node's heights and its step, which is the largest from its parent's surface. */
+function measureHeights(pyramid: Pyramid, tile: Tile, node: number): void {
+  const { boxes, flags } = pyramid
+  const { heights } = tile
+  const up = upAxis(pyramid.up)
+  const left = (node & 1) * NODE_CELLS
+  const near = ((node >> 1) & 1) * NODE_CELLS
+  let low = Infinity
+  let high = -Infinity
+  let step = 0
+  readCoarser(pyramid, tile, left, near)
+  for (let j = near; j <= near + NODE_CELLS; j++) {
+    for (let at = sampleAt(left, j), end = at + NODE_CELLS; at <= end; at++) {
+      const own = heights[at]
+      const other = coarser[at]
+      if (own < low) low = own
+      if (other < low) low = other
+      if (own > high) high = own
+      if (other > high) high = other
+      if (Math.abs(own - other) > step) step = Math.abs(own - other)
+    }
+  }
+  measureFloors(tile, left, near)
   const below = pyramid.children[node] * 4
   for (let child = below; below && child < below + 4; child++) {
     if (flags[child] & OUTSIDE_EXTENT) continue
@@ -91,21 +120,25 @@ function measureNode(pyramid: Pyramid, tile: Tile, node: number): number {
   }
   boxes[node * 6 + up] = low
   boxes[node * 6 + up + 3] = high
+  pyramid.steps[node] = flags[node] & OUTSIDE_EXTENT ? 0 : step
+}
 
-  const cell = pyramid.spacing * 2 ** level
+/** Sets a node's error, and whether it is holed. */
+function measureError(pyramid: Pyramid, tile: Tile, node: number): void {
+  const { flags } = pyramid
+  const cell = pyramid.spacing * 2 ** tile.level
   const child = pyramid.tiles[pyramid.children[node]]
-  let error = pyramid.measured[node] >= 0 ? pyramid.measured[node] : step * ERROR_OVER_OWN_STEP
+  let error = pyramid.measured[node] >= 0 ? pyramid.measured[node] : pyramid.steps[node] * ERROR_OVER_OWN_STEP
   if (!tile.inferred && !child?.inferred) error = Math.max(error, cell * LEAST_ERROR)
-  if (tile.stampErrors) error = Math.max(error, tile.stampErrors[node & 3])
+  if (tile.stamped) error = Math.max(error, tile.stamped.errors[node & 3])
   flags[node] &= ~HOLED
   // Its last row and column lie in the next blocks.
   for (let k = 0; k < 4; k++) {
-    const block = blockAt(pyramid.edits, level, columnOf(tile, node) + (k & 1), rowOf(tile, node) + (k >> 1))
+    const block = blockAt(pyramid.edits, tile.level, columnOf(tile, node) + (k & 1), rowOf(tile, node) + (k >> 1))
     if (block) error = Math.max(error, block.detail, block.holed ? cell * HOLE_ERROR : 0)
     if (block?.holed) flags[node] |= HOLED
   }
   pyramid.errors[node] = error
-  return flags[node] & OUTSIDE_EXTENT ? 0 : step
 }
 
 /** Widens the heights of the nodes above one by its own. */
@@ -117,18 +150,18 @@ function widenAbove({ boxes, parents, up }: Pyramid, from: number): void {
   }
 }
 
-/** Works a tile out from its source's heights, the stamps and the edits. Its parent is up to date. */
-function measureTile(pyramid: Pyramid, tile: Tile): void {
+/** Works a tile out from its stamped heights and the edits. Its parent is up to date. Only some nodes may have other heights. */
+function measureTile(pyramid: Pyramid, tile: Tile, hasOtherHeights: (node: number) => boolean): void {
   const parent = pyramid.parents[tile.slot]
-  let step = 0
-  applyEdits(pyramid, tile)
-  for (let node = tile.slot * 4; node < tile.slot * 4 + 4; node++)
-    step = Math.max(step, measureNode(pyramid, tile, node))
-  if (parent) {
-    pyramid.measured[parent] = step * ERROR_OVER_STEP
-    measureNode(pyramid, tileOf(pyramid, parent), parent)
-    widenAbove(pyramid, parent)
-  }
+  const nodes = [0, 1, 2, 3].map((quadrant) => tile.slot * 4 + quadrant)
+  const changed = nodes.filter(hasOtherHeights)
+  if (changed.length > 0) applyEdits(pyramid, tile)
+  for (const node of changed) measureHeights(pyramid, tile, node)
+  for (const node of nodes) measureError(pyramid, tile, node)
+  if (!parent) return
+  pyramid.measured[parent] = Math.max(...nodes.map((node) => pyramid.steps[node])) * ERROR_OVER_STEP
+  measureError(pyramid, tileOf(pyramid, parent), parent)
+  for (const node of changed) if (!(pyramid.flags[node] & OUTSIDE_EXTENT)) widenAbove(pyramid, node)
 }
 
 /** Calls `visit` with the two places of each sample that a tile shares with its neighbour `k` of the nine. */
@@ -172,7 +205,8 @@ function joinNeighbours(pyramid: Pyramid, tile: Tile, changed: Tile[]): number {
 /** Measures a tile again, and all below it. Those that were inferred from it are inferred again. */
 function measureDown(pyramid: Pyramid, tiles: Tile[]): void {
   for (const tile of tiles) {
-    measureTile(pyramid, tile)
+    tile.stamped = pyramid.stamps && stampTile(pyramid.stamps, pyramid, tile)
+    measureTile(pyramid, tile, () => true)
     for (let node = tile.slot * 4; node < tile.slot * 4 + 4; node++) {
       const child = pyramid.tiles[pyramid.children[node]]
       if (!child) continue
@@ -204,29 +238,34 @@ export function addTile(
   return [tile, mismatch]
 }
 
-/** The filters of a level and the next reach a few samples past an edit, and a node reads the blocks after its own. */
-export const EDIT_SLACK = 24
-/** A stamp changes a tile through its own samples, and through its parent's around them. */
-export const STAMP_SLACK = 4
+/** A change moves the samples, or their parent's surface, up to this many of a tile's own cells away. */
+const HEIGHT_SLACK = 5
+/** An edit changes errors from further away, since a node reads the blocks after its own. */
+const SLACK = { edit: 24, stamp: HEIGHT_SLACK }
 
-/**
- * Takes up a change in some ranges of level 0, each the least column and row and then the greatest, in the tiles within
- * `slack` of their own cells. All levels change at once, so none cracks.
- */
-export function remeasure(pyramid: Pyramid, ranges: readonly (readonly number[])[], slack: number): void {
-  const visit = (slot: number, above: typeof ranges): void => {
+/** Takes up a change of the edits or the stamps in some areas. All levels change at once, so none cracks. */
+export function remeasure(pyramid: Pyramid, areas: readonly Rectangle[], cause: 'edit' | 'stamp'): void {
+  const { originU, originV, spacing, stamps } = pyramid
+  const visit = (slot: number, above: readonly Rectangle[]): void => {
     const tile = pyramid.tiles[slot] as Tile
-    const cell = 2 ** tile.level
-    const [left, near] = [(tile.column * TILE_CELLS - slack) * cell, (tile.row * TILE_CELLS - slack) * cell]
-    const side = (TILE_CELLS + slack * 2) * cell
-    const touching = above.filter(
-      (to) => to[0] <= left + side && to[1] <= near + side && to[2] >= left && to[3] >= near,
-    )
+    const cell = spacing * 2 ** tile.level
+    const side = TILE_CELLS * cell
+    const left = originU + tile.column * side
+    const near = originV + tile.row * side
+    const felt = grow(rectangle(left, near, left + side, near + side), SLACK[cause] * cell)
+    const touching = above.filter((area) => touches(area, felt))
     if (touching.length === 0) return
-    measureTile(pyramid, tile)
+    if (cause === 'stamp' && stamps) tile.stamped = restampTile(stamps, pyramid, tile, touching)
+    const isReached = (node: number): boolean => {
+      const u = left + ((node & 1) * side) / 2
+      const v = near + (((node >> 1) & 1) * side) / 2
+      const reached = grow(rectangle(u, v, u + side / 2, v + side / 2), HEIGHT_SLACK * cell)
+      return touching.some((area) => touches(area, reached))
+    }
+    measureTile(pyramid, tile, isReached)
     for (let node = slot * 4; node < slot * 4 + 4; node++)
       if (pyramid.children[node]) visit(pyramid.children[node], touching)
   }
-  for (const slot of membersOf(pyramid.byLevel[pyramid.top])) visit(slot, ranges)
+  for (const slot of membersOf(pyramid.byLevel[pyramid.top])) visit(slot, areas)
   pyramid.version++
 }
