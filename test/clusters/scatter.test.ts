@@ -85,12 +85,15 @@ test.each(['z', 'y'])(
     await goTo(0)
     await goTo(150)
     await editLandscape(world, land, box(140, -30, 220, 30), (height) => height - 9)
-    // A finer tile may come late in that frame, so the ground is read before it.
+    // A finer tile may come in that frame, before or after the plants have followed.
     const groundBefore = new Map(plants().map(([x, y, z]) => [x, heightAt(world, { x, y, z })]))
     await step()
     const near = plants().filter(([x, y, z]) => Math.hypot(x - 180, up === 'z' ? y : z) < 60)
     expect(near.length).toBeGreaterThan(150)
-    for (const [x, y, z] of near) expect(up === 'z' ? z : y).toBeCloseTo(groundBefore.get(x), 1)
+    for (const [x, y, z] of near) {
+      const gaps = [groundBefore.get(x), heightAt(world, { x, y, z })].map((ground) => ground - (up === 'z' ? z : y))
+      expect(Math.min(...gaps.map(Math.abs))).toBeLessThan(0.05)
+    }
     const before = plants().length
     await editLandscape(world, land, box(140, -20, 180, 20), () => NaN)
     await goTo(150)

@@ -1,3 +1,4 @@
+import { crc32, deflateSync } from 'node:zlib'
 import { addDetector, addGroundTexture, groundTextureAt, progressOf } from 'nearlands'
 import { imagerySource } from 'nearlands/formats'
 import { afterAll, expect, test } from 'vitest'
@@ -59,4 +60,32 @@ test.each([
   [[71, 73, 70, 56], /no PNG, JPEG or WebP/],
 ])('a tile that is no picture is refused with the cause', async (bytes, message) => {
   await expect(imagerySource('{z}/{x}/{y}', { ...PLACE, read: () => Uint8Array.from(bytes) })).rejects.toThrow(message)
+})
+
+function pngOf(rgba) {
+  const number = (value) => Buffer.from(Uint32Array.of(value).buffer).reverse()
+  const chunk = (name, data) => {
+    const body = Buffer.concat([Buffer.from(name), data])
+    return Buffer.concat([number(data.length), body, number(crc32(body))])
+  }
+  const row = [0, ...Array(16).fill(rgba).flat()]
+  return Buffer.concat([
+    Buffer.from('89504e470d0a1a0a', 'hex'),
+    chunk('IHDR', Buffer.from([0, 0, 0, 16, 0, 0, 0, 16, 8, 6, 0, 0, 0])),
+    chunk('IDAT', deflateSync(Buffer.from(Array(16).fill(row).flat()))),
+    chunk('IEND', Buffer.alloc(0)),
+  ])
+}
+
+test.each([
+  ['a clear tile shows the coarser one', [9, 9, 9, 0], [0, 200, 0, 255], [0, 200, 0, 255]],
+  ['a soft rim leaves no seam', [250, 0, 0, 51], [0, 200, 0, 255], [50, 160, 0, 255]],
+  ['a layer that is half clear at every zoom stays so', [250, 0, 0, 128], [0, 200, 0, 128], [250, 0, 0, 128]],
+  ['what is clear at every zoom stays clear', [9, 9, 9, 0], [9, 9, 9, 0], [0, 0, 0, 0]],
+])('%s', async (_, fine, coarse, right) => {
+  const read = (url) => pngOf(url.startsWith('14/') ? fine : coarse)
+  const { texels, spacing } = await imagerySource('{z}/{x}/{y}', { ...PLACE, read })
+  const grid = { origin: { x: 0, y: 0, z: 0 }, spacing, samples: 2, up: 'z' }
+  const values = await texels(grid, new AbortController().signal)
+  expect(Array.from(values.subarray(0, 4), Math.round)).toEqual(right)
 })

@@ -107,18 +107,19 @@ test('a plant can be added in a clearing, and a stamp refuses a name that no sca
   expect(() => addStamp(world, land, { ...clearing, paint: { siol: [1, 0, 0, 0] } })).toThrow(/paint.*"soil".*"siol"/)
 })
 
-test('accept is asked once for each plant, a slice at a time, and renames none', async () => {
+test('accept is asked once about each foot, a slice at a time, and renames none', async () => {
   const [plain, asked] = [await wood(), []]
-  const accept = ({ x, y }) => asked.push(`${x},${y}`) > 0 && Math.abs(y) > 4
+  const accept = ({ x, y, z }) => asked.push(`${x},${y},${z}`) > 0 && Math.abs(y) > 4
   const { world, near, step, scatter, go } = await wood({ accept })
   expect(near()).toEqual(plain.near().filter(({ y }) => Math.abs(y) > 4))
   expect([new Set(asked).size, saveState(world).scatters]).toEqual([asked.length, []])
-  expect(asked.length).toBe(plantsOf(plain.world).length)
+  expect(new Set(asked.map((foot) => foot.split(',', 2).join())).size).toBe(plantsOf(plain.world).length)
   await go(5000)
   tuneNearlands(world, { budget: { ms: 0 } })
   const before = asked.length
   addDetector(world, { at: { x: 0, y: 0 }, radius: 1, kinds: ['pine'] })
-  for (let i = 0; i < 5; i++) await step()
+  // The first frame is for the ground.
+  for (let i = 0; i < 6; i++) await step()
   expect([asked.length - before, progressOf(world, scatter).done]).toEqual([5 * 16, false])
 })
 

@@ -140,7 +140,7 @@ test('persistent stamps come back in their order, over the rest, and loading twi
   addStamp(first.world, first.land, disc(20, { persistent: true, width: 2, falloff: 0 }))
   addStamp(first.world, first.land, disc(99))
   const save = viaJson(first.world)
-  expect([save.version, save.stamps.length]).toEqual([3, 2])
+  expect([save.version, save.stamps.length]).toEqual([4, 2])
   const { world, land, at } = await held()
   for (const _ of [1, 2]) loadState(world, save)
   addStamp(world, land, disc(99))
@@ -187,4 +187,61 @@ test.each([
   const save = viaJson(world)
   Object.assign(save.stamps[0], bad)
   if (!bad.wide) expect(() => loadState(world, save)).toThrow(/damaged/)
+})
+
+test.each([
+  [
+    'a right angle',
+    [
+      [-60, 0, 0],
+      [0, 0, 6],
+      [0, 60, 12],
+    ],
+    (x, y) => x < 0 && Math.abs(y) <= 4,
+    0.5,
+  ],
+  [
+    'a hairpin',
+    [
+      [-60, 0, 0],
+      [0, 0, 6],
+      [0, 20, 8],
+      [-60, 20, 14],
+    ],
+    (_, y) => y > 0 && y < 20,
+    4,
+  ],
+])('a climbing road has no wall at %s', async (_, corners, isTested, steepest) => {
+  const { world, land, at } = await held({ heights: sourceOf(() => 6) })
+  addStamp(world, land, { points: corners.map(([x, y, z]) => ({ x, y, z })), width: 9, falloff: 14 })
+  for (let x = -60; x < 10; x++)
+    for (let y = -10; y < 30; y++) {
+      const rise = Math.max(Math.abs(at(x + 1, y) - at(x, y)), Math.abs(at(x, y + 1) - at(x, y)))
+      if (isTested(x, y)) expect(rise).toBeLessThan(steepest)
+    }
+})
+
+test('coarse ground that is stamped bit by bit is that which had all stamps from the start', async () => {
+  const random = seeded(11)
+  const [gradual, whole] = [createLand(), createLand()]
+  const stamps = new Map()
+  for (const { aim } of [gradual, whole]) aim(-900, -270, mountains(-900, -270) + 300)
+  for (let round = 0; round < 30; round++) {
+    await gradual.settle()
+    const stamp = randomStamp(random, gradual.point)
+    const gone = round % 4 === 3 && random.pick([...stamps.keys()])
+    if (gone && stamps.delete(gone)) removeEntity(gradual.world, gone)
+    else stamps.set(addStamp(gradual.world, gradual.land, stamp), stamp)
+  }
+  for (const stamp of stamps.values()) addStamp(whole.world, whole.land, stamp)
+  const places = Array.from({ length: 2000 }, () => ({ x: random.between(-120, 120), y: random.between(-120, 120) }))
+  const heights = []
+  for (const { world, settle, aim } of [gradual, whole]) {
+    await settle()
+    // From far enough, both have let go of all finer tiles.
+    aim(-2500, -750, 2000)
+    await settle()
+    heights.push(places.map((place) => heightAt(world, place)))
+  }
+  expect(heights[0]).toEqual(heights[1])
 })

@@ -53,7 +53,7 @@ test.each([{ density: 0.03 }, { seed: 9 }])('with %o they are reported, and kept
 test('saves of version 2 and 3 remove the same plants, and are written with their numbering', async () => {
   const fixture = JSON.parse(readFileSync(new URL('../fixtures/save-v3.json', import.meta.url), 'utf8'))
   const old = { ...fixture, version: 2, scatters: [{ ...fixture.scatters[0], numbering: undefined }] }
-  const all = plantsOf((await start()).world).length
+  const all = plantsOf((await start({ pine: { seed: 0 } })).world).length
   for (const save of [fixture, old]) {
     const { world } = await start({ save })
     expect([plantsOf(world).length, near.saveState(world)]).toEqual([all - 2, { ...fixture, version: 4 }])

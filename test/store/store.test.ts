@@ -45,10 +45,10 @@ function sorted(save) {
   }
 }
 
-async function changeAll(side) {
+async function changeAll(side, pines = {}) {
   const { world } = side
   addThings(side)
-  addGround(side)
+  addGround(side, pines)
   N.setTile(world, side.map, 'ground', 9, 9, 2)
   await N.editLandscape(world, side.land, [140, 140, 0, 150, 150, 0], (height) => height - 2)
   await N.paintGround(world, side.soil, [140, 140, 0, 150, 150, 0], (rgba) => rgba.fill(9))
@@ -90,7 +90,7 @@ test('the store of version 1 opens whole', async () => {
   const [opened, played] = [await open(database), createSide()]
   addThings(opened)
   addGround(opened)
-  await changeAll(played)
+  await changeAll(played, { seed: 0 })
   expect([await lookAround(opened, 150), opened.errors]).toEqual([await lookAround(played, 150), []])
   expect(N.saveState(opened.world).layersOff).toEqual(['night'])
 })

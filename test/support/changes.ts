@@ -46,11 +46,11 @@ export function addThings({ world }) {
   ])
 }
 
-export function addGround(side) {
+export function addGround(side, pines = {}) {
   const { world } = side
   side.land = N.addLandscape(world, { heights: sourceOf(mountains), spacing: 4, reach: 300 })
   side.soil = N.addGroundTexture(world, side.land, { name: 'soil' })
-  side.pines = N.addScatter(world, side.land, { ...PINE, density: 0.01 })
+  side.pines = N.addScatter(world, side.land, { ...PINE, density: 0.01, ...pines })
   side.map = N.addTileMap(world, file, { generate: { top: () => 0 } })
   N.addStamp(world, side.land, { key: 'a', points: [{ x: 150, y: 150, z: 5 }], width: 20 })
 }

@@ -1,6 +1,6 @@
 // From records to the parts of a save.
 
-import { type Ledger, readBatch, type Source, settleSource } from '../../core/records.js'
+import { type Ledger, readBatch, type Source, type SourceType, settleSource } from '../../core/records.js'
 import { readFelledRecord, readPlantRecord } from '../../kernels/clusters/records.js'
 import { groupByGrid, readEditRecord, readStampRecord, runsOfBlock } from '../../kernels/terrain/records.js'
 import { ANY_DEPTH } from '../../kernels/tiles/changes.js'
@@ -17,8 +17,8 @@ import {
   type SavedTileMap,
 } from './parts.js'
 
-/** A save has lists of its own for these. */
-const OBJECT_TYPES = ['destroyed', 'saved', 'objects', 'shared', 'layers']
+/** A save has lists of its own for the objects and the layers. */
+const PART_TYPES: readonly SourceType[] = ['tiles', 'heights', 'paint', 'felled', 'stamps', 'plants']
 
 export function groupBy<Item>(items: readonly Item[], nameOf: (item: Item) => unknown): Item[][] {
   const groups = new Map<string, Item[]>()
@@ -83,7 +83,7 @@ function addSource(parts: Parts, source: Source): void {
 export function writeParts({ sources }: Ledger): Parts {
   const parts = noParts()
   for (const source of sources.values()) {
-    if (OBJECT_TYPES.includes(source.type)) continue
+    if (!PART_TYPES.includes(source.type)) continue
     settleSource(source)
     if (source.records.size > 0) addSource(parts, source)
   }

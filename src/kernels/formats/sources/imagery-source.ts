@@ -4,7 +4,7 @@ import { startsWith } from '../files.js'
 import { type Image, isClear } from '../heightmap/colours.js'
 import { decodePng } from '../heightmap/png.js'
 import { decodeWebp, isWebp } from '../heightmap/webp.js'
-import { mixColours } from './rasters.js'
+import { COLOURS } from './rasters.js'
 import { MOST_TILE, openTileSet, type Picture, type TileSourceOptions } from './tile-set.js'
 
 /** Spread it into the options of `addGroundTexture`. */
@@ -47,5 +47,5 @@ function packPixels(image: Image): Picture {
 export async function imagerySource(template: string, options: TileSourceOptions): Promise<ImagerySource> {
   const decode = async (bytes: Uint8Array): Promise<Picture> => packPixels(await decodeImage(bytes))
   const { spacing, sample } = await openTileSet('imagerySource', template, options, decode)
-  return { spacing, size: 1024, texels: (grid, signal) => sample(grid, signal, mixColours) }
+  return { spacing, size: 1024, texels: (grid, signal) => sample(grid, signal, COLOURS) }
 }

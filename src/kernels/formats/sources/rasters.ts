@@ -91,7 +91,7 @@ function mixHeights({ count, pixelAt, weightAt }: Gathered): Float32Array {
 }
 
 /** The same for four channels. A pixel counts by its alpha, so the black under a clear one does not seep out. */
-export function mixColours({ count, pixelAt, weightAt }: Gathered): Float32Array {
+function mixColours({ count, pixelAt, weightAt }: Gathered): Float32Array {
   const out = new Float32Array(count * 4)
   for (let at = 0; at < count; at++) {
     let [total, alpha] = [0, 0]
@@ -103,14 +103,46 @@ export function mixColours({ count, pixelAt, weightAt }: Gathered): Float32Array
       total += weightAt(at, k)
       alpha += weight
     }
-    for (let channel = 0; channel < 3; channel++) out[at * 4 + channel] /= alpha || (total && 1)
-    out[at * 4 + 3] = alpha / total
+    for (let channel = 0; channel < 3; channel++) out[at * 4 + channel] /= alpha || 1
+    out[at * 4 + 3] = alpha / (total || 1)
   }
   return out
 }
 
+/** A coarser picture makes up what a finer one lacks of its alpha. So a layer that is half clear at every zoom stays so. */
+function fillColours(values: Float32Array, coarser: Float32Array): void {
+  for (let at = 0; at < values.length; at += 4) {
+    const alpha = coarser[at + 3]
+    if (alpha <= values[at + 3]) continue
+    const share = values[at + 3] / alpha
+    for (let i = at; i < at + 3; i++) values[i] = values[i] * share + coarser[i] * (1 - share)
+    values[at + 3] = alpha
+  }
+}
+
+/** How the pixels of one sort become samples, and how a coarser raster fills their gaps. */
+export interface Mixing {
+  mix(gathered: Gathered): Float32Array
+  hasGaps(values: Float32Array): boolean
+  fill(values: Float32Array, coarser: Float32Array): void
+}
+
+const HEIGHTS: Mixing = {
+  mix: mixHeights,
+  hasGaps: (values) => values.includes(NaN),
+  fill(values, coarser) {
+    for (let i = 0; i < values.length; i++) if (Number.isNaN(values[i])) values[i] = coarser[i]
+  },
+}
+
+export const COLOURS: Mixing = {
+  mix: mixColours,
+  hasGaps: (values) => values.some((value, i) => i % 4 === 3 && value < 254.5),
+  fill: fillColours,
+}
+
 /**
- * Samples the first of `rasters`, which run from fine to coarse. A void takes the next one's value, and at last 0.
+ * Samples the first of `rasters`, which run from fine to coarse. A gap takes the next one's value, and at last 0.
  * `shareOf` turns metres east, and metres north, into shares of the image.
  */
 export async function sampleRasters(
@@ -118,7 +150,7 @@ export async function sampleRasters(
   { origin, spacing, samples, up }: GridRequest,
   shareOf: readonly [(east: number) => number, (north: number) => number],
   signal: AbortSignal,
-  mix = mixHeights,
+  { mix, hasGaps, fill } = HEIGHTS,
 ): Promise<Float32Array | undefined> {
   const across = Array.from({ length: samples }, (_, i) => shareOf[0](origin.x + i * spacing))
   // Seen from above, north is +y with z up, and -z with y up.
@@ -127,10 +159,10 @@ export async function sampleRasters(
     const gathered = await gather(raster, across, down, signal)
     return gathered && mix(gathered)
   }
-  let values = await sample(rasters[0])
-  for (let next = 1; next < rasters.length && values?.includes(NaN); next++) {
+  const values = await sample(rasters[0])
+  for (let next = 1; next < rasters.length && values && hasGaps(values); next++) {
     const coarser = await sample(rasters[next])
-    if (coarser) values = values.map((value, i) => (Number.isNaN(value) ? coarser[i] : value))
+    if (coarser) fill(values, coarser)
   }
   return values?.map((value) => value || 0)
 }

@@ -15,7 +15,7 @@ import { bytesOf } from '../http.js'
 import { MERCATOR_RADIUS } from '../tiff/georeference.js'
 import { type Block, createBlockCache, DEFAULT_CACHE_BYTES } from './block-cache.js'
 import { createHost, isRefusal, withRetries } from './host.js'
-import { type Raster, sampleRasters } from './rasters.js'
+import { type Mixing, type Raster, sampleRasters } from './rasters.js'
 
 export interface TileSourceOptions {
   /** The place that becomes the world's origin, in degrees. Metres are true at its latitude. */
@@ -59,11 +59,7 @@ export interface Picture {
 interface TileSet {
   readonly spacing: number
   readonly extent: number[]
-  sample(
-    grid: GridRequest,
-    signal: AbortSignal,
-    mix?: Parameters<typeof sampleRasters>[4],
-  ): Promise<Float32Array | undefined>
+  sample(grid: GridRequest, signal: AbortSignal, mixing?: Mixing): Promise<Float32Array | undefined>
 }
 
 /** Some hosts add one or two of the neighbours' pixels all round, as in tiles of 514 or 260. */
@@ -159,13 +155,13 @@ export async function openTileSet(
   return {
     spacing,
     extent,
-    sample: (grid, signal, mix) =>
+    sample: (grid, signal, mixing) =>
       sampleRasters(
         rasters.slice(Math.min(Math.max(Math.round(Math.log2(grid.spacing / spacing)), 0), rasters.length - 1)),
         grid,
         [(x) => east + x / around, (north) => south - north / around],
         signal,
-        mix,
+        mixing,
       ),
   }
 }
