@@ -76,7 +76,7 @@ export interface GameState {
   camera: Camera
   viewpoint: Viewpoint
   viewer: number
-  /** A view of the few metres around the hero, which keeps the finest ground there while the pixel error is large. */
+  /** A view of the few metres around the hero, which keeps the ground there sharp while the pixel error is large. */
   underfoot: { viewpoint: Viewpoint; viewer: number }
   hero: number
   detectors: { land: number; things: number }

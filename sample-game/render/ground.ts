@@ -1,32 +1,40 @@
-// The landscape in one call, with the paint and the soil that colour it.
+// The landscape in two calls, with the paint and the soil that colour it.
 
 import { GroundTextureBuffers, LandscapeBuffers } from 'nearlands/gpu'
 import { Geometry, type WebGLRenderer } from 'pixi.js'
 import type { Game } from '../game/state.js'
 import { mirror, mirrorLayers } from './records.js'
-import { addMesh, destroyMesh, fromEye, type Stage, showMesh, type View } from './stage.js'
+import { addMesh, type Drawn, destroyMesh, fromEye, type Stage, showMesh, type View } from './stage.js'
 
 export function viewGround(pixi: WebGLRenderer, stage: Stage, game: Game): View {
   const buffers = new LandscapeBuffers(game, game.landscape)
   const { vertices, indices } = buffers.grid
   const geometry = (): Geometry =>
     new Geometry({ attributes: { aPosition: { buffer: vertices, format: 'float32x3' } }, indexBuffer: indices })
-  const meshes = [addMesh(stage, 'ground', geometry()), addMesh(stage, 'nodes', geometry())]
+  const blankMesh = addMesh(stage, 'ground', geometry())
+  const soilMesh = addMesh(stage, 'soil', geometry())
+  const nodesMesh = addMesh(stage, 'nodes', geometry())
+  const meshes = [blankMesh, soilMesh, nodesMesh]
   const [heights, nodes] = [mirror('nearlandsHeights', meshes), mirror('nearlandsNodes', meshes)]
   const soil = new GroundTextureBuffers(game, game.soil)
-  const [texels, table] = [mirrorLayers(pixi, 'uSoilTexels', meshes[0], soil.texels), mirror('uSoilTable', [meshes[0]])]
+  const texels = mirrorLayers(pixi, 'uSoilTexels', soilMesh, soil.texels)
+  const table = mirror('uSoilTable', [soilMesh])
   const { uPaint } = stage.textures
+  function showNodes(mesh: Drawn, first: number, count: number): void {
+    mesh.geometry.instanceCount = count
+    if (mesh.shader) mesh.shader.resources.own.uniforms.uFirst = first
+    showMesh(mesh, game, buffers.recordsFor().origin, count > 0 ? indices.length : 0)
+  }
   return {
     update() {
-      buffers.update()
-      const { records, count, origin } = buffers.recordsFor()
+      soil.update()
+      buffers.update(soil)
+      const { records, count, blank } = buffers.recordsFor()
       heights(buffers.heights)
       nodes(records)
-      for (const mesh of meshes) {
-        mesh.geometry.instanceCount = count
-        showMesh(mesh, game, origin, count && indices.length)
-      }
-      soil.update()
+      showNodes(blankMesh, 0, blank)
+      showNodes(soilMesh, blank, count - blank)
+      showNodes(nodesMesh, 0, count)
       texels.update()
       table(soil.table)
       fromEye(game.camera.eye, soil.origin.x, soil.origin.y, 0, stage.camera.uniforms.uSoilOrigin as Float32Array)

@@ -24,7 +24,7 @@ import type { Game } from '../game/state.js'
 import { PAINT_SIZE } from '../land/paint.js'
 import type { Source } from './shaders/common.js'
 import { LINES, PERIOD, SKY } from './shaders/common.js'
-import { GROUND, NODES } from './shaders/ground.js'
+import { GROUND, NODES, SOIL } from './shaders/ground.js'
 import { GHOST, GLOW, GRASS, shadowOf, spriteOf, THING, WILDS, WOODS } from './shaders/sprites.js'
 
 export type Drawn = Mesh<Geometry, Shader>
@@ -47,6 +47,7 @@ interface Pass {
  */
 const PASSES = {
   ground: { source: GROUND, blend: false, depthMask: true, culling: true },
+  soil: { source: SOIL, blend: false, depthMask: true, culling: true },
   sky: { source: SKY, blend: false, depthMask: false },
   shade: { source: shadowOf(WOODS), blend: true, depthMask: false },
   shadows: { source: shadowOf(THING), blend: true, depthMask: false },
@@ -195,7 +196,11 @@ export function aimStage({ camera: group }: Stage, { camera, hero, target, paint
 
 export function addMesh(stage: Stage, pass: PassName, geometry: Geometry, level = 0): Drawn {
   const { container, program, state } = stage.passes[pass]
-  const own = new UniformGroup({ uOrigin: vector(3), uLevel: { value: level, type: 'f32' } })
+  const own = new UniformGroup({
+    uOrigin: vector(3),
+    uLevel: { value: level, type: 'f32' },
+    uFirst: { value: 0, type: 'f32' },
+  })
   const used = Object.entries(stage.textures).filter(([name]) => `${program.vertex}${program.fragment}`.includes(name))
   const shader = new Shader({
     glProgram: program,

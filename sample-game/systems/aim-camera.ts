@@ -73,9 +73,17 @@ export function aimCamera(game: Game): void {
   eye.z = Math.max(focus.z + Math.sin(orbit) * distance, floor)
   camera.far = distance + tierFor(settings).sight
 
-  // In steps, so that it seldom changes.
-  game.underfoot.viewpoint.setRect(Math.round(focus.x / 16) * 16 - 16, Math.round(focus.y / 16) * 16 - 16, 32, 32, 1000)
+  aimUnderfoot(game)
   if (settings.frozen) return
   writeMatrix(camera, eye, matrix)
   game.viewpoint.set(matrix, camera.height)
+}
+
+/** At any quality, the ground around the hero is as sharp as the screen shows it. It moves in steps, so it seldom changes. */
+function aimUnderfoot({ camera, underfoot }: Game): void {
+  const side = 32
+  const left = Math.round(camera.focus.x / 16) * 16 - side / 2
+  const top = Math.round(camera.focus.y / 16) * 16 - side / 2
+  const pixels = 2 ** Math.floor(Math.log2((camera.height * side) / camera.distance))
+  underfoot.viewpoint.setRect(left, top, side, side, Math.min(pixels, 1024))
 }

@@ -8,7 +8,6 @@ export function applySettings(game: Game): void {
   const { radius, pixelError, cache } = game.settings
   Detector.radius[game.detectors.land] = radius
   Viewer.pixelError[game.viewer] = pixelError
-  Viewer.detail[game.underfoot.viewer] = +(pixelError > 3)
   if (tierFor(game.settings) !== game.tier) sow(game, tierFor(game.settings))
   // Behind the curtain there are no frames to keep smooth.
   const ms = game.journey ? 12 : 1

@@ -12,8 +12,10 @@ import { landscaping } from '../features/landscape/lands.js'
 import { NO_CELLS } from '../kernels/interest/cells.js'
 import { fromGround } from '../kernels/spatial/axes.js'
 import type { Vector } from '../kernels/spatial/box.js'
+import type { Rectangle } from '../kernels/spatial/rectangle.js'
 import { NO_TEXELS, TEXEL_SIDE, TILE_TEXELS } from '../kernels/terrain/texels.js'
 import { IdList, push } from '../util/id-list.js'
+import { isBlankIn, type Masks, maskOf } from './paint-masks.js'
 import { createTextureData, reserveTexels, type TextureData, texel, writeTexel } from './texture-data.js'
 
 /** The texels of an RGBA8 array texture. Read it with a linear filter, repeating, and without mipmaps. */
@@ -57,9 +59,14 @@ export class GroundTextureBuffers {
   private readonly world: World
   private readonly texture: Texture
   private clipmap: Clipmap | undefined
-  private version = -1
+  /** Rises whenever `isBlank` may give other answers. */
+  version = 0
+  private writtenAsOf = -1
   /** By level and place in the layer: the tile's texels that lie there. */
   private written: Uint8ClampedArray[] = []
+  private readonly masks: Masks = []
+  /** By level: whether a tile of its window is late. */
+  private readonly isLate: boolean[] = []
 
   constructor(world: World, texture: number) {
     this.world = world
@@ -85,26 +92,33 @@ export class GroundTextureBuffers {
       fromGround(frame.up, originU, originV, 0, this.origin)
     texel[0] = centre[0] - originU
     texel[1] = centre[1] - originV
-    texel[2] = windows.length
+    texel[2] = 1 / frame.spacing
     texel[3] = (tiles / 2 - WINDOW_SLACK) * TILE_TEXELS - 1
     writeTexel(table, 0)
     for (let level = 0; level < windows.length; level++) {
+      if (clipmap.version !== this.writtenAsOf) this.writeLevel(clipmap, level)
       const { column, row } = windows[level]
       const spacing = frame.spacing * (1 << level)
       texel[0] = frame.originU + (column || 0) * TILE_TEXELS * spacing - originU
       texel[1] = frame.originV + (row || 0) * TILE_TEXELS * spacing - originV
-      texel[2] = 1 / spacing
+      texel[2] = +this.isLate[level]
       texel[3] = (row & (tiles - 1)) * tiles + (column & (tiles - 1))
       writeTexel(table, level * table.width + 1)
-      if (clipmap.version !== this.version) this.writeLevel(clipmap, level)
     }
-    this.version = clipmap.version
+    if (clipmap.version !== this.writtenAsOf) this.version++
+    this.writtenAsOf = clipmap.version
+  }
+
+  /** Whether the shader would read nothing but zeros on some ground, as of the last `update`. */
+  isBlank(area: Rectangle): boolean {
+    return !this.clipmap || isBlankIn(this.clipmap, this.masks, area)
   }
 
   private begin(clipmap: Clipmap | undefined): void {
     const { texels, table } = this
     this.clipmap = clipmap
-    this.version = -1
+    this.writtenAsOf = -1
+    this.version++
     texel.fill(0)
     writeTexel(table, 0)
     if (!clipmap || clipmap.windows.length === texels.layers) return
@@ -121,10 +135,12 @@ export class GroundTextureBuffers {
     const tiles = this.texels.size / TILE_TEXELS
     const present = Array.from({ length: tiles * tiles }, (_, at) => {
       const [u, v] = [column + (at % tiles), row + Math.floor(at / tiles)]
+      this.masks[level * tiles * tiles + at] = undefined
       // Beyond the land's edge there is nothing to wait for.
       if (u < held[0] || v < held[1] || u > held[2] || v > held[3] || held === NO_CELLS) return held !== NO_CELLS
       const tile = clipmap.tiles.get(keyOfTile(level, u, v))
       const texels = tile && texelsOf(clipmap, tile)
+      this.masks[level * tiles * tiles + at] = maskOf(texels)
       const [x, y] = [u & (tiles - 1), v & (tiles - 1)]
       const place = (level * tiles + y) * tiles + x
       if (texels && texels !== (this.written[place] ?? NO_TEXELS)) {
@@ -133,6 +149,7 @@ export class GroundTextureBuffers {
       }
       return texels !== undefined
     })
+    this.isLate[level] = present.includes(false)
     const has = (i: number, j: number): boolean =>
       Math.min(i, j) < 0 || Math.max(i, j) >= tiles || present[j * tiles + i]
     for (let at = 0; at < present.length; at++) {

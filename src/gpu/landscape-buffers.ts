@@ -30,7 +30,8 @@ import {
 } from '../kernels/terrain/pyramid/pyramid.js'
 import { anchorOf, listDrawn, readWeights, weights } from '../kernels/terrain/pyramid/surface.js'
 import { withRoom } from '../util/arrays.js'
-import { IdList } from '../util/id-list.js'
+import { IdList, push } from '../util/id-list.js'
+import type { GroundTextureBuffers } from './ground-texture-buffers.js'
 import {
   type BuffersOptions,
   createDrawRecords,
@@ -50,6 +51,8 @@ const FIRST_ROWS = 256
 /** Two parts of a normal share a float's 24 bits. */
 const NORMAL_STEPS = 2047
 const nodes = new IdList()
+const painted = new IdList()
+const area = { left: 0.5, near: 0.5, right: 0.5, far: 0.5 }
 const anchor = [0.5, 0.5]
 /** The slopes at a node's samples along both ground axes, as the parts of a normal. */
 const parentNormals = new Float32Array(NODE_SIDE * NODE_SIDE * 2)
@@ -119,9 +122,36 @@ function gridFor(up: UpAxis): LandscapeBuffers['grid'] {
   return { vertices: Float32Array.from(vertices.flat()), indices: Uint16Array.from(indices) }
 }
 
-interface Frame extends DrawRecords {
+export interface LandscapeRecords extends DrawRecords {
+  /** How many of the first nodes have nothing of the ground texture that `update` was given. Their shader need not read it. */
+  blank: number
+}
+
+interface Frame extends LandscapeRecords {
   serial: number
   version: number
+  textureVersion: number
+}
+
+const createFrame = (): Frame => ({ ...createDrawRecords(), blank: 0, serial: 0, version: 0, textureVersion: -1 })
+
+/** Moves the blank nodes to the front, in their order, and returns their number. */
+function putBlankFirst(pyramid: Pyramid, texture: GroundTextureBuffers): number {
+  const { boxes } = pyramid
+  const across = 3 - upAxis(pyramid.up)
+  let blank = 0
+  painted.count = 0
+  for (let i = 0; i < nodes.count; i++) {
+    const node = nodes.ids[i] | 0
+    area.left = boxes[node * 6]
+    area.near = boxes[node * 6 + across]
+    area.right = boxes[node * 6 + 3]
+    area.far = boxes[node * 6 + across + 3]
+    if (texture.isBlank(area)) nodes.ids[blank++] = node
+    else push(painted, node)
+  }
+  for (let i = 0; i < painted.count; i++) nodes.ids[blank + i] = painted.ids[i]
+  return blank
 }
 
 /** What a WebGL2 renderer needs to draw a landscape with `LANDSCAPE_GLSL`. */
@@ -140,7 +170,7 @@ export class LandscapeBuffers {
   /** By row: the versions of the tile and of its parent that it holds. */
   private written: Float64Array = new Float64Array(0)
   private readonly frames = new Map<ViewerState, Frame>()
-  private readonly nothing = createDrawRecords()
+  private readonly nothing = createFrame()
 
   constructor(world: World, land: number, options: BuffersOptions = {}) {
     this.rows = { texture: this.heights, most: mostRowsOf(options), bySlot: new Int32Array(0), free: [] }
@@ -151,8 +181,8 @@ export class LandscapeBuffers {
     this.clips = width < Infinity
   }
 
-  /** Run it after `updateNearlands`. It does nothing for a viewer whose picture is the same. */
-  update(): void {
+  /** Run it after `updateNearlands`. It does nothing for a viewer whose picture is the same. With a ground texture, it sorts out the `blank` nodes. */
+  update(texture?: GroundTextureBuffers): void {
     const { viewers, byEntity } = use(contextOf(this.world), landscaping)
     const pyramid = byEntity[this.land]?.pyramid
     if (pyramid !== this.pyramid) {
@@ -161,11 +191,12 @@ export class LandscapeBuffers {
       this.frames.clear()
     }
     if (this.frames.size > viewers.list.length) this.frames.clear()
-    for (let v = 0; pyramid && v < viewers.list.length; v++) this.updateFrame(pyramid, viewers, viewers.list[v])
+    for (let v = 0; pyramid && v < viewers.list.length; v++)
+      this.updateFrame(pyramid, viewers, viewers.list[v], texture)
   }
 
   /** For `nearlandsNodes`, as of the last `update`. The default viewer is the primary one. */
-  recordsFor(viewer?: number): DrawRecords {
+  recordsFor(viewer?: number): LandscapeRecords {
     const chosen = chosenViewer(use(contextOf(this.world), viewing), viewer)
     return (chosen && this.frames.get(chosen)) ?? this.nothing
   }
@@ -190,16 +221,20 @@ export class LandscapeBuffers {
     return row
   }
 
-  private updateFrame(pyramid: Pyramid, viewers: Viewers, viewer: ViewerState): void {
+  private updateFrame(pyramid: Pyramid, viewers: Viewers, viewer: ViewerState, texture?: GroundTextureBuffers): void {
     const { frustum } = viewpointOf(viewers, viewer)
-    if (!this.frames.has(viewer)) this.frames.set(viewer, { ...createDrawRecords(), serial: 0, version: 0 })
+    if (!this.frames.has(viewer)) this.frames.set(viewer, createFrame())
     const frame = this.frames.get(viewer) as Frame
     const { records, origin } = frame
-    if (frame.serial === viewer.serial && frame.version === pyramid.version) return
+    const textureVersion = texture?.version ?? -1
+    if (frame.serial === viewer.serial && frame.version === pyramid.version && frame.textureVersion === textureVersion)
+      return
+    frame.textureVersion = textureVersion
     frame.serial = viewer.serial
     frame.version = pyramid.version
     frame.count = 0
     listDrawn(pyramid, frustum, nodes)
+    const blank = texture ? putBlankFirst(pyramid, texture) : nodes.count
     anchorOf(pyramid, viewpointOf(viewers, detailViewerOf(viewers, viewer)).eye, anchor)
     const across = pyramid.originV + anchor[1] * pyramid.spacing
     origin.x = pyramid.originU + anchor[0] * pyramid.spacing
@@ -226,5 +261,6 @@ export class LandscapeBuffers {
       for (let k = 0; k < 4; k++) texel[k] = weights[k]
       writeTexel(records, 2 + i * 2)
     }
+    frame.blank = Math.min(blank, frame.count)
   }
 }

@@ -162,27 +162,32 @@ export const GROUND_TEXTURE_GLSL: string = /* @__PURE__ */ highp(`
 #define NEARLANDS_TEXTURE
 vec4 nearlandsTexture(highp sampler2DArray texels, highp sampler2D table, vec2 place) {
   vec4 head = texelFetch(table, ivec2(0), 0);
-  float size = float(textureSize(texels, 0).x), tiles = size / 64.0;
-  float finest = texelFetch(table, ivec2(1, 0), 0).z;
-  vec2 pixel = vec2(length(dFdx(place)), length(dFdy(place)));
+  ivec3 layers = textureSize(texels, 0);
+  float size = float(layers.x), tiles = size / 64.0, top = float(layers.z - 1), finest = head.z;
+  vec2 pixel = vec2(dot(dFdx(place), dFdx(place)), dot(dFdy(place), dFdy(place))) * finest * finest;
   vec2 offset = abs(place - head.xy);
   float away = max(offset.x, offset.y) * finest / max(head.w, 1.0);
   // Between a pixel's two sides, since ground is mostly seen at a slant.
-  float detail = clamp(log2(max(sqrt(pixel.x * pixel.y) * finest, 1e-9)), 0.0, max(head.z - 1.0, 0.0));
+  float detail = clamp(log2(max(pixel.x * pixel.y, 1e-30)) * 0.25, 0.0, top);
   vec4 sum = vec4(0.0);
   float left = 1.0;
-  for (int level = int(min(max(detail, log2(max(away, 1e-9))), head.z - 1.0)); level < int(head.z); level++) {
-    if (level < 0 || left < 0.002) break;
+  // Two levels mix only over the middle quarter of a step of detail, so most pixels read one.
+  for (int level = int(min(max(detail + 0.375, log2(max(away, 1e-9))), top)); finest > 0.0; level++) {
     vec4 window = texelFetch(table, ivec2(1, level), 0);
-    vec2 at = clamp((place - window.xy) * window.z, 0.0, size - 1.0);
-    vec2 tile = floor(at / 64.0), share = at / 64.0 - tile;
-    vec4 corners = texelFetch(table, ivec2(${TABLE_HEADER} + int(tile.y * tiles + tile.x), level), 0);
-    float weight = mix(mix(corners.x, corners.y, share.x), mix(corners.z, corners.w, share.x), share.y);
-    if (level + 1 < int(head.z))
-      weight *= clamp((1.0 - away / exp2(float(level))) * 4.0, 0.0, 1.0) * min(float(level + 1) - detail, 1.0);
+    float scale = 1.0 / float(1 << level);
+    vec2 at = clamp((place - window.xy) * finest * scale, 0.0, size - 1.0);
+    float weight = 1.0;
+    if (window.z > 0.0) {
+      vec2 tile = floor(at / 64.0), share = at / 64.0 - tile;
+      vec4 corners = texelFetch(table, ivec2(${TABLE_HEADER} + int(tile.y * tiles + tile.x), level), 0);
+      weight = mix(mix(corners.x, corners.y, share.x), mix(corners.z, corners.w, share.x), share.y);
+    }
+    if (level + 1 < layers.z)
+      weight *= clamp((1.0 - away * scale) * 4.0, 0.0, 1.0) * clamp((float(level + 1) - detail) * 4.0 - 1.5, 0.0, 1.0);
     vec2 first = vec2(mod(window.w, tiles), floor(window.w / tiles)) * 64.0;
     sum += textureLod(texels, vec3((first + at + 0.5) / size, float(level)), 0.0) * weight * left;
     left *= 1.0 - weight;
+    if (left < 0.002 || level + 1 == layers.z) break;
   }
   return sum / max(1.0 - left, 1e-4);
 }

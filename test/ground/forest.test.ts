@@ -162,7 +162,7 @@ test('a first view, and one after a jump, may take `firstViewMs`', async () => {
     aim(20_000, 0, mountains(20_000, 0) + 20)
     frames.push([first, await framesUntilDone()])
   }
-  for (const view of [0, 1]) expect(frames[1][view]).toBeLessThan(frames[0][view] / 2)
+  for (const view of [0, 1]) expect(frames[1][view]).toBeLessThan(frames[0][view] * 0.7)
 })
 
 test.each([

@@ -10,7 +10,7 @@ import {
   progressOf,
   saveState,
 } from 'nearlands'
-import { GroundTextureBuffers } from 'nearlands/gpu'
+import { GroundTextureBuffers, LandscapeBuffers } from 'nearlands/gpu'
 import { expect, test } from 'vitest'
 import { createLand, sourceOf } from '../support/landscape.ts'
 import { seeded } from '../support/random.ts'
@@ -147,4 +147,32 @@ test.each([
 ])('%j is refused', (bad, message) => {
   const { world, land } = painted()
   expect(() => addGroundTexture(world, land, { name: 'other', ...bad })).toThrow(message)
+})
+
+test.each(['z', 'y'])('with %s up, the nodes that come first have no paint', async (up) => {
+  const { world, land, soil, point, aim, settle, at, box } = painted({ texels: undefined }, { up, pixelError: 0.5 })
+  const random = seeded(4)
+  const [buffers, texture] = [new LandscapeBuffers(world, land), new GroundTextureBuffers(world, soil)]
+  const spots = []
+  aim(0, 0, 30)
+  for (let round = 0; round < 12; round++) {
+    const [u, v] = [random.int(300) + 40, random.int(100)]
+    spots.push([u, v])
+    if (round % 2) await paintGround(world, soil, box(u - 1, v - 1, u + 1, v + 1), (rgba) => rgba.fill(255))
+    else addStamp(world, land, { points: [point(u, v)], width: 3, heights: 'keep', paint: { soil: [255, 0, 0, 0] } })
+    await settle()
+    texture.update()
+    buffers.update(texture)
+    const { records, count, blank, origin } = buffers.recordsFor()
+    const isUnder = (node, [u, v]) => {
+      const [left, near, cell] = records.data.subarray(4 + node * 8)
+      const offsets = [u - origin.x - left, v - (up === 'z' ? origin.y : origin.z) - near]
+      return offsets.every((offset) => offset >= 0 && offset <= cell * 16)
+    }
+    for (const spot of spots) {
+      expect(at(...spot)[0]).toBeGreaterThan(0)
+      for (let node = 0; node < blank; node++) expect(isUnder(node, spot)).toBe(false)
+    }
+    expect([blank > 0, blank < count]).toEqual([true, true])
+  }
 })

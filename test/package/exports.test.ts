@@ -52,7 +52,7 @@ const ENTRIES = {
   './pixi-layers': PIXI,
   './gpu': {
     values: 'BATCH_GLSL BatchBuffers LANDSCAPE_GLSL LandscapeBuffers GROUND_TEXTURE_GLSL GroundTextureBuffers',
-    types: 'BuffersOptions DrawRecords LayeredTextureData TextureData',
+    types: 'BuffersOptions DrawRecords LandscapeRecords LayeredTextureData TextureData',
   },
   './three': THREE,
   './three-webgpu': { ...THREE, values: `${THREE.values} nearlands` },

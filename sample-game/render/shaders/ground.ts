@@ -4,8 +4,16 @@ import { SUN } from '../../land/paint.js'
 import type { Source } from './common.js'
 import { COMMON, PAINT } from './common.js'
 
-export const GROUND: Source = {
-  vertex: /* glsl */ `${COMMON}${LANDSCAPE_GLSL.vertex}
+/** The nodes without soil come first, and are drawn much faster by a shader that does not read it. */
+const WITH_SOIL = `
+#define SOIL
+#define NEARLANDS_INSTANCE (gl_InstanceID + int(uFirst))
+`
+
+const groundWith = (defines: string): Source => ({
+  vertex: /* glsl */ `${COMMON}${defines}
+uniform float uFirst;
+${LANDSCAPE_GLSL.vertex}
 in vec3 aPosition;
 out vec3 vPlace;
 out vec3 vFacts;
@@ -19,7 +27,7 @@ void main() {
   vHaze = vec4(skyAlong(normalize(vPlace)), hazeAt(vPlace));
   gl_Position = uMatrix * vec4(vPlace, 1.0);
 }`,
-  fragment: /* glsl */ `${COMMON}${PAINT}${GROUND_TEXTURE_GLSL}
+  fragment: /* glsl */ `${COMMON}${defines}${PAINT}${GROUND_TEXTURE_GLSL}
 uniform sampler2D uGrain;
 uniform highp sampler2DArray uSoilTexels;
 uniform highp sampler2D uSoilTable;
@@ -34,7 +42,11 @@ float beyond(float edge, float width, float value) {
 void main() {
   vec3 world = vPlace + uEye;
   vec4 paint = paintAt(vPlace.xy);
+#ifdef SOIL
   vec4 soil = nearlandsTexture(uSoilTexels, uSoilTable, vPlace.xy - uSoilOrigin.xy);
+#else
+  const vec4 soil = vec4(0.0);
+#endif
   float steep = min(vFacts.z, 1.0);
   float shore = vFacts.x / (abs(vFacts.x) + 5.0);
   // Far away the grain would repeat and shimmer.
@@ -64,15 +76,20 @@ void main() {
     vec3 rock = mix(STONE, SLATE, clamp(steep * 0.8 + rough * 0.7 - 0.15 + mottle * 0.5, 0.0, 1.0));
     ground = mix(ground, rock, beyond(0.6, 0.05, steep + rough * 0.16 + beyond(${TREE_LINE + 25}.0, 90.0, world.z) * 0.52));
     ground = mix(ground, mix(SNOW, HAZE, 0.15 + mottle * 1.6) * 0.96, beyond(${SNOW_LINE}.0, 4.0, world.z + rough * 36.0 - (steep - 0.5) * 110.0));
+#ifdef SOIL
     ground = mix(ground, mix(SAND, WOOD, 0.42 + mottle * 0.7), beyond(0.5, 0.12, soil.r + fine.a * 0.6 + fine.b * 0.3) * 0.92);
     // A pit is one sample deep, so its own slopes would show six flat sides. Its paint is round.
     float pit = beyond(0.14, 0.04, soil.g + fine.a * 0.1);
     ground = mix(ground, mix(WOOD * 1.25, BARK * 0.8, soil.g * soil.g + mottle * 0.9), pit);
     sun = mix(sun, paint.b * (1.0 - soil.g * soil.g * 0.6), pit);
+#endif
   }
   colour = vec4(mix(ground * lightOf(sun, vPlace), vHaze.rgb, vHaze.a), 1.0);
 }`,
-}
+})
+
+export const GROUND: Source = groundWith('')
+export const SOIL: Source = groundWith(WITH_SOIL)
 
 /** For the inspector: each node's border, and from red to blue how far each point has morphed to its own height. */
 export const NODES: Source = {
