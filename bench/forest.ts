@@ -2,7 +2,9 @@
 // The source's own time is left out of every figure.
 import { createWorld, type World } from 'bitecs'
 import * as lands from 'nearlands'
-import { duration, median, type Row, time } from './measure.js'
+import { Matrix4, Vector3 } from 'three'
+import { instancedMeshCuller } from './cluster-peers.js'
+import { duration, median, type Row, ratioRow, time } from './measure.js'
 import { viewFrom } from './workloads.js'
 
 const BUDGET_MS = 2
@@ -151,12 +153,38 @@ async function changeAmongStamps(count: number): Promise<Row[]> {
   return rows
 }
 
+/** Ours grows the plants, sets them on the land, which it also loads, and culls. The peer is handed their matrices. */
+async function fillAMillion(): Promise<Row> {
+  const lodDistances = FAR.lodDistances
+  const [ours, theirs]: number[][] = [[], []]
+  let count = 0
+  for (let round = 0; round < 3; round++) {
+    const { world, fill, countPlants } = createForest([{ batch: 'pine', ...TREE, lodDistances, density: 0.046 }], false)
+    ours.push(sum(await fill()))
+    count = countPlants()
+    const matrices = new Float32Array(count * 16)
+    const matrix = new Matrix4()
+    let filled = 0
+    for (const set of lands.componentsOf(world).Cluster.instances) {
+      for (let at = 0; set && at < set.count * 5; at += 5) {
+        const [x, y, z, scale, turn] = set.transforms.subarray(at, at + 5)
+        matrix.makeRotationZ(turn).scale(new Vector3(scale, scale, scale))
+        matrix.setPosition(set.origin.x + x, set.origin.y + y, set.origin.z + z).toArray(matrices, filled++ * 16)
+      }
+    }
+    theirs.push(time(() => instancedMeshCuller(matrices, lodDistances.slice(0, -1))))
+  }
+  const work = `Filling a forest of ${count.toLocaleString('en')}`
+  return ratioRow(work, '@three.ez/instanced-mesh with its BVH', median(ours), median(theirs))
+}
+
 export async function run(): Promise<Row[]> {
   const tenfold = SPECIES.map((options) => ({ ...options, density: options.density * 10 }))
   return [
     ...(await viewAndDrive('A forest', SPECIES, false)),
     ...(await viewAndDrive('With heights by promise', SPECIES, true)),
     ...(await viewAndDrive('At ten times the density', tenfold, false)),
+    await fillAMillion(),
     ...(await changeAmongStamps(4900)),
     ...(await changeAmongStamps(48_400)),
   ]

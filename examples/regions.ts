@@ -55,7 +55,7 @@ addComponent(world, player, Position)
 addDetector(world, { follow: player, radius: 150 })
 
 // #region teleport
-/** Loads the destination first, so that the player never lands in a void. */
+/** Loads the destination first, so that the player never lands in a void. Keep a curtain up until it returns. */
 async function teleport(x: number, y: number): Promise<void> {
   const scout = addDetector(world, { at: { x, y }, radius: 150, priority: 1 })
   while (!progressOf(world, scout).done) {
@@ -67,6 +67,11 @@ async function teleport(x: number, y: number): Promise<void> {
   Position.x[player] = x
   Position.y[player] = y
   removeEntity(world, scout)
+  // The camera follows the player, and what it sees from there must load too.
+  do {
+    updateNearlands(world)
+    await nextFrame()
+  } while (!progressOf(world).done)
 }
 // #endregion
 

@@ -62,6 +62,7 @@ export function createFigure(world: World, start: Vector) {
   return {
     place,
     standOn,
+    hasLanded: (): boolean => landed,
     /** It waits there until its ground has come. */
     putAt(point: Vector): void {
       moveTo(point)

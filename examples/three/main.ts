@@ -32,7 +32,7 @@ const world = attachNearlands(createWorld(), {
   position: Position,
   up: 'y',
   now: () => time,
-  budget: { loads: 48, ms: 5 },
+  budget: { loads: 48 },
 })
 const builder = createBuilder<Jobs>(() => new Worker(new URL('./worker.js', import.meta.url), { type: 'module' }))
 scene.add(attachThree(world, renderer))
@@ -99,6 +99,8 @@ renderer.setAnimationLoop((now) => {
   moveSky(camera, groundUnder(world, camera.position.x, camera.position.z))
   syncObjects(updateNearlands(syncCameras(world)))
   renderer.render(scene, camera)
+  // A curtain hides the land while it takes shape under the figure.
+  renderer.domElement.classList.toggle('ready', flying || figure.hasLanded())
   const { calls, triangles } = renderer.info.render
   status.value = `${streamStats(world).pending > 0 ? 'loading · ' : ''}${calls} draw calls in two passes · ${triangles.toLocaleString('en')} triangles`
   if (time > saidAt + 8000) message.textContent = ''

@@ -126,7 +126,6 @@ export function addPlants(world: World, land: number, builder: Rebuilder): void 
     lodKeep: [1, 1 / 2],
     lodFade: 0.4,
     density: 0.8,
-    seed: 1,
     slope: [0, 33],
     height: [5, TREE_LINE],
     scale: [0.6, 1.2],

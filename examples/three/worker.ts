@@ -1,4 +1,4 @@
-// The heights, off the main thread. The same worker plants the forest.
+// The heights, off the main thread.
 import type { GridRequest } from 'nearlands'
 import { serveJobs } from 'nearlands/worker'
 import { heightOf } from './relief.js'

@@ -188,3 +188,14 @@ test.each([
     expect([N.progressOf(world), clusters()]).toEqual([progress, count])
   }
 })
+
+test('a detector gets its plants while a view still waits for its ground', async () => {
+  const source = sourceOf(mountains)
+  const isLate = ({ level, origin }) => level === 2 && origin.x > 100
+  const { world, step } = createView((grid) => (isLate(grid) ? new Promise(() => {}) : source(grid)), {
+    budget: { loads: 500 },
+  })
+  const detector = N.addDetector(world, { at: { x: 40, y: 40 }, radius: 20, kinds: ['pine'] })
+  for (let frame = 0; frame < 40; frame++) await step()
+  expect([N.progressOf(world, detector).done, N.progressOf(world).done]).toEqual([true, false])
+})

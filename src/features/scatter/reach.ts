@@ -17,6 +17,7 @@ import {
   NO_FORM,
   NO_SHAPE,
   SPHERE,
+  UNREACHED,
 } from '../../kernels/interest/shape.js'
 import { nearestSquared } from '../../kernels/spatial/box.js'
 import type { Viewpoint } from '../../kernels/spatial/viewpoint.js'
@@ -126,14 +127,21 @@ function layOut(plantings: Plantings, planting: Planting): void {
   for (const problem of problems) complain(context, 'limit', problem)
 }
 
-/** A viewer ranks as a detector of priority 0 does. */
-export function rankCell({ context, heldWith }: Plantings, { reach, species }: Planting, cell: Cell): void {
+/** Returns whether any detector wants the cell. */
+export function rankByDetectors({ context, heldWith }: Plantings, { reach, species }: Planting, cell: Cell): boolean {
   const column = boxOfCells(reach.limit.grid, cell.column, cell.row)
   const detectors = reach.coverage?.shapes.size ? peek(context, detecting) : undefined
   cell.priority = -Infinity
   cell.distance = Infinity
-  if (detectors && !rankBox(detectors, species.batch, column, cell))
-    for (const kind of heldWith.keys()) if (rankBox(detectors, kind, column, cell)) break
+  if (!detectors) return false
+  return [species.batch, ...heldWith.keys()].some((kind) => rankBox(detectors, kind, column, cell) !== UNREACHED)
+}
+
+/** A viewer ranks as a detector of priority 0 does. */
+export function rankCell(plantings: Plantings, planting: Planting, cell: Cell): void {
+  const { reach } = planting
+  rankByDetectors(plantings, planting, cell)
+  const column = boxOfCells(reach.limit.grid, cell.column, cell.row)
   for (const view of reach.views) {
     const away = view.shape[FORM] === NO_FORM ? Infinity : Math.sqrt(nearestSquared(column, 0, view.shape))
     if (away < Infinity && (cell.priority < 0 || (cell.priority === 0 && away < cell.distance)))

@@ -8,10 +8,13 @@ import { groundToCome } from '../landscape/first-view.js'
 import { enqueue, fail } from '../loading/task-queues.js'
 import { areaOfTile, cellsTouching, followGround, isDue, isEdited } from './following.js'
 import { areaOfCell } from './growing.js'
+import { rankByDetectors } from './reach.js'
 import type { Cell, Planting, Plantings, Work } from './state.js'
 
 /** An edit over no more candidates than this is followed in its own frame, whatever is left of the budget. */
 const FEW_CANDIDATES = 500
+/** As a share of a cell's side. */
+const LEAST_AWAITED = 1 / 4
 
 export function beginWork(cells: Set<Cell>, cell: Cell, work: Work): void {
   cell.work = work
@@ -39,12 +42,17 @@ function workOn(plantings: Plantings, planting: Planting, cell: Cell, deadline: 
   if (planting.marked.has(cell)) planting.markedAsOf = -1
 }
 
-/** Asks for the heights of the cells whose ground has the level that the view wants, so that each is set down once. */
-export function loadWaiting({ lands }: Plantings, planting: Planting): void {
-  const toCome = groundToCome(lands, planting.land)
+/**
+ * Asks for the heights of the cells whose ground has the level that the view wants, so that each is set down once. What a
+ * detector wants does not wait for a view, and nor does a cell for the small tiles at the eye, which move few of its plants.
+ */
+export function loadWaiting(plantings: Plantings, planting: Planting): void {
+  const leastSide = planting.reach.limit.grid.size * LEAST_AWAITED
+  const toCome = groundToCome(plantings.lands, planting.land).filter(({ left, right }) => right - left >= leastSide)
   for (const cell of planting.waiting) {
     const { left, near, right, far } = areaOfCell(planting, cell)
-    if (toCome.some((area) => area.left < right && area.right > left && area.near < far && area.far > near)) continue
+    const isLate = toCome.some((area) => area.left < right && area.right > left && area.near < far && area.far > near)
+    if (isLate && !rankByDetectors(plantings, planting, cell)) continue
     planting.waiting.delete(cell)
     enqueue(planting.queue, cell)
   }
