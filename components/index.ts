@@ -4,6 +4,7 @@ import type { Detector } from './detector.js'
 import type { GroundTexture } from './ground-texture.js'
 import type { Landscape } from './landscape.js'
 import type { LandscapeTile } from './landscape-tile.js'
+import type { Props } from './props.js'
 import type { Scatter } from './scatter.js'
 import type { SpatialBounds } from './spatial-bounds.js'
 import type { SpatialNode } from './spatial-node.js'
@@ -25,6 +26,7 @@ export interface Components {
   readonly Landscape: Landscape
   readonly LandscapeTile: LandscapeTile
   readonly Scatter: Scatter
+  readonly Props: Props
   readonly Stamp: Stamp
   readonly GroundTexture: GroundTexture
   readonly TileMap: TileMapStore

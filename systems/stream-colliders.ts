@@ -5,7 +5,7 @@ import { runSystem } from '../src/core/systems.js'
 import type { Colliders } from '../src/features/colliders/colliders.js'
 import { colliding, updateColliders } from '../src/features/colliders/colliders.js'
 
-/** Has the physics engine's colliders follow the ground and the plants that have loaded or changed. */
+/** Has the physics engine's colliders follow the ground, plants and props that have loaded or changed, and has bodies without ground wait. */
 export function streamColliders<W extends World>(world: W): W {
   const context = systemContextOf(world)
   runSystem(context, 'streamColliders', updateAll, use(context, colliding))
@@ -13,5 +13,10 @@ export function streamColliders<W extends World>(world: W): W {
 }
 
 function updateAll(colliders: Colliders): void {
-  for (let i = 0; i < colliders.list.length; i++) updateColliders(colliders, colliders.list[i])
+  for (let i = 0; i < colliders.list.length; i++) {
+    const attachment = colliders.list[i]
+    updateColliders(colliders, attachment)
+    attachment.physics.followBodies(attachment.hasLost)
+    attachment.hasLost = false
+  }
 }

@@ -11,7 +11,8 @@ const ORDER: readonly SystemName[] = [
   'spawnDespawn', // by the same
   'frustumCull', // by addViewer
   'plantScatters', // by addScatter
-  'clusterCull', // by addCluster and addScatter
+  'placeProps', // by addProps
+  'clusterCull', // by addCluster, addScatter and addProps
   'lodMorph', // by addLandscape and addTerrainPatch
   'streamGroundTextures', // by addGroundTexture
   'streamColliders', // by attachRapier

@@ -5,16 +5,18 @@ import { clusterComponent } from '../core/components.js'
 import { contextOf } from '../core/context.js'
 import { checkEntity, refuseEntity } from '../core/entities.js'
 import { use } from '../core/features.js'
+import type { Key } from '../core/objects.js'
 import { addOwnEntity } from '../core/tracking.js'
 import { checkBatch, checkClusterHooks, clustering, placeEdited, readCluster } from '../features/clusters/clusters.js'
 import { batchListsOf, cullOf, rangesOf, slotsOf } from '../features/clusters/draw-lists.js'
 import type { ClusterState, Clusters, ClusterView } from '../features/clusters/state.js'
+import type { Plant } from '../features/scatter/plant.js'
 import { firstOnRay } from '../kernels/clusters/instance-search.js'
 import type { Rebuilder } from '../kernels/clusters/instance-set.js'
 import { InstanceSet } from '../kernels/clusters/instance-set.js'
-import type { Point } from '../kernels/spatial/box.js'
+import { type Box, type Point, readBox } from '../kernels/spatial/box.js'
 import { checkRay, RAY_END, rayOf, walkRay } from '../kernels/spatial/ray.js'
-import { checkOptions, refuse } from '../util/checks.js'
+import { checkNames, checkOptions, refuse, show } from '../util/checks.js'
 import { IdList } from '../util/id-list.js'
 
 export interface ClusterOptions {
@@ -32,6 +34,19 @@ export interface ClusterHit {
   cluster: number
   handle: number
   distance: number
+  /** For a scatter's plant, as `findPlants` gives it. */
+  plant?: Plant
+  /** For a prop. */
+  key?: Key
+}
+
+export interface ClusterRayOptions {
+  /** Default no limit. */
+  maxDistance?: number
+  /** Default all clusters. */
+  batches?: readonly string[]
+  /** By batch: a box to test in place of the model's, such as a tree's trunk. */
+  boxes?: Readonly<Record<string, Box>>
 }
 
 const NOTHING = new IdList()
@@ -92,23 +107,36 @@ export function drawBatch(world: World, batch: string, lod = 0, viewer?: number)
   return (found && cull && batchListsOf(cull, found)[lod]) ?? NOTHING
 }
 
-/** The first instance whose box a ray meets, whether it is drawn or not. */
+/** The first instance whose own, turned box a ray meets, whether it is drawn or not. It skips a box that it starts in. */
 export function raycastClusters(
   world: World,
   from: Point,
   direction: Point,
-  maxDistance = Infinity,
+  options: ClusterRayOptions = {},
 ): ClusterHit | undefined {
   const clusters = use(contextOf(world), clustering)
+  checkOptions('raycastClusters', options, ['maxDistance', 'batches', 'boxes'])
+  const { maxDistance = Infinity, batches } = options
   checkRay(from, direction, maxDistance)
+  if (batches !== undefined) checkNames('batches', batches)
   const ray = rayOf(from, direction, maxDistance)
+  const boxes = new Map<string | undefined, Float64Array>()
+  for (const [batch, box] of Object.entries(options.boxes ?? {}))
+    boxes.set(batch, readBox(`boxes[${show(batch)}]`, box, new Float64Array(6)))
   let hit: ClusterHit | undefined
+  function tryCluster({ eid, instances, batchName }: ClusterState): void {
+    if (!instances || (batches && !batches.includes(batchName as string))) return
+    const handle = firstOnRay(instances.store, ray, boxes.get(batchName))
+    if (handle >= 0) hit = { cluster: eid, handle, distance: ray[RAY_END] }
+  }
   placeEdited(clusters)
   walkRay(clusters.tree.store, ray, (place) => {
-    const { eid, instances } = clusters.byPlace[place] as ClusterState
-    const handle = firstOnRay((instances as InstanceSet).store, ray)
-    if (handle >= 0) hit = { cluster: eid, handle, distance: ray[RAY_END] }
+    const cluster = clusters.byPlace[place] as ClusterState
+    if (!boxes.has(cluster.batchName)) tryCluster(cluster)
     return ray[RAY_END]
   })
-  return hit
+  // The tree over the clusters knows only the models' boxes, and these may be larger.
+  for (const batch of boxes.keys())
+    for (const cluster of clusters.batches.get(batch as string)?.members ?? []) tryCluster(cluster)
+  return hit && { ...hit, ...clusters.states[hit.cluster]?.describe?.(hit.handle) }
 }

@@ -5,7 +5,7 @@ import { streamColliders } from '../../systems/stream-colliders.js'
 import { report } from '../core/context.js'
 import { use } from '../core/features.js'
 import type { Physics } from '../features/colliders/cells.js'
-import { attach, colliding, kindOfCells, lookAgain } from '../features/colliders/colliders.js'
+import { attach, colliding, kindOfCells, lacksGround, lookAgain } from '../features/colliders/colliders.js'
 import type { Volume } from '../features/detectors/state.js'
 import { landOf } from '../features/landscape/lands.js'
 import { findKind } from '../features/objects/kinds.js'
@@ -16,12 +16,13 @@ import { misuse } from '../util/error.js'
 import { redefineKind } from './kinds.js'
 import { streamingOf } from './streaming.js'
 
-/** Streams colliders for the detectors whose `kinds` name `kind`. Returns an entity, whose removal ends that. */
+/** Streams colliders for the detectors whose `kinds` name `kind`. The removal of `eid` ends that. */
 export function attachColliders<Collider>(
   world: World,
-  { kind, landscape, batches }: { kind: string; landscape: number; batches: readonly string[] },
+  fields: { kind: string; landscape: number; batches: readonly string[]; propKinds: readonly string[] },
   engine: Physics<Collider>,
-): number {
+): { eid: number; lacksGround(u: number, v: number): boolean } {
+  const { kind, landscape } = fields
   const streaming = streamingOf(world)
   const { context } = streaming
   const colliders = use(context, colliding)
@@ -30,21 +31,27 @@ export function attachColliders<Collider>(
   if (typeof kind !== 'string' || kind === land.kind) refuse('kind', kind, "a string, and not the landscape's")
   if (isAttached() || (!colliders.grids.has(kind) && findKind(streaming.table.kinds, kind)?.definedBy === 'name'))
     misuse(`kind ${show(kind)} is in use. Give these colliders a kind of their own`)
-  // A plant's collider comes from the game's code.
-  const addPlant: typeof engine.addPlant = (plant, batch) => {
+  // Each description comes from the game's code.
+  function guarded(make: () => Collider | undefined): Collider | undefined {
     try {
-      return engine.addPlant(plant, batch)
+      return make()
     } catch (error) {
       report(context, error)
       return undefined
     }
   }
+  const physics: Physics<Collider> = {
+    ...engine,
+    setGround: (old, ground) => guarded(() => engine.setGround(old, ground)),
+    addPlant: (plant, batch) => guarded(() => engine.addPlant(plant, batch)),
+    addProp: (prop) => guarded(() => engine.addProp(prop)),
+  }
   const takes = ({ kindNames }: Volume): boolean => kindNames?.includes(kind) === true && isAttached()
   if (!colliders.grids.has(kind))
     colliders.grids.set(kind, createGrid(streaming, kind, TILE_CELLS * land.pyramid.spacing, takes))
-  const attachment = attach(colliders, { kind, landscape, batches, physics: { ...engine, addPlant } })
+  const attachment = attach(colliders, { ...fields, physics })
   redefineKind(world, kind, kindOfCells(colliders, attachment, land))
   lookAgain(colliders, kind)
   context.systems.streamColliders = streamColliders
-  return attachment.eid
+  return { eid: attachment.eid, lacksGround: (u, v) => lacksGround(colliders, attachment, u, v) }
 }

@@ -7,6 +7,7 @@ export type { GroundTexture } from '../../components/ground-texture.js'
 export type { Components } from '../../components/index.js'
 export type { Landscape } from '../../components/landscape.js'
 export type { LandscapeTile } from '../../components/landscape-tile.js'
+export type { Props } from '../../components/props.js'
 export type { Scatter } from '../../components/scatter.js'
 export type { SpatialBounds } from '../../components/spatial-bounds.js'
 export type { SpatialNode } from '../../components/spatial-node.js'
@@ -21,6 +22,7 @@ export { detectorRefresh } from '../../systems/detector-refresh.js'
 export { frustumCull } from '../../systems/frustum-cull.js'
 export { lodMorph } from '../../systems/lod-morph.js'
 export { markOutOfBounds } from '../../systems/mark-out-of-bounds.js'
+export { placeProps } from '../../systems/place-props.js'
 export { plantScatters } from '../../systems/plant-scatters.js'
 export { spawnDespawn } from '../../systems/spawn-despawn.js'
 export { streamColliders } from '../../systems/stream-colliders.js'
@@ -61,6 +63,7 @@ export {
   addCluster,
   type ClusterHit,
   type ClusterOptions,
+  type ClusterRayOptions,
   drawBatch,
   drawRanges,
   drawSlots,
@@ -101,6 +104,7 @@ export {
 export { addObjects, destroyObject, entityOf, objectOf, removeObject, restoreObject, retryFailed } from './objects.js'
 export { addTerrainPatch, patchesSeenBy, patchMesh, type TerrainPatchOptions } from './patches.js'
 export { addPlant, type FindPlantsOptions, findPlants, type Plant, removePlant } from './plants.js'
+export { addProps, type Prop, type PropPose, type PropsOptions } from './props.js'
 export {
   entitiesSeenBy,
   forEachTreeNode,

@@ -38,6 +38,7 @@ import {
   describeObject,
   hasBit,
   IN_WHOLE,
+  isLayerOff,
   isOff,
   kindOf,
   NEEDED,
@@ -250,6 +251,8 @@ function specialReason(streaming: Streaming, index: number, state: ObjectState, 
   const object = describeObject(table, index)
   const { layer, standsFor } = object
   const [waits, standIns] = [peek(context, waitingForGround), peek(context, standingIn)]
+  if (isOff(table, index) && !isLayerOff(table, index))
+    return 'It is a prop whose kind has no definition, so it is only drawn.'
   if (isOff(table, index))
     return `Its layer ${show(layer)} is off${requests.eids[request] ? ', and it waits to despawn' : ''}.`
   if (phase === PAUSED) return 'It is in reach, and waits while a region closes.'

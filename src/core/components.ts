@@ -6,6 +6,7 @@ import { createDetector } from '../../components/detector.js'
 import { createGroundTexture } from '../../components/ground-texture.js'
 import { createLandscape, LANDSCAPE_DEFAULTS } from '../../components/landscape.js'
 import { createLandscapeTile } from '../../components/landscape-tile.js'
+import { createProps } from '../../components/props.js'
 import { createScatter } from '../../components/scatter.js'
 import { createSpatialBounds } from '../../components/spatial-bounds.js'
 import { createSpatialNode } from '../../components/spatial-node.js'
@@ -38,6 +39,9 @@ export const landscapeComponent = /* @__PURE__ */ defineComponent(createLandscap
 })
 export const scatterComponent = /* @__PURE__ */ defineComponent(createScatter, {
   system: { name: 'plantScatters', neededBy: 'a Scatter', installedBy: 'addScatter' },
+})
+export const propsComponent = /* @__PURE__ */ defineComponent(createProps, {
+  system: { name: 'placeProps', neededBy: 'Props', installedBy: 'addProps' },
 })
 export const groundTextureComponent = /* @__PURE__ */ defineComponent(createGroundTexture, {
   system: { name: 'streamGroundTextures', neededBy: 'a GroundTexture', installedBy: 'addGroundTexture' },

@@ -7,6 +7,7 @@ export type SystemName =
   | 'spawnDespawn'
   | 'frustumCull'
   | 'plantScatters'
+  | 'placeProps'
   | 'clusterCull'
   | 'lodMorph'
   | 'streamGroundTextures'

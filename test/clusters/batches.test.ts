@@ -146,7 +146,7 @@ test('raycastClusters equals brute force, before any cull and after edits', () =
       first.distance <= 120
         ? { cluster: first.eid, handle: first.handle, distance: expect.closeTo(first.distance, 6) }
         : undefined
-    expect(raycastClusters(world, from, ray.direction, 120)).toEqual(wanted)
+    expect(raycastClusters(world, from, ray.direction, { maxDistance: 120 })).toEqual(wanted)
     hits += +!!wanted
   }
   expect(hits).toBeGreaterThan(15)

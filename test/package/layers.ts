@@ -45,6 +45,7 @@ const LAYERS = [
   feature('stamps', 'objects|clusters'),
   feature('ground-textures', 'objects|clusters|stamps'),
   feature('scatter', 'objects|stamps|ground-textures'),
+  feature('props', 'scatter|stamps|ground-textures'),
   feature('colliders', 'stamps|ground-textures'),
   feature('tile-maps', 'clusters|patches|landscape|scatter'),
   feature('saving'),

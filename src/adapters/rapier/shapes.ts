@@ -37,3 +37,19 @@ export function uprightFor(up: 'y' | 'z', turn: number): Rotation {
   const turned = { x: 0, y: Math.sin(turn / 2), z: 0, w: Math.cos(turn / 2) }
   return up === 'y' ? turned : multiply({ x: Math.SQRT1_2, y: 0, z: 0, w: Math.SQRT1_2 }, turned)
 }
+
+/** The height of a field's triangles under a point of the world. NaN at a hole, and beside the field or on its far edges. */
+export function heightOnField(
+  { rows, columns, heights, scale, position, rotation }: Heightfield,
+  point: Vector,
+): number {
+  const offset = { x: point.x - position.x, y: point.y - position.y, z: point.z - position.z }
+  const { x, z } = rotate({ ...rotation, w: -rotation.w }, offset)
+  const [u, v] = [(x / scale.x + 0.5) * columns, (z / scale.z + 0.5) * rows]
+  if (!(u >= 0 && v >= 0 && u < columns && v < rows)) return NaN
+  const [across, along] = [u % 1, v % 1]
+  const at = Math.floor(u) * (rows + 1) + Math.floor(v)
+  const [second, third] = [heights[at + 1], heights[at + rows + 1]]
+  if (across + along <= 1) return heights[at] * (1 - across - along) + second * along + third * across
+  return heights[at + rows + 2] * (across + along - 1) + second * (1 - across) + third * (1 - along)
+}

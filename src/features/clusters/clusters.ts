@@ -150,6 +150,8 @@ function addState(clusters: Clusters, eid: number): void {
     raisedIn: 0,
     failed: false,
     listener: () => markEdited(clusters, eid),
+    source: undefined,
+    describe: undefined,
   }
   addToSet(clusters.polled, eid)
 }

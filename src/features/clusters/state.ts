@@ -38,6 +38,9 @@ export interface ClusterState {
   /** Its builder has just failed, so this one rebuild is done on this thread. */
   failed: boolean
   readonly listener: () => void
+  /** For a cluster that another feature has made: its own record of it, and what a hit on an instance tells besides. */
+  source: object | undefined
+  describe: ((handle: number) => object) | undefined
 }
 
 /** One cluster that one viewer may see. */

@@ -1,4 +1,4 @@
-// One square of colliders: its ground and its plants, for whatever physics engine the adapter brings.
+// One square of colliders: its ground, its plants and its props, for whatever physics engine the adapter brings.
 
 import { acrossAxis } from '../../kernels/spatial/axes.js'
 import type { Rectangle } from '../../kernels/spatial/rectangle.js'
@@ -9,7 +9,10 @@ import { probePyramid } from '../../kernels/terrain/pyramid/surface.js'
 import { probe } from '../../kernels/terrain/surface.js'
 import { countSamples, rangeOf, type SampleRange } from '../landscape/finest.js'
 import { type Heightfield, layOutHeightfield } from '../landscape/heightfield.js'
-import { type Plant, plantsIn } from '../scatter/single-plants.js'
+import { type Prop, propsIn } from '../props/list.js'
+import type { Placing } from '../props/state.js'
+import type { Plant } from '../scatter/plant.js'
+import { plantsIn } from '../scatter/single-plants.js'
 import type { Planting, Plantings } from '../scatter/state.js'
 
 /** What an adapter does with its engine's colliders. */
@@ -17,7 +20,12 @@ export interface Physics<Collider> {
   /** Returns the collider that now stands for this ground, which may be the old one, or undefined if it is all hole. */
   setGround(old: Collider | undefined, ground: Heightfield): Collider | undefined
   addPlant(plant: Plant, batch: string): Collider | undefined
+  addProp(prop: Prop): Collider | undefined
   remove(collider: Collider): void
+  /** Once a frame, after the colliders. `hasLost` says that some ground has gone since the last time. */
+  followBodies(hasLost: boolean): void
+  /** All its colliders have been removed, for good. */
+  end(): void
 }
 
 export interface ColliderCell<Collider> {
@@ -27,6 +35,8 @@ export interface ColliderCell<Collider> {
   heights: Float32Array | undefined
   /** By a plant's id, and its place. */
   readonly plants: Map<string, Collider | undefined>
+  /** By all of a prop but its data. */
+  readonly props: Map<string, { data: unknown; collider: Collider | undefined }>
 }
 
 const point = new Float64Array(3)
@@ -86,4 +96,22 @@ export function followPlants<Collider>(
     plants.delete(name)
     if (collider) physics.remove(collider)
   }
+}
+
+export function followProps<Collider>(
+  physics: Physics<Collider>,
+  { area, props }: ColliderCell<Collider>,
+  placing: Placing,
+  kinds: readonly string[],
+): void {
+  const wanted = new Map<string, Prop>()
+  for (const prop of kinds.length > 0 ? propsIn(placing, kinds, area) : [])
+    wanted.set(JSON.stringify({ ...prop, data: undefined }), prop)
+  for (const [name, { data, collider }] of props) {
+    if (wanted.has(name) && wanted.get(name)?.data === data) continue
+    props.delete(name)
+    if (collider) physics.remove(collider)
+  }
+  for (const [name, prop] of wanted)
+    if (!props.has(name)) props.set(name, { data: prop.data, collider: physics.addProp(prop) })
 }

@@ -10,7 +10,6 @@ import {
   SIZE_RULE,
   spreadSize,
 } from '../../core/objects.js'
-import type { Settings } from '../../core/options.js'
 import { invalidateAround } from '../../kernels/interest/interest.js'
 import { insertBoxes } from '../../kernels/spatial/tree-bulk.js'
 import { compactPool } from '../../kernels/spatial/tree-store.js'
@@ -25,7 +24,19 @@ import { checkKindRoom, findKind, type Kinds, kindIndex } from './kinds.js'
 import { placeInTree, recountReach } from './reach.js'
 import { shelve } from './shelf.js'
 import type { Streaming } from './state.js'
-import { boxOfObject, fillRow, hasBit, MOVED, PERSISTENT, RESTORED, setBit, setValue, takeRow } from './table.js'
+import {
+  boxOfObject,
+  fillRow,
+  hasBit,
+  MOVED,
+  PERSISTENT,
+  RESTORED,
+  setBit,
+  setValue,
+  stretchUp,
+  type Table,
+  takeRow,
+} from './table.js'
 
 const box = new Float64Array(6)
 /** From this many on, filling the tree in bulk is the quicker way. */
@@ -145,6 +156,7 @@ export function tellAppeared({ parts }: Pick<Streaming, 'parts'>, index: number)
   parts.holds?.noteAppeared(index)
   parts.after?.noteAppeared(index)
   parts.pins?.noteAppeared(index)
+  parts.props?.noteChanged(index)
 }
 
 /** Adds one checked object. */
@@ -156,7 +168,8 @@ export function placeObject(streaming: Streaming, input: ObjectInput, bits: numb
   return index
 }
 
-function boxesOf({ up, flat }: Settings, inputs: readonly ObjectInput[]): Float64Array {
+function boxesOf({ settings, kinds }: Table, inputs: readonly ObjectInput[]): Float64Array {
+  const { up, flat } = settings
   const boxes = new Float64Array(inputs.length * 6)
   for (let i = 0; i < inputs.length; i++) {
     const { x, y, z = 0, size = 0 } = inputs[i]
@@ -167,6 +180,7 @@ function boxesOf({ up, flat }: Settings, inputs: readonly ObjectInput[]): Float6
       boxes[i * 6 + axis] = centre - half
       boxes[i * 6 + axis + 3] = centre + half
     }
+    if (kinds.hasProps && findKind(kinds, inputs[i].kind)?.ground !== undefined) stretchUp(settings, boxes, i * 6)
   }
   return boxes
 }
@@ -181,7 +195,7 @@ export function placeObjects(
   const { interest } = detectors
   if (inputs.length < BULK) for (let i = 0; i < inputs.length; i++) placeObject(streaming, inputs[i], bitsOf(i), 0)
   else {
-    const boxes = boxesOf(table.settings, inputs)
+    const boxes = boxesOf(table, inputs)
     const indices = new Int32Array(inputs.length)
     const hasDetectors = interest.areas.bySlot.length > 0
     if (inputs[0].key !== undefined) reserveKeys(streaming.keys, inputs.length)

@@ -3,7 +3,7 @@ import { use } from '../../core/features.js'
 import { withHooks } from '../../core/hooks.js'
 import type { Kind } from '../../core/objects.js'
 import { despawn, listWithEntities } from './despawn.js'
-import { type KindRecord, kindIndex } from './kinds.js'
+import { type KindRecord, kindIndex, setAfter } from './kinds.js'
 import { waitingForGround } from './parts/after.js'
 import { holdingObjects } from './parts/holds.js'
 import { standingIn } from './parts/stand-ins.js'
@@ -22,7 +22,9 @@ function useParts({ context }: Streaming, { contents, whole, after }: Kind): voi
 
 function setDefinition(streaming: Streaming, kind: KindRecord, definition: Kind, by: KindRecord['definedBy']): void {
   const { kinds } = streaming.table
+  const wasUndefined = !kind.definition
   kind.definition = definition
+  setAfter(kind)
   kind.definedBy = by
   kind.returns = 'nothing yet'
   kind.weighs = definition.bytes !== undefined
@@ -31,6 +33,7 @@ function setDefinition(streaming: Streaming, kind: KindRecord, definition: Kind,
   // What waited under the old definition may need to no longer.
   for (const phase of [BLOCKED, NO_ROOM, WAITING]) requeueAll(streaming, phase)
   requeueMissing(streaming, kind)
+  if (wasUndefined) streaming.parts.props?.noteDefined(kind)
 }
 
 /** Defines a kind, or all that '*' takes. Objects that a default has spawned spawn again; with `restarts`, all do. */

@@ -87,6 +87,7 @@ export function dropObject(streaming: Dropping, index: number): void {
   parts.holds?.noteDropped(index)
   parts.pins?.noteDropped(index)
   parts.grids?.noteDropped(index)
+  parts.props?.noteDropped(index)
   removeStill(streaming.detectors.interest, index)
   if (hasBit(table, index, MOVED | PERSISTENT)) {
     streaming.differences.kept.delete(index)

@@ -28,5 +28,6 @@ export function takeFreshData(streaming: Streaming, index: number, input: Object
   if (object) Object.assign(object, describeObject(table, index))
   if (!isSame && isMarked(requests, request, OWES_DESPAWN)) queue.outdated.push(input.key as Key)
   if (!isSame) streaming.parts.records?.noteKept(index, false)
+  streaming.parts.props?.noteChanged(index)
   markDirty(streaming, index)
 }

@@ -12,6 +12,11 @@ export interface KindRecord extends Source {
   missing: Error | undefined
   /** Some kind comes `after` it. */
   isGround: boolean
+  /** Its objects are props; and the kind of the landscape that they stand on. */
+  isProp: boolean
+  ground: string | undefined
+  /** What its objects wait for: its definition's `after`, and that landscape. */
+  after: readonly string[] | undefined
   /** For a kind with a grid: the key and the data of a cell. */
   describeCell: ((index: number) => [Key, unknown]) | undefined
 }
@@ -22,6 +27,8 @@ export interface Kinds {
   /** The definition of '*'. */
   wildcard: Kind | undefined
   readonly quota: Quota
+  /** Until then, no hot path need look at an object's kind for that. */
+  hasProps: boolean
 }
 
 /** An object holds its kind in 16 bits. */
@@ -49,6 +56,9 @@ export function kindIndex(kinds: Kinds, name: string): number {
     quota: kinds.quota,
     missing: undefined,
     isGround: false,
+    isProp: false,
+    ground: undefined,
+    after: kinds.wildcard?.after,
     describeCell: undefined,
   })
   return kinds.list.length - 1
@@ -56,3 +66,8 @@ export function kindIndex(kinds: Kinds, name: string): number {
 
 export const findKind = ({ list, indices }: Kinds, name: string): KindRecord | undefined =>
   list[indices.get(name) ?? list.length]
+
+export function setAfter(kind: KindRecord): void {
+  const own = kind.definition?.after
+  kind.after = kind.ground === undefined ? own : [...(own ?? []), kind.ground]
+}

@@ -26,6 +26,7 @@ import {
   floatOf,
   hasBit,
   IN_WHOLE,
+  isOnLand,
   keyOf,
   kindOf,
   MOVED,
@@ -107,6 +108,7 @@ function relocate(streaming: Streaming, index: number, to: Float64Array): void {
   const isKept = hasBit(table, index, MOVED | PERSISTENT)
   const hasKey = isKept || keyOf(table, index) !== undefined
   if (hasKey && !isKept) shelveObject(streaming, index)
+  parts.props?.noteChanged(index)
   for (let axis = 0; axis < 3; axis++) setFloat(table, index, axis, to[axis])
   if (object) {
     object.x = to[0]
@@ -146,6 +148,10 @@ function followEntity(streaming: Streaming, eid: number): void {
   if (!isCoordinate(position[0]) || !isCoordinate(position[1]) || !isCoordinate(position[2])) return
   // A game may clear the position that it takes from an entity. That is no move.
   if (!hasComponent(context.world, eid, context.settings.position)) return
+  if (isOnLand(table, index)) {
+    streaming.parts.props?.followEntity(index, eid)
+    readPosition(context, eid, position)
+  }
   notePosition(streaming, eid)
   if (inSet(bounds.members, eid)) {
     bounds.SpatialBounds.moves[eid] = 1
@@ -252,5 +258,6 @@ export function moveWithEntity(streaming: Streaming, index: number, to: Float64A
   if (store.z) store.z[eid] = to[2]
   if (movers.followed[eid]) notePosition(streaming, eid)
   movers.offsets.fill(0, eid * 3, eid * 3 + 3)
+  streaming.parts.props?.liftEntity(index, eid)
   if (inSet(bounds.members, eid)) placeBounds(bounds, eid, readPosition(context, eid, position))
 }

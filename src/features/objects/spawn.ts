@@ -35,7 +35,7 @@ import {
   WAITING,
 } from './requests.js'
 import type { Streaming } from './state.js'
-import { CELL, describeObject, extentOf, hasBit, isOff, kindOf, requestOf } from './table.js'
+import { CELL, describeObject, extentOf, hasBit, isOff, isOnLand, kindOf, requestOf } from './table.js'
 
 /** Setting an object aside is too small a step to count as one, but too many of them must not overrun the budget. */
 export const MOST_SET_ASIDE = 64
@@ -161,7 +161,12 @@ function giveBounds({ bounds, context, table, requests }: Streaming, request: nu
   const stays = vector[0] === object.x && vector[1] === object.y && vector[2] === object.z
   addToSet(bounds.members, eid)
   startBounds(bounds, eid)
-  placeBounds(bounds, eid, vector, stays && !moves && !hasBit(table, index, CELL) ? AS_OBJECT : STILL)
+  placeBounds(
+    bounds,
+    eid,
+    vector,
+    stays && !moves && !hasBit(table, index, CELL) && !isOnLand(table, index) ? AS_OBJECT : STILL,
+  )
   if (requests.eids[request]) addComponent(context.world, eid, SpatialBounds)
   else removeFromSet(bounds.members, eid)
 }
@@ -176,6 +181,7 @@ function buildEntity(streaming: Streaming, request: number, object: StreamObject
   if (!isIntact(requests, request)) return
   givePosition(context, eid, object)
   if (!isIntact(requests, request)) return
+  parts.props?.liftEntity(requests.indices[request], eid)
   // Where the hook puts it counts as a move only for a kind that says that it moves.
   if (moves) startFollowing(streaming, request, object)
   runSpawnHook(streaming, request, object)

@@ -3,7 +3,7 @@
 
 import type { Key, ObjectInput, Size, StreamObject } from '../../core/objects.js'
 import type { Settings } from '../../core/options.js'
-import { acrossAxis, UNBOUNDED } from '../../kernels/spatial/axes.js'
+import { acrossAxis, UNBOUNDED, upAxis } from '../../kernels/spatial/axes.js'
 import type { Quota } from '../loading/loads.js'
 import type { KindRecord, Kinds } from './kinds.js'
 
@@ -69,7 +69,7 @@ export interface Table {
 
 export const createTable = (settings: Settings, quota: Quota): Table => ({
   settings,
-  kinds: { list: [], indices: new Map(), wildcard: undefined, quota },
+  kinds: { list: [], indices: new Map(), wildcard: undefined, quota, hasProps: false },
   floats: [],
   ints: [],
   kindIndices: [],
@@ -123,8 +123,15 @@ export const kindIndexOf = (table: Table, index: number): number => table.kindIn
 
 export const kindOf = (table: Table, index: number): KindRecord => table.kinds.list[kindIndexOf(table, index)]
 
-export const isOff = ({ layersOff, layers }: Table, index: number): boolean =>
+export const isLayerOff = ({ layersOff, layers }: Table, index: number): boolean =>
   layersOff.size > 0 && layersOff.has(valueIn(layers, index))
+
+/** Whether it must not spawn: its layer is off, or it is a prop without hooks, which is only drawn. */
+export const isOff = (table: Table, index: number): boolean =>
+  isLayerOff(table, index) || (table.kinds.hasProps && kindOf(table, index).isProp && !kindOf(table, index).definition)
+
+export const isOnLand = (table: Table, index: number): boolean =>
+  table.kinds.hasProps && kindOf(table, index).ground !== undefined
 
 /** False for what a closed region has yet to drop. */
 export const isPresent = (table: Table, index: number): boolean =>
@@ -239,6 +246,7 @@ export function extentOf(table: Table, index: number, out: Float64Array): Float6
   return out
 }
 
+/** A detector reaches a prop on a landscape at any height, since its ground may not have loaded. */
 export function boxOfObject(table: Table, index: number, out: Float64Array): Float64Array {
   const floats = table.floats[index >> PAGE_BITS]
   extentOf(table, index, out)
@@ -248,5 +256,11 @@ export function boxOfObject(table: Table, index: number, out: Float64Array): Flo
     out[axis + 3] = floats[at + axis] + half
   }
   if (table.settings.flat) out[2] = out[5] = 0
+  if (isOnLand(table, index)) stretchUp(table.settings, out, 0)
   return out
+}
+
+export function stretchUp({ up }: Settings, boxes: Float64Array, at: number): void {
+  boxes[at + upAxis(up)] = -UNBOUNDED / 2
+  boxes[at + upAxis(up) + 3] = UNBOUNDED / 2
 }

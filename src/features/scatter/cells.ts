@@ -16,6 +16,7 @@ import {
   TILE_SAMPLES,
 } from '../../kernels/terrain/pyramid/pyramid.js'
 import { readCluster } from '../clusters/clusters.js'
+import type { ClusterState } from '../clusters/state.js'
 import { keyOfCell } from '../detectors/cell-holds.js'
 import { baseOf } from '../landscape/finest.js'
 import type { Land } from '../landscape/land.js'
@@ -26,6 +27,7 @@ import { felledIn } from './felled.js'
 import { noteEdit } from './game-edits.js'
 import { areaOfCell, growCell, maskCell } from './growing.js'
 import { forgetHandle, handlesOf, takeOut } from './handles.js'
+import { plantInSlot } from './plant.js'
 import { seat, standsOnItsSource, TOLERANCE } from './seating.js'
 import type { Cell, Planting, Plantings, Plants, Work } from './state.js'
 
@@ -115,6 +117,8 @@ function showPlants(plantings: Plantings, planting: Planting, cell: Cell, plants
     batch,
   })
   readCluster(clusters, plants.cluster)
+  const cluster = clusters.states[plants.cluster] as ClusterState
+  cluster.describe = (handle) => ({ plant: plantInSlot(planting, cell, plants, instances.slots[handle]) })
   // An observer of the new entity may have removed the scatter.
   if (cell.status !== 'loaded') removeCluster(plantings, plants)
 }

@@ -1,10 +1,9 @@
 // Plants one at a time: listing, adding and removing them.
 
 import { noteChanged } from '../../core/changes.js'
-import { placeIn, poseOf } from '../../kernels/clusters/leaning.js'
+import { placeIn } from '../../kernels/clusters/leaning.js'
 import type { AddedPlant } from '../../kernels/clusters/records.js'
-import { keyOfPlace } from '../../kernels/clusters/records.js'
-import { candidateAt, cellAndNumberOf, placeOfNumber } from '../../kernels/clusters/scatter.js'
+import { candidateAt, cellAndNumberOf } from '../../kernels/clusters/scatter.js'
 import type { Rectangle } from '../../kernels/spatial/rectangle.js'
 import { contains, grow, rectangleAt } from '../../kernels/spatial/rectangle.js'
 import { keyOfCell } from '../detectors/cell-holds.js'
@@ -12,45 +11,11 @@ import { addedAt, forgetAdded, handOver, keyOfCellAt, notePlant, recordAdded } f
 import { removeFelled } from './cells.js'
 import { addFelled, around, numberingOf } from './felled.js'
 import { cellsTouching, markCell } from './following.js'
-import { forEachSlotIn, numberOf } from './handles.js'
-import type { Cell, Planting, Plantings, Plants } from './state.js'
+import { forEachSlotIn } from './handles.js'
+import { type Plant, plantInSlot } from './plant.js'
+import type { Cell, Planting, Plantings } from './state.js'
 import { widenArea } from './state.js'
 import { settleArea } from './work.js'
-
-/** A plant of a scatter. `x`, `y` and `z` are its foot. */
-export interface Plant {
-  scatter: number
-  /** A key that is the same on every visit. */
-  id: string
-  x: number
-  y: number
-  z: number
-  scale: number
-  /** About the up axis, in radians. */
-  turn: number
-}
-
-/** An added plant is known by its place, and one that grew by its column and row in the scatter's lattice. */
-export const idOfAdded = ({ species }: Planting, plant: readonly number[]): string =>
-  `${species.batch}@${keyOfPlace(plant)}`
-
-/** The plant in a slot of a cell's set. Undefined for an instance that the game added to the set itself. */
-export function plantInSlot(planting: Planting, cell: Cell, plants: Plants, slot: number): Plant | undefined {
-  const { stride, transforms, order, origin } = plants.instances
-  const number = numberOf(plants, order[slot])
-  if (number === undefined) return undefined
-  const added = planting.added.plants.get(number)
-  const { column, row } = placeOfNumber(numberingOf(planting), cell.column, cell.row, number)
-  const at = slot * stride + placeIn(stride)
-  return {
-    scatter: planting.eid,
-    id: added ? idOfAdded(planting, added) : `${planting.species.batch}:${column},${row}`,
-    x: origin.x + transforms[at],
-    y: origin.y + transforms[at + 1],
-    z: origin.z + transforms[at + 2],
-    ...poseOf(transforms, slot * stride, stride, 3 - planting.reach.limit.grid.across),
-  }
-}
 
 /** The loaded plants whose feet are in an area, as they stand on the finest ground that is loaded. */
 export function plantsIn(plantings: Plantings, planting: Planting, area: Rectangle): Plant[] {

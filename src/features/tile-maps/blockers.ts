@@ -3,7 +3,7 @@ import { type Edges, edgesOfShapes, takeBox, takeEdges } from '../../kernels/til
 import type { TiledObjectData, TileShape } from '../../kernels/tiles/types.js'
 import { IdList } from '../../util/id-list.js'
 import { findObjectsInBox } from '../objects/find.js'
-import { boxOfObject, isOff, isPresent, kindOf, requestOf, valueIn } from '../objects/table.js'
+import { boxOfObject, isLayerOff, isPresent, kindOf, requestOf, valueIn } from '../objects/table.js'
 import type { LiveMap } from './state.js'
 
 const found = new IdList()
@@ -20,7 +20,7 @@ export function takeBlockers(edges: Edges, { streaming, z, mover }: LiveMap, kin
   findObjectsInBox(streaming, box, found, true)
   for (let i = 0; i < found.count; i++) {
     const index = found.ids[i] | 0
-    if (!kinds.has(kindOf(table, index).name) || !isPresent(table, index) || isOff(table, index)) continue
+    if (!kinds.has(kindOf(table, index).name) || !isPresent(table, index) || isLayerOff(table, index)) continue
     if (mover !== 0 && requests.eids[requestOf(table, index)] === mover) continue
     const shapes = (valueIn(table.data, index) as TiledObjectData | undefined)?.shapes
     boxOfObject(table, index, box)

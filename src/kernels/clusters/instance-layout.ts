@@ -4,6 +4,7 @@ import { checkChoice, checkInteger, checkOptions, refuse } from '../../util/chec
 import { misuse } from '../../util/error.js'
 import { UP_AXES, type UpAxis, upAxis } from '../spatial/axes.js'
 import { type Box, checkPoint, isValidBox, type Point, readBox } from '../spatial/box.js'
+import { RAY_END, type Ray } from '../spatial/ray.js'
 import { LEVEL_OPTIONS, type LevelOptions, type LevelSettings, readLevels } from './levels.js'
 import { type ClusterTreeOptions, readTreeSettings, TREE_OPTIONS, type TreeSettings } from './tree-build.js'
 
@@ -126,6 +127,26 @@ export function measureInstance(
   if (poison === 0 && isValidBox(out, outAt)) return
   const floats = transforms.subarray(at, at + stride).join(', ')
   misuse(`the transform of instance ${instance} is [${floats}]. Give it finite numbers only`)
+}
+
+/** Writes a ray as the model of an instance sees it, with the same distances. A flattened instance gives NaN. */
+export function rayInModel(layout: InstanceLayout, transforms: Float32Array, at: number, ray: Ray, out: Ray): void {
+  readAffine(layout, transforms, at)
+  // Each row of the inverse is the cross product of two columns, over the determinant.
+  for (let row = 0; row < 3; row++) {
+    const [first, second] = [((row + 1) % 3) * 3, ((row + 2) % 3) * 3]
+    let [determinant, from, step] = [0, 0, 0]
+    for (let axis = 0; axis < 3; axis++) {
+      const [next, last] = [(axis + 1) % 3, (axis + 2) % 3]
+      const cross = affine[first + next] * affine[second + last] - affine[first + last] * affine[second + next]
+      determinant += cross * affine[row * 3 + axis]
+      from += cross * (ray[axis] - layout.origin[axis] - affine[9 + axis])
+      step += cross * ray[axis + 3]
+    }
+    out[row] = determinant ? from / determinant : NaN
+    out[row + 3] = determinant ? step / determinant : NaN
+  }
+  out[RAY_END] = ray[RAY_END]
 }
 
 /** The length of the instance's longest axis. */

@@ -51,9 +51,8 @@ function holdGround({ holds: { regions }, footprints }: Waits, index: number, ac
   const { streaming } = regions
   const { table, requests } = streaming
   const { up } = table.settings
-  const own = kindOf(table, index).definition
-  const footprint =
-    active && own?.after ? { kinds: own.after, box: boxOfObject(table, index, new Float64Array(6)) } : undefined
+  const { definition: own, after } = kindOf(table, index)
+  const footprint = active && after ? { kinds: after, box: boxOfObject(table, index, new Float64Array(6)) } : undefined
   setFootprint(footprints, index, footprint)
   if (requests.phases[requestOf(table, index)] === WAITING) requeue(streaming, requestOf(table, index))
   if (!footprint) return
@@ -77,7 +76,7 @@ function tellThoseOver({ regions: { streaming }, dirty }: Holds, ground: number)
   if (!isGround) return
   boxOfObject(table, ground, box)[upAxis(table.settings.up) + 3] = Infinity
   for (const other of findObjectsInBox(streaming, box, found, true).ids.subarray(0, found.count))
-    if (requestOf(table, other) && kindOf(table, other).definition?.after?.includes(name)) addToSet(dirty, other)
+    if (requestOf(table, other) && kindOf(table, other).after?.includes(name)) addToSet(dirty, other)
 }
 
 function hasSettled({ streaming: { table, requests }, opened }: Regions, index: number): boolean {
@@ -90,7 +89,7 @@ function hasSettled({ streaming: { table, requests }, opened }: Regions, index: 
 export function obstacleOf({ holds, footprints }: Waits, index: number): Obstacle | undefined {
   const { regions, heldBy } = holds
   const { table } = regions.streaming
-  const kinds = kindOf(table, index).definition?.after ?? []
+  const kinds = kindOf(table, index).after ?? []
   const isAwaited = (other: number): boolean =>
     !!heldBy.get(other)?.has(index) && kinds.includes(kindOf(table, other).name) && !hasSettled(regions, other)
   const ground = holds.held.get(index)?.find(isAwaited)
@@ -104,7 +103,7 @@ export function obstacleOf({ holds, footprints }: Waits, index: number): Obstacl
 
 function mustWait(waits: Waits, index: number): boolean {
   const { holds, byObstacle } = waits
-  if (!kindOf(holds.regions.streaming.table, index).definition?.after) return false
+  if (!kindOf(holds.regions.streaming.table, index).after) return false
   renewHolds(holds, index)
   const obstacle = obstacleOf(waits, index)
   if (!obstacle) return false
@@ -114,9 +113,8 @@ function mustWait(waits: Waits, index: number): boolean {
   return true
 }
 
-function unknownGroundOf({ holds, footprints, unknown }: Waits, { definition }: KindRecord): KindRecord | undefined {
+function unknownGroundOf({ holds, footprints, unknown }: Waits, { after: names }: KindRecord): KindRecord | undefined {
   const { kinds } = holds.regions.streaming.table
-  const names = definition?.after
   for (let i = 0; names && i < names.length; i++) {
     const ground = kinds.list[kindIndex(kinds, names[i])]
     if (ground.definition || footprints.lands?.hasHad(ground.name)) continue

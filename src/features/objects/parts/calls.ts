@@ -99,6 +99,17 @@ interface RecordCalls {
   tellChanges(): void
 }
 
+/** ../../props/props.ts */
+interface PropCalls {
+  /** An object has come, is about to move, or has other data or another layer's state. */
+  noteChanged(index: number): void
+  noteDropped(index: number): void
+  noteDefined(kind: KindRecord): void
+  /** Add the ground to the height of an entity that was put at its object's place; and follow one that the game has moved. */
+  liftEntity(index: number, eid: number): void
+  followEntity(index: number, eid: number): void
+}
+
 export interface Parts {
   regions: RegionCalls | undefined
   standIns: StandInCalls | undefined
@@ -113,6 +124,7 @@ export interface Parts {
   /** ../../tile-maps/tile-maps.ts */
   tileMaps: { followDetectors(): void; dropDormant(): void; noteLoaded(): void } | undefined
   records: RecordCalls | undefined
+  props: PropCalls | undefined
 }
 
 export const createParts = (): Parts => ({
@@ -126,4 +138,5 @@ export const createParts = (): Parts => ({
   nodes: undefined,
   tileMaps: undefined,
   records: undefined,
+  props: undefined,
 })

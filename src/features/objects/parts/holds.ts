@@ -64,8 +64,8 @@ export function renewHolds(holds: Holds, index: number): void {
 
 function mayHold({ regions, held }: Holds, index: number): boolean {
   const { table } = regions.streaming
-  const kind = kindOf(table, index).definition
-  if (kind?.after || kind?.whole || held.has(index)) return true
+  const { after, definition } = kindOf(table, index)
+  if (after || definition?.whole || held.has(index)) return true
   return intOf(table, index, PARENT) !== 0 && hasBit(table, index, PINNED | NEEDED)
 }
 

@@ -1,4 +1,4 @@
-// Switching a streaming layer. `isOff` is right at once; a pass round the table then updates the layer's objects.
+// Switching a streaming layer. `isLayerOff` is right at once; a pass round the table then updates the layer's objects.
 
 import { defineFeature, use } from '../../../core/features.js'
 import type { Source } from '../../../core/records.js'
@@ -9,7 +9,7 @@ import { tellAppeared } from '../add.js'
 import { streamingFeature } from '../feature.js'
 import { isLate, updateRequest } from '../refresh.js'
 import { isBudgeted, type Streaming } from '../state.js'
-import { isOff, requestOf, valueIn } from '../table.js'
+import { isLayerOff, requestOf, valueIn } from '../table.js'
 import { readLayerRecord } from './object-records.js'
 
 interface Switches {
@@ -42,7 +42,8 @@ function followSwitches(streaming: Streaming, pass: Switches): void {
     const index = pass.next % pass.end
     pass.next = index + 1
     if (!pass.switched.has(valueIn(table.layers, index))) continue
-    if (!isOff(table, index)) tellAppeared(streaming, index)
+    if (isLayerOff(table, index)) streaming.parts.props?.noteChanged(index)
+    else tellAppeared(streaming, index)
     updateRequest(streaming, index)
     if (requestOf(table, index)) left--
   }
