@@ -13,6 +13,7 @@ const SUITES = [
   'clusters',
   'plants',
   'forest',
+  'props',
   'terrain',
   'landscape',
   'dormant',

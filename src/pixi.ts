@@ -34,7 +34,12 @@ const backend: Backend<Container> = {
     const layers = LAYERS.map(() => new RenderLayer({ sortableChildren: true, sortFunction: byDepthThenAge }))
     view.addChild(...layers)
     const screen = { width: globalThis.innerWidth, height: globalThis.innerHeight }
+    let tellGpuSide = (_: number | undefined): void => {}
+    const gpuSide = new Promise<number | undefined>((resolve) => {
+      tellGpuSide = resolve
+    })
     holder.onRender = (renderer) => {
+      tellGpuSide('gpu' in renderer ? renderer.gpu?.device.limits.maxTextureDimension2D : undefined)
       screen.width = renderer.screen.width
       screen.height = renderer.screen.height
     }
@@ -45,6 +50,7 @@ const backend: Backend<Container> = {
     return {
       view,
       screen,
+      gpuSide,
       add(display, layer) {
         if (!display.parent) holder.addChild(display)
         const join = (): unknown => layers[LAYERS.indexOf(layer)].attach(display)

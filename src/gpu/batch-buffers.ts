@@ -77,6 +77,8 @@ export class BatchBuffers {
   levelCount = 0
   /** Whether its levels fade. If not, `NEARLANDS_NO_DISCARD` changes nothing in the picture. */
   clips = false
+  /** Whether an instance that was in view is mirrored. Its triangles then run the other way round. */
+  mirrors = false
   private readonly world: World
   private readonly batch: string
   private readonly held: InstanceTexture
@@ -120,6 +122,7 @@ export class BatchBuffers {
     // All blocks settle first, since one viewer's need may move a block that another draws.
     if (!this.keepClusters(culls, batch, states)) this.makeRoom(culls, batch, states)
     for (let v = 0; v < culls.length; v++) this.writeRuns(culls[v], batch, states)
+    this.mirrors = this.held.mirrors
   }
 
   /** For `nearlandsRuns`, as of the last `update`. The default viewer is the primary one. */

@@ -101,7 +101,8 @@ export class GroundTextureBuffers {
       const spacing = frame.spacing * (1 << level)
       texel[0] = frame.originU + (column || 0) * TILE_TEXELS * spacing - originU
       texel[1] = frame.originV + (row || 0) * TILE_TEXELS * spacing - originV
-      texel[2] = +this.isLate[level]
+      // The number of levels, below 0 where every tile of this one has come.
+      texel[2] = this.isLate[level] ? windows.length : -windows.length
       texel[3] = (row & (tiles - 1)) * tiles + (column & (tiles - 1))
       writeTexel(table, level * table.width + 1)
     }

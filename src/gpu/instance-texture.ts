@@ -3,7 +3,7 @@
 
 import type { InstanceSet } from '../api/index.js'
 import type { Batch, ClusterState } from '../features/clusters/state.js'
-import type { InstanceLayout } from '../kernels/clusters/instance-layout.js'
+import { type InstanceLayout, isMirrored } from '../kernels/clusters/instance-layout.js'
 import type { InstanceStore } from '../kernels/clusters/instance-store.js'
 import { createTextureData, reserveTexels, type TextureData, texel, writeTexel } from './texture-data.js'
 
@@ -25,6 +25,8 @@ export interface InstanceTexture {
   readonly mostRows: number
   top: number
   pass: number
+  /** Whether it has ever held a mirrored instance. */
+  mirrors: boolean
 }
 
 /** Blocks start at multiples of this, so that a float can name any of them. */
@@ -41,6 +43,7 @@ export const createInstanceTexture = (mostRows: number): InstanceTexture => ({
   mostRows,
   top: 0,
   pass: 0,
+  mirrors: false,
 })
 
 export const texelsOf = ({ stride, customStride }: InstanceLayout): number =>
@@ -128,6 +131,9 @@ export function keepCluster(held: InstanceTexture, cluster: ClusterState, step: 
   block.instances = instances
   block.version = instances.version
   writeBlock(held.texture, block, instances.store)
+  const { layout, transforms, slotCount } = instances.store
+  for (let slot = 0; slot < slotCount && !held.mirrors; slot += block.step)
+    held.mirrors = isMirrored(layout, transforms, slot * layout.stride)
   return true
 }
 

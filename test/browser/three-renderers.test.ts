@@ -370,3 +370,126 @@ testWithChromium('discard is compiled only for a hole, an extent or a fade, and 
   })
   expect(found).toEqual([0, 1, 2, false])
 })
+
+for (const kind of ['webgl', 'webgpu']) {
+  testWithChromium(`on ${kind}, turned and mirrored instances with a normal map look as meshes do`, async () => {
+    const found = await inPage(async (kind) => {
+      const geometry = new THREE.SphereGeometry(2).translate(1, 2, 0)
+      geometry.computeTangents()
+      const normalMap = Object.assign(new THREE.DataTexture(Uint8Array.of(218, 128, 218, 255)), { needsUpdate: true })
+      const model = new THREE.Mesh(geometry, new THREE.MeshStandardMaterial({ normalMap }))
+      const matrices = [
+        new THREE.Matrix4().makeRotationY(2.5).setPosition(-5, 0, 0),
+        new THREE.Matrix4().makeScale(-1, 1.5, 1).setPosition(5, 0, 0),
+      ]
+      const pictures = []
+      for (const isPlain of [true, false]) {
+        const { world, step, draw, look, point, scene, showBatch } = await createStage(kind)
+        scene.add(new THREE.DirectionalLight('white', 3).translateX(1).translateZ(1))
+        const transforms = matrices.flatMap(({ elements }) => elements)
+        if (isPlain)
+          scene.add(...matrices.map((matrix) => Object.assign(model.clone(), { matrix, matrixAutoUpdate: false })))
+        else addCluster(world, new InstanceSet({ transforms, box: [-1, 0, -2, 3, 4, 2] }), { batch: 'ball' })
+        showBatch(world, 'ball', [model])
+        look(point(0, -12, 4), point(0, 0, 2))
+        await step(3)
+        pictures.push(show(await draw()))
+      }
+      return [pictures[0].filter(isLit).length, differing(...pictures)]
+    }, kind)
+    expect([found[0] > 1000, found[1]]).toEqual([true, expect.closeTo(0, 2)])
+  })
+
+  testWithChromium(
+    `on ${kind}, an impostor glows where its model does, and shows a texture that loads late`,
+    async () => {
+      const found = await inPage(async (kind) => {
+        const { world, step, draw, look, point, renderer, plant, showBatch, impostorOf } = await createStage(kind)
+        const map = new THREE.Texture()
+        const box = new THREE.BoxGeometry(4, 4, 4)
+        const lamp = new THREE.Group().add(
+          new THREE.Mesh(box, new THREE.MeshStandardMaterial({ emissive: 'lime', emissiveIntensity: 2 })).translateX(
+            -2,
+          ),
+          new THREE.Mesh(box, new THREE.MeshStandardMaterial()).translateX(2),
+        )
+        plant('lamp', [[0, 0, 3]])
+        plant('sign', [[0, 0, -3]])
+        showBatch(world, 'lamp', [impostorOf(renderer, lamp)])
+        showBatch(world, 'sign', [impostorOf(renderer, new THREE.Mesh(box, new THREE.MeshBasicMaterial({ map })))])
+        look(point(0, -20, 0), point(0, 0, 0))
+        await step(3)
+        const pen = document.createElement('canvas').getContext('2d')
+        Object.assign(pen, { fillStyle: 'blue' }).fillRect(0, 0, 300, 150)
+        Object.assign(map, { image: pen.canvas, needsUpdate: true })
+        await step()
+        const picture = await draw()
+        return [
+          [114, 60],
+          [142, 60],
+          [128, 100],
+        ].map(([x, y]) => picture[y * WIDTH + x].map((value) => Math.round(value / 255)))
+      }, kind)
+      expect(found).toEqual([
+        [0, 1, 0],
+        [0, 0, 0],
+        [0, 0, 1],
+      ])
+    },
+  )
+}
+
+testWithChromium('on webgpu, ground and plants have the velocity of a mesh, also as their origin jumps', async () => {
+  const found = await inPage(async () => {
+    const speeds = []
+    for (const sort of ['mesh', 'ground', 'plant']) {
+      const { world, step, look, point, renderer, scene, camera, plant, showBatch, showLandscape } =
+        await createStage('webgpu')
+      const model = new THREE.Mesh(new THREE.BoxGeometry(18, 18, 18).translate(0, -9, 0), new THREE.MeshBasicMaterial())
+      if (sort === 'mesh') scene.add(model.translateX(512))
+      if (sort === 'ground')
+        showLandscape(world, addLandscape(world, { reach: 300, heights: sourceOf(() => 0) }), model.material)
+      if (sort === 'plant') plant('rock', [[512, 0, 0]])
+      if (sort === 'plant') showBatch(world, 'rock', [model])
+      const target = new THREE.RenderTarget(16, 16, { type: THREE.FloatType })
+      target.texture.name = 'output'
+      renderer.setRenderTarget(target)
+      renderer.setMRT(TSL.mrt({ output: TSL.vec4(TSL.velocity, 1, 1) }))
+      for (const x of [511.5, 511.5, 511.5, 512.5]) {
+        look(point(x, -0.01, 30), point(x, 0, 0))
+        await step(10)
+        await new Promise(requestAnimationFrame)
+        renderer.render(scene, camera)
+      }
+      speeds.push((await renderer.readRenderTargetPixelsAsync(target, 8, 8, 1, 1))[0])
+    }
+    return speeds
+  })
+  expect(found).toEqual([-0.036, -0.036, -0.036].map((speed) => expect.closeTo(speed, 2)))
+})
+
+testWithChromium('on three 0.177, a plant casts the shadow of a mesh', async () => {
+  const old = await serveBuilt('test/fixtures/renderers', ['index.html'], THREE_177)
+  onTestFinished(() => old.close())
+  const work = async () => {
+    const pictures = []
+    for (const isPlain of [true, false]) {
+      const { world, step, draw, look, point, scene, plant, showBatch } = await createStage()
+      const model = new THREE.Mesh(new THREE.BoxGeometry(2, 2, 2).translate(0, 2, 0), new THREE.MeshBasicMaterial())
+      const floor = new THREE.Mesh(
+        new THREE.PlaneGeometry(40, 40).rotateX(-Math.PI / 2),
+        new THREE.MeshLambertMaterial(),
+      )
+      const sun = new THREE.DirectionalLight('white', 3).translateX(8).translateY(8)
+      sun.castShadow = model.castShadow = floor.receiveShadow = true
+      scene.add(sun, floor, isPlain ? model : showBatch(world, 'box', [model]))
+      plant('box', [[0, 0, 0]])
+      look(point(0, -0.01, 10), point(0, 0, 0))
+      await step(3)
+      pictures.push(await draw())
+    }
+    return pictures.map((picture) => picture.filter((pixel) => !isLit(pixel)).length)
+  }
+  const [ofMesh, ofPlant] = await inPage(work, undefined, undefined, old.url)
+  expect([ofMesh > 300, ofPlant]).toEqual([true, expect.closeTo(ofMesh, -2)])
+})

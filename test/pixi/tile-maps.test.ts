@@ -381,6 +381,12 @@ describe.each([8, 7])('Pixi %i', (version) => {
     ])
   })
 
+  if (version === 8)
+    test('on WebGPU, the largest texture is that of its own device', async () => {
+      const play = (map) => errorsOnWebGpu(map, 3000, async () => paint(48, 3200, [0, 0, 1, 1]))
+      expect(await run(play, mapOf([tiles('a', 1)]))).toEqual([expect.stringMatching(/takes 3000 texels/)])
+    })
+
   test('a tile in the partial last column of an LDtk image is drawn as far as it goes', async () => {
     const project = projectWithPartialTile(1, [0, 0])
     const play = async (map) =>

@@ -18,6 +18,8 @@ export interface Scene<D extends Display> {
   readonly view: D
   /** The size of the screen that it was last drawn on. */
   readonly screen: { width: number; height: number }
+  /** Once it has been drawn: the largest texture of a WebGPU device, or undefined for WebGL. */
+  readonly gpuSide?: Promise<number | undefined>
   add(display: D, layer: SceneLayer): void
   setDepth(display: D, depth: number): void
 }

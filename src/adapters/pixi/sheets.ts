@@ -7,10 +7,13 @@ import type { Painter, Sampling } from './painter.js'
 
 export type ImageLoader = (url: string) => Promise<CanvasImageSource & { width: number; height: number }>
 
+type Image = Awaited<ReturnType<ImageLoader>>
+
 export interface SheetStore {
   readonly painter: Painter
   readonly sampling: Omit<Sampling, 'repeat'>
   readonly loadImage: ImageLoader
+  readonly gpuSide: Promise<number | undefined> | undefined
   readonly byKey: Map<string, Sheet>
   /** A picture's sheet for each of its frames. */
   readonly byPicture: WeakMap<TilePicture, Sheet[]>
@@ -42,7 +45,9 @@ const BORDER = 2
 /** Every device takes a texture of this many texels along a side. */
 const SURE_SIDE = 2048
 let lastId = 0
-let mostSide: number | undefined
+/** How long a large image waits for the view's first frame, which tells its renderer. */
+const FIRST_FRAME_MS = 500
+let webglSide: number | undefined
 
 export async function fetchImage(url: string): Promise<HTMLImageElement> {
   const image = Object.assign(new Image(), { crossOrigin: 'anonymous', src: url })
@@ -93,15 +98,21 @@ function contextOfSize(width: number, height: number): CanvasRenderingContext2D 
   return context
 }
 
-/** The adapter is given no renderer, so it asks a context of its own, once. */
-function fitsTexture(side: number): boolean {
-  if (side <= SURE_SIDE) return true
-  if (mostSide === undefined) {
-    const gl = document.createElement('canvas').getContext('webgl')
-    mostSide = (gl?.getParameter(gl.MAX_TEXTURE_SIZE) as number | undefined) ?? Infinity
-    gl?.getExtension('WEBGL_lose_context')?.loseContext()
-  }
-  return side <= mostSide
+function mostSideOfWebgl(): number {
+  const gl = document.createElement('canvas').getContext('webgl')
+  const side = (gl?.getParameter(gl.MAX_TEXTURE_SIZE) as number | undefined) ?? Infinity
+  gl?.getExtension('WEBGL_lose_context')?.loseContext()
+  return side
+}
+
+/** The largest texture, as far as it matters for an image. Borders may make a grid of small tiles twice as wide. */
+async function mostSideFor({ gpuSide, sampling }: SheetStore, { width, height }: Image): Promise<number> {
+  if (Math.max(width, height) * sampling.resolution * 2 <= SURE_SIDE) return SURE_SIDE
+  const givenUp = new Promise<undefined>((resolve) => setTimeout(resolve, 'gpu' in navigator ? FIRST_FRAME_MS : 0))
+  const ofGpu = gpuSide && (await Promise.race([gpuSide, givenUp]))
+  if (ofGpu) return ofGpu
+  webglSide ??= mostSideOfWebgl()
+  return webglSide
 }
 
 function keyOut(context: CanvasRenderingContext2D, colour: number): void {
@@ -134,9 +145,9 @@ function spread(
   return context.canvas
 }
 
-function upload({ store, picture, frame, repeat }: Sheet, image: Awaited<ReturnType<ImageLoader>>): Loaded {
+function upload({ store, picture, frame, repeat }: Sheet, image: Image, mostSide: number): Loaded {
   const { resolution } = store.sampling
-  if (!fitsTexture(Math.max(image.width, image.height) * resolution)) {
+  if (Math.max(image.width, image.height) * resolution > mostSide) {
     const problem = `the image ${frame.image} is ${image.width} × ${image.height} at a resolution of ${resolution}`
     const fix = 'Split it, or lower the resolution'
     throw new NearlandsError('limit', `${problem}, and this device takes ${mostSide} texels along a side. ${fix}`)
@@ -157,7 +168,7 @@ function upload({ store, picture, frame, repeat }: Sheet, image: Awaited<ReturnT
     columns = countOf(image.width, frame.width)
     const side = (): number => Math.max(columns * (frame.width + border * 2), rows * (frame.height + border * 2))
     // A sheet that only just fits makes do with a thinner border.
-    while (border > 0 && !fitsTexture(side() * resolution)) border--
+    while (border > 0 && side() * resolution > mostSide) border--
     canvas = spread(canvas, true, columns, inTexels(frame.width))
     canvas = spread(canvas, false, rows, inTexels(frame.height))
   }
@@ -208,8 +219,9 @@ export function releaseSheets(sheets: readonly Sheet[]): void {
 function loadSheet(sheet: Sheet, now: number, stallMs: number): Promise<void> {
   if (sheet.loading && now - sheet.loading.startedAt < stallMs) return sheet.loading.done
   const done = (async () => sheet.store.loadImage(sheet.frame.image))()
-    .then((image) => {
-      if (sheet.users > 0) sheet.loaded ??= upload(sheet, image)
+    .then(async (image) => {
+      const mostSide = await mostSideFor(sheet.store, image)
+      if (sheet.users > 0) sheet.loaded ??= upload(sheet, image, mostSide)
     })
     .finally(() => {
       if (sheet.loading?.done === done) sheet.loading = undefined

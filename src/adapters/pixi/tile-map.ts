@@ -326,6 +326,7 @@ export function drawMap(
     painter,
     sampling,
     loadImage: withColours(checkFunction('loadImage', loadImage)),
+    gpuSide: stageOf(world).scene.gpuSide,
     byKey: new Map(),
     byPicture: new WeakMap(),
   }

@@ -36,9 +36,12 @@ export interface GroundInputs {
 }
 
 export interface Impostor {
-  /** Both are multiplied by their alpha. */
+  /** All are multiplied by their alpha. Only a model that glows has `glow`. */
   readonly colours: Texture
   readonly normals: Texture
+  readonly glow: Texture | undefined
+  /** Takes the pictures again, if a texture of the model has loaded since. */
+  refresh(): void
   /** The middle of the model's box, half its size, and how far its furthest vertex is from that middle. */
   readonly centre: Vector3
   readonly extents: Vector3
@@ -52,6 +55,8 @@ export interface PlantInputs {
   /** From the part to the model. */
   readonly part: Matrix4
   readonly partNormal: Matrix3
+  /** 1 draws the instances that are not mirrored, and -1 the others. */
+  readonly hand: 1 | -1
   /** `push` is how far a gust takes the top, as a share of its height. `drift` is how far the gusts have come, the flutter's phase, and 1 over the model's height. */
   readonly wind: { readonly push: IUniform<Vector3>; readonly drift: IUniform<Vector4> } | undefined
   readonly impostor: Impostor | undefined

@@ -16,16 +16,19 @@ export interface BatchOptions {
   wind?: Wind
 }
 
-/** A part's geometry, and the matrix from that to the model. */
-function shapeOf(part: Mesh): [InstancedBufferGeometry, Matrix4] {
+const MIRROR = /* @__PURE__ */ new Matrix4().makeScale(-1, 1, 1)
+
+/** A part's geometry, and the matrix from that to the model. For mirrored instances its triangles run the other way round. */
+function shapeOf(part: Mesh, hand: 1 | -1): [InstancedBufferGeometry, Matrix4] {
   const flat = 'isInstancedMesh' in part
   const [source, matrix] = flat ? [flatten(part), new Matrix4()] : [part.geometry, part.matrixWorld.clone()]
   const geometry = new InstancedBufferGeometry().copy(source as InstancedBufferGeometry)
   geometry.morphAttributes = {}
-  return [matrix.determinant() < 0 ? geometry.setIndex(indicesOf(source, matrix)) : geometry, matrix]
+  const drawnBy = hand < 0 ? matrix.clone().premultiply(MIRROR) : matrix
+  return [drawnBy.determinant() < 0 ? geometry.setIndex(indicesOf(source, drawnBy)) : geometry, matrix]
 }
 
-/** Draws a batch, in one call for each mesh of each level's model. The last model serves any further levels. */
+/** Draws a batch, in one call for each mesh of each level's model, or two if some instances are mirrored. The last model serves any further levels. */
 export function showBatch(world: World, batch: string, models: readonly Object3D[], options: BatchOptions = {}): Shown {
   const view = viewOf(world)
   const { backend } = view
@@ -40,14 +43,16 @@ export function showBatch(world: World, batch: string, models: readonly Object3D
     onError(new NearlandsError('misuse', `in a model of ${show(batch)}, ${problem}`), undefined)
   const textures: Textures = new Map()
   const meshes: RecordsMesh[] = []
-  let levelCount = 0
-  const meshFor = (part: Mesh, lod: number): RecordsMesh => {
+  const cards = parts.flat().flatMap(({ geometry }) => impostors.get(geometry) ?? [])
+  /** The levels that have their meshes. */
+  const made = { plain: 0, mirrored: 0 }
+  const meshFor = (part: Mesh, lod: number, hand: 1 | -1): RecordsMesh => {
     part.updateWorldMatrix(true, false)
-    const [geometry, matrix] = shapeOf(part)
+    const [geometry, matrix] = shapeOf(part, hand)
     const impostor = impostors.get(part.geometry)
     const samplers = [backend.uniform(blankTexture()), backend.uniform(blankTexture())] as const
-    const inputs = { up, instances: samplers[0], runs: samplers[1], wind: wind?.inputs, impostor }
-    const made = createRecordsMesh(view, textures, {
+    const inputs = { up, instances: samplers[0], runs: samplers[1], wind: wind?.inputs, impostor, hand }
+    const drawn = createRecordsMesh(view, textures, {
       geometry,
       look: part,
       dress: backend.plant({ ...inputs, part: matrix, partNormal: new Matrix3().getNormalMatrix(matrix) }),
@@ -55,17 +60,21 @@ export function showBatch(world: World, batch: string, models: readonly Object3D
       samplers,
       recordsFor: (viewer) => buffers.recordsFor(lod, viewer),
     })
-    Object.assign(made.mesh, { castShadow: lod < shadows, layers: part.layers })
-    made.mesh.renderOrder = part.renderOrder
-    shown.add(made.mesh)
-    return made
+    Object.assign(drawn.mesh, { castShadow: lod < shadows, layers: part.layers })
+    drawn.mesh.renderOrder = part.renderOrder
+    shown.add(drawn.mesh)
+    return drawn
+  }
+  const addLevel = (lod: number, hand: 1 | -1): void => {
+    for (const part of parts[Math.min(lod, parts.length - 1)]) meshes.push(meshFor(part, lod, hand))
   }
   const update = (): void => {
     buffers.update()
     wind?.update()
+    for (let i = 0; i < cards.length; i++) cards[i].refresh()
     // A batch has no levels until its first cluster has come.
-    for (; levelCount < buffers.levelCount; levelCount++)
-      meshes.push(...parts[Math.min(levelCount, parts.length - 1)].map((part) => meshFor(part, levelCount)))
+    for (; made.plain < buffers.levelCount; made.plain++) addLevel(made.plain, 1)
+    for (; buffers.mirrors && made.mirrored < buffers.levelCount; made.mirrored++) addLevel(made.mirrored, -1)
     for (let i = 0; i < meshes.length; i++) meshes[i].dress(buffers.clips)
   }
   const shown = addShown(view, update, () => freeMeshes(meshes, textures))

@@ -4,6 +4,7 @@ import {
   Box3,
   type BufferGeometry,
   Color,
+  type ColorSpace,
   DoubleSide,
   FrontSide,
   LinearMipmapLinearFilter,
@@ -11,13 +12,16 @@ import {
   Matrix4,
   Mesh,
   MeshBasicMaterial,
+  MeshLambertMaterial,
   type MeshStandardMaterial,
+  NoColorSpace,
   type Object3D,
   OrthographicCamera,
   PlaneGeometry,
   type RenderTarget,
   Scene,
   SRGBColorSpace,
+  type Texture,
   Vector3,
   type WebGLRenderer,
   WebGLRenderTarget,
@@ -45,7 +49,10 @@ export type Baker = Pick<
 > & { getRenderTarget(): RenderTarget | null; setRenderTarget(target: RenderTarget | null): void }
 
 /** From the model's space to its square of the atlas, which is 2 wide. The shaders do the same sums. */
-function placeOfPicture({ centre, extents, radius }: Omit<Impostor, 'colours' | 'normals'>, at: number): Matrix4 {
+function placeOfPicture(
+  { centre, extents, radius }: Pick<Impostor, 'centre' | 'extents' | 'radius'>,
+  at: number,
+): Matrix4 {
   const [column, row] = [at % COLUMNS, Math.floor(at / COLUMNS)]
   const front = new Vector3().setFromSphericalCoords(1, Math.PI - row * STEP, column * STEP)
   const right = new Vector3(Math.cos(column * STEP), 0, -Math.sin(column * STEP))
@@ -80,6 +87,25 @@ function unlit(material: Material): MeshBasicMaterial {
   )
 }
 
+function glowOf(material: Material): number {
+  const { emissive, emissiveIntensity } = material as MeshStandardMaterial
+  return emissive ? Math.max(emissive.r, emissive.g, emissive.b) * emissiveIntensity : 0
+}
+
+/** A material that shows only how another glows, as a share of the brightest, and has its cut-outs. */
+function glowing(material: Material, brightest: number): Material {
+  const { emissive = 'black', emissiveMap = null, emissiveIntensity = 0 } = material as MeshStandardMaterial
+  const { map, alphaMap, alphaTest, side } = unlit(material)
+  const glow = { emissive, emissiveMap, emissiveIntensity: emissiveIntensity / brightest }
+  return new MeshLambertMaterial({ ...glow, color: 'black', map, alphaMap, alphaTest, side, toneMapped: false })
+}
+
+/** three's loaders hand out a texture at once, and raise its version once they have filled it. */
+function emptyTexturesOf(material: Material): Texture[] {
+  const { map, alphaMap, emissiveMap } = material as MeshStandardMaterial
+  return [map, alphaMap, emissiveMap].filter((texture): texture is Texture => texture?.version === 0)
+}
+
 function shapeOf(part: Mesh): BufferGeometry {
   const geometry = flatten(part)
   const faceted = [part.material].flat().some((material) => (material as MeshStandardMaterial).flatShading)
@@ -107,13 +133,16 @@ function draw(renderer: Baker, target: RenderTarget, meshes: Mesh[], places: Mat
 }
 
 /** A material of the model's own sort, which takes its colour and its normals from the atlas. */
-function materialFor(model: Material): Material {
+function materialFor(model: Material, brightest: number): Material {
   const { type, roughness, metalness, shininess, specular, gradientMap, fog } = model as Material &
     Record<string, unknown>
   const Sort = (type.endsWith('ShaderMaterial') ? MeshBasicMaterial : model.constructor) as new () => Material
   const given = Object.entries({ roughness, metalness, shininess, specular, gradientMap, fog })
   const own = Object.fromEntries(given.filter(([, value]) => value !== undefined))
-  return Object.assign(new Sort(), own, { side: FrontSide, shadowSide: DoubleSide })
+  const material = Object.assign(new Sort(), own, { side: FrontSide, shadowSide: DoubleSide })
+  if (brightest > 0 && 'emissive' in material)
+    Object.assign(material, { emissive: new Color('white'), emissiveIntensity: brightest })
+  return material
 }
 
 /** `showNormals` makes a material draw its geometry's normals, from 0 to 1, in place of its colour. */
@@ -129,22 +158,32 @@ export function bakeImpostor(renderer: Baker, model: Object3D, showNormals: (mat
   const bounds = { centre, radius, extents: box.getSize(new Vector3()).divideScalar(2) }
   const places = Array.from({ length: COLUMNS * ROWS }, (_, at) => placeOfPicture(bounds, at))
   const sampling = { generateMipmaps: true, minFilter: LinearMipmapLinearFilter }
-  const targets = [{ ...sampling, colorSpace: SRGBColorSpace }, sampling].map(
-    (options) => new WebGLRenderTarget(COLUMNS * PICTURE, ROWS * PICTURE, options),
+  const materials = parts.flatMap(({ material }) => material)
+  const brightest = Math.max(...materials.map(glowOf))
+  const passes: [(material: Material) => Material, ColorSpace][] = [
+    [unlit, SRGBColorSpace],
+    [(material) => showNormals(unlit(material)), NoColorSpace],
+  ]
+  if (brightest > 0) passes.push([(material) => glowing(material, brightest), SRGBColorSpace])
+  const targets = passes.map(
+    ([, colorSpace]) => new WebGLRenderTarget(COLUMNS * PICTURE, ROWS * PICTURE, { ...sampling, colorSpace }),
   )
+  let awaited: Texture[] = []
   const bake = (): void => {
-    for (const [i, make] of [unlit, (material: Material) => showNormals(unlit(material))].entries())
-      draw(
-        renderer,
-        targets[i],
-        parts.map(({ material }, k) => new Mesh(shapes[k], eachMaterial(material, make))),
-        places,
-      )
+    awaited = materials.flatMap(emptyTexturesOf)
+    for (const [i, [make]] of passes.entries()) {
+      const meshes = parts.map(({ material }, k) => new Mesh(shapes[k], eachMaterial(material, make)))
+      draw(renderer, targets[i], meshes, places)
+    }
+  }
+  const refresh = (): void => {
+    if (awaited.length > 0 && awaited.some(({ version }) => version > 0)) bake()
   }
   bake()
   const card = new PlaneGeometry(2, 2)
+  const [colours, normals, glow] = targets.map(({ texture }) => texture)
   card.boundingBox = box
-  impostors.set(card, { ...bounds, colours: targets[0].texture, normals: targets[1].texture })
+  impostors.set(card, { ...bounds, colours, normals, glow, refresh })
   renderer.domElement.addEventListener('webglcontextrestored', bake)
   card.addEventListener('dispose', () => {
     renderer.domElement.removeEventListener('webglcontextrestored', bake)
@@ -157,5 +196,5 @@ export function bakeImpostor(renderer: Baker, model: Object3D, showNormals: (mat
         0,
       )
     ]
-  return Object.assign(new Mesh(card, materialFor([largest.material].flat()[0])), { layers: largest.layers })
+  return Object.assign(new Mesh(card, materialFor([largest.material].flat()[0], brightest)), { layers: largest.layers })
 }

@@ -149,6 +149,15 @@ export function rayInModel(layout: InstanceLayout, transforms: Float32Array, at:
   out[RAY_END] = ray[RAY_END]
 }
 
+/** Whether an instance turns its model inside out. */
+export function isMirrored({ layout }: InstanceLayout, m: Float32Array, at: number): boolean {
+  if (layout === 'point') return m[at + 3] < 0
+  const x = m[at + 1] * m[at + 6] - m[at + 2] * m[at + 5]
+  const y = m[at + 2] * m[at + 4] - m[at] * m[at + 6]
+  const z = m[at] * m[at + 5] - m[at + 1] * m[at + 4]
+  return x * m[at + 8] + y * m[at + 9] + z * m[at + 10] < 0
+}
+
 /** The length of the instance's longest axis. */
 export function scaleOf({ layout }: InstanceLayout, transforms: Float32Array, at: number): number {
   if (layout === 'point') return Math.abs(transforms[at + 3])

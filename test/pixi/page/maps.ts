@@ -17,6 +17,29 @@ window.removeEntity = removeEntity
 window.readTiled = readTiled
 window.mostTexels = renderer.gl.getParameter(renderer.gl.MAX_TEXTURE_SIZE)
 
+/** Draws a map on a WebGPU device that takes fewer texels than WebGL does, and returns what was reported. */
+window.errorsOnWebGpu = async (json, mostTexels, loadImage) => {
+  const gpu = await pixi.autoDetectRenderer({ preference: 'webgpu', width: 64, height: 64 })
+  Object.defineProperty(gpu.gpu.device.limits, 'maxTextureDimension2D', { value: mostTexels })
+  const errors = []
+  const onError = (error) => errors.push(error.message)
+  const world = nearlands.attachNearlands(createWorld(), {
+    position: { x: [], y: [] },
+    retry: { attempts: 1 },
+    onError,
+  })
+  const view = adapter.attachPixi(world)
+  const map = await readTiled('map', { read: () => new TextEncoder().encode(JSON.stringify(json)) })
+  adapter.drawTileMap(world, map, { loadImage })
+  const detector = nearlands.addDetector(world, { at: { x: 8, y: 8 }, radius: 9 })
+  do {
+    nearlands.updateNearlands(world)
+    await new Promise(requestAnimationFrame)
+    gpu.render({ container: view, target: pixi.RenderTexture.create({ width: 8, height: 8 }) })
+  } while (!nearlands.progressOf(world, detector).done)
+  return errors
+}
+
 /** An image in blue, with one green rectangle. */
 window.paint = (width, height, green) => {
   const canvas = Object.assign(document.createElement('canvas'), { width, height })

@@ -7,6 +7,7 @@ import {
   MeshDepthMaterial,
   MeshDistanceMaterial,
   type Object3D,
+  RGBADepthPacking,
   type Scene,
 } from 'three'
 import type { Dress } from '../backend.js'
@@ -76,7 +77,9 @@ export const dressWith =
     const make = (material: Material, patch: Patch): Material =>
       made[made.push(Object.assign(patched(material, patch, clips), { allowOverride: false })) - 1]
     let own = eachMaterial(look.material, (material) => make(material, lit))
-    mesh.customDepthMaterial = make(look.customDepthMaterial ?? new MeshDepthMaterial(), shape)
+    // The shadows of three's older revisions read depth that is packed into colours.
+    const depth = look.customDepthMaterial ?? new MeshDepthMaterial({ depthPacking: RGBADepthPacking })
+    mesh.customDepthMaterial = make(depth, shape)
     mesh.customDistanceMaterial = make(look.customDistanceMaterial ?? new MeshDistanceMaterial(), shape)
     // A pass that overrides all materials would lose the patch, so the mesh answers with a patched one of that pass's.
     const overrides = new WeakMap<Material, Material>()

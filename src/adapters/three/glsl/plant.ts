@@ -48,8 +48,9 @@ const swayCode = (up: 'y' | 'z'): string => `{
   nearlandsPosition.${up} -= height * min(dot(bend, bend) * 0.5, 0.5);
 }`
 
-const mainCode = ({ impostor, wind, up }: PlantInputs): string => `
+const mainCode = ({ impostor, wind, up, hand }: PlantInputs): string => `
 NearlandsInstance nearlands = nearlandsInstance();
+if (determinant(nearlands.basis) * ${float(hand)} < 0.0) nearlands.basis = mat3(0.0);
 vec3 nearlandsFacing = normal, nearlandsTop;
 nearlands.local = position;
 ${impostor ? cardCode(impostor, up) : ''}
@@ -59,7 +60,7 @@ vec3 nearlandsPosition = nearlandsBasis * nearlands.local + nearlands.position;
 ${wind ? swayCode(up) : ''}
 // The cofactors turn a normal rightly under any scale.
 vec3 nearlandsNormal = mat3(cross(nearlandsBasis[1], nearlandsBasis[2]), cross(nearlandsBasis[2], nearlandsBasis[0]),
-  cross(nearlandsBasis[0], nearlandsBasis[1])) * (nearlandsPartNormal * nearlandsFacing);
+  cross(nearlandsBasis[0], nearlandsBasis[1])) * (nearlandsPartNormal * nearlandsFacing) * ${float(hand)};
 vec3 position = nearlandsPosition;
 vec3 normal = nearlandsNormal;
 #ifdef USE_TANGENT
@@ -77,6 +78,9 @@ const READ_NORMAL = `
 vec4 nearlandsTurn = textureLod(nearlandsNormals, nearlandsPicture / ${vector([COLUMNS, ROWS])}, nearlandsMip);
 normal = normalize(mat3(nearlandsX, nearlandsY, nearlandsZ) * (nearlandsTurn.rgb * 2.0 - nearlandsTurn.a));`
 
+const READ_GLOW = `
+totalEmissiveRadiance *= textureLod(nearlandsGlow, nearlandsPicture / ${vector([COLUMNS, ROWS])}, nearlandsMip).rgb / nearlandsColour.a;`
+
 /** The card for the light would shade half of the card for the eye, so all of it is as shaded as the air above it. */
 const SHADE_FROM_TOP = `
 #ifdef USE_SHADOWMAP
@@ -89,15 +93,20 @@ export function dressPlant(inputs: PlantInputs): Dress {
   const shape: Patch = {
     vertex: [`${DECLARATIONS}\n${shared}`, mainCode(inputs)],
     fragment: [
-      `${BATCH_GLSL.fragment}\n${shared}\n${impostor ? 'uniform sampler2D nearlandsColours, nearlandsNormals;' : ''}`,
+      `${BATCH_GLSL.fragment}\n${shared}\n${impostor ? 'uniform sampler2D nearlandsColours, nearlandsNormals, nearlandsGlow;' : ''}`,
       `${impostor ? READ_PICTURE : ''}\nnearlandsClipInstance();`,
     ],
-    after: impostor && { normal_fragment_maps: READ_NORMAL, worldpos_vertex: SHADE_FROM_TOP },
+    after: impostor && {
+      normal_fragment_maps: READ_NORMAL,
+      worldpos_vertex: SHADE_FROM_TOP,
+      emissivemap_fragment: impostor.glow ? READ_GLOW : '',
+    },
     uniforms: {
       nearlandsInstances: inputs.instances,
       nearlandsRuns: inputs.runs,
       nearlandsPart: { value: inputs.part },
       nearlandsPartNormal: { value: inputs.partNormal },
+      ...(impostor?.glow && { nearlandsGlow: { value: impostor.glow } }),
       ...(wind && { nearlandsPush: wind.push, nearlandsDrift: wind.drift }),
       ...(impostor && { nearlandsColours: { value: impostor.colours }, nearlandsNormals: { value: impostor.normals } }),
     },

@@ -20,10 +20,11 @@ export const fetchAt = (texture: IUniform<Texture>, column: Node, row: Node): No
 
 /** What goes into the game's material. `shape` returns the vertex's position, and sets its normal. */
 export interface Nodes {
-  shape?(): Node
+  shape?(builder: Node): Node
   /** Pixels for which this is false are discarded. */
   mask?: Node
   tint?: Node
+  glow?: Node
   /** Each gets what the material would have had. */
   normal?(own: Node): Node
   roughness?(own: Node): Node
@@ -32,19 +33,32 @@ export interface Nodes {
   shadedAt?: Node
 }
 
-export function withNodes(material: Material, { shape, mask, tint, normal, roughness, uv, shadedAt }: Nodes): Material {
+/** Tells three's velocity where a vertex was. The mesh's origin jumps with the eye, while what it draws stands still. */
+function setupPosition(this: object, builder: Node): Node {
+  const position = Object.getPrototypeOf(this).setupPosition.call(this, builder)
+  const zero = TSL.vec4(0, 0, 0, 1)
+  const jump = TSL.modelWorldMatrix.mul(zero).sub(TSL.velocity.previousModelWorldMatrix.mul(zero))
+  TSL.positionPrevious.assign(TSL.positionLocal.add(jump.xyz))
+  return position
+}
+
+export function withNodes(
+  material: Material,
+  { shape, mask, tint, glow, normal, roughness, uv, shadedAt }: Nodes,
+): Material {
   const [own, given]: Node[] = [inherit(material), material]
   if ('isShaderMaterial' in material) refuseShader(material)
   const shaped = (after: Node): Node =>
-    TSL.Fn(() => {
-      TSL.positionLocal.assign(shape?.())
+    TSL.Fn((builder: Node) => {
+      TSL.positionLocal.assign(shape?.(builder))
       return after ?? TSL.positionLocal
     })()
-  if (shape) own.positionNode = shaped(given.positionNode)
+  if (shape) Object.assign(own, { positionNode: shaped(given.positionNode), setupPosition })
   if (shape && given.castShadowPositionNode) own.castShadowPositionNode = shaped(given.castShadowPositionNode)
   if (mask) own.maskNode = given.maskNode ? mask.and(given.maskNode) : mask
   if (mask && given.maskShadowNode) own.maskShadowNode = mask.and(given.maskShadowNode)
   if (tint) own.colorNode = TSL.vec4(given.colorNode ?? TSL.materialColor).mul(TSL.vec4(tint, 1))
+  if (glow && 'emissive' in material) own.emissiveNode = TSL.materialEmissive.mul(glow)
   if (shadedAt) own.receivedShadowPositionNode = shadedAt
   if (normal) own.normalNode = normal(given.normalNode ?? TSL.materialNormal)
   if (roughness && 'roughness' in material) own.roughnessNode = roughness(given.roughnessNode ?? TSL.materialRoughness)

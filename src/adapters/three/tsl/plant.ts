@@ -28,7 +28,7 @@ function hashOf(values: Node[]): Node {
 }
 
 /** Sets all of `nearlands` but `local`, and the instance's share of the pixels. */
-function readInstance({ instances, runs, up }: PlantInputs): void {
+function readInstance({ instances, runs, up, hand }: PlantInputs): void {
   const [anchor, eye, centre, level, facts] = [0, 1, 2, 3, 4].map((column) => fetchAt(runs, column, 0))
   const texel = (index: Node): Node => fetch(instances, INSTANCES_WIDTH, index)
   const [index, first, left] = [int(TSL.instanceIndex).toVar(), int(5).toVar(), int(facts.w).toVar()]
@@ -84,6 +84,7 @@ function readInstance({ instances, runs, up }: PlantInputs): void {
     )
   })
   share.assign(shares)
+  If(columns[0].cross(columns[1]).dot(columns[2]).mul(hand).lessThan(0), () => void size.assign(0))
   instance.basis.assign(mat3(...columns.map((column) => column.mul(size))))
 }
 
@@ -145,7 +146,7 @@ function sway({ wind, up }: PlantInputs, position: Node): void {
   position[up].subAssign(height.mul(bend.dot(bend).mul(0.5).min(0.5)))
 }
 
-function shapePlant(inputs: PlantInputs): Node {
+function shapePlant(inputs: PlantInputs, builder: Node): Node {
   const [part, partNormal] = [TSL.uniform(inputs.part), TSL.uniform(inputs.partNormal)]
   readInstance(inputs)
   const [vertex, facing] = inputs.impostor
@@ -155,11 +156,13 @@ function shapePlant(inputs: PlantInputs): Node {
   const position = instance.basis.mul(instance.local).add(instance.position).toVar()
   if (inputs.wind) sway(inputs, position)
   const [x, y, z] = [vec3(1, 0, 0), vec3(0, 1, 0), vec3(0, 0, 1)].map((axis) => instance.basis.mul(axis).toVar())
-  TSL.normalLocal.assign(mat3(y.cross(z), z.cross(x), x.cross(y)).mul(partNormal.mul(facing)))
+  TSL.normalLocal.assign(mat3(y.cross(z), z.cross(x), x.cross(y)).mul(partNormal.mul(facing)).mul(inputs.hand))
+  if (builder.hasGeometryAttribute('tangent'))
+    TSL.tangentLocal.assign(instance.basis.mul(part.mul(vec4(TSL.tangentLocal, 0)).xyz))
   return position
 }
 
-function pictureNodes({ colours, normals }: Impostor): Nodes {
+function pictureNodes({ colours, normals, glow }: Impostor): Nodes {
   const pixel = picture
     .dFdx()
     .length()
@@ -173,6 +176,7 @@ function pictureNodes({ colours, normals }: Impostor): Nodes {
     mask: colour.a.greaterThanEqual(0.5),
     shadedAt: top,
     tint: colour.rgb.div(colour.a),
+    glow: glow && TSL.texture(glow, uv).level(mip).rgb.div(colour.a),
     normal: () =>
       mat3(...axes)
         .mul(turn.rgb.mul(2).sub(turn.a))
@@ -185,7 +189,11 @@ export const dressPlant = (inputs: PlantInputs): Dress =>
     const own = inputs.impostor && pictureNodes(inputs.impostor)
     const noise = TSL.screenCoordinate.xy.floor().dot(vec2(0.7548777, 0.5698403)).fract().mul(0.9999)
     const kept = clips ? noise.greaterThanEqual(share.x).and(noise.lessThan(share.y)) : undefined
-    return { ...own, shape: () => shapePlant(inputs), mask: kept && own ? own.mask.and(kept) : (kept ?? own?.mask) }
+    return {
+      ...own,
+      shape: (builder) => shapePlant(inputs, builder),
+      mask: kept && own ? own.mask.and(kept) : (kept ?? own?.mask),
+    }
   })
 
 export const showNormals = (material: Material): Material =>
