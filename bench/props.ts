@@ -39,16 +39,16 @@ const views = Array.from({ length: FRAMES }, (_, frame) => {
   return viewFrom([x, 0, eye], [x + 1000 * Math.cos(turn), 1000 * Math.sin(turn), eye - 50], LEVELS[2])
 })
 
-function createVillages(objects: lands.ObjectInput[], withProps: boolean) {
+/** Without a land, each object has its whole height, as the peer's have. */
+function createVillages(objects: lands.ObjectInput[], { hasLand = true, hasProps = true }) {
   let now = 0
   const world = lands.attachNearlands(createWorld(), { position: { x: [], y: [], z: [] }, now: () => now })
-  const land = lands.addLandscape(world, { heights })
+  const on = hasLand ? lands.addLandscape(world, { heights }) : undefined
   const viewpoint = new lands.Viewpoint()
   lands.addViewer(world, viewpoint)
   const pose = ({ key }: lands.StreamObject) => ({ turn: key as number, scale: SCALE })
-  for (const kind of withProps ? KINDS : [])
-    lands.addProps(world, { kind, box: BOX, lodDistances: LEVELS, on: land, pose })
-  lands.addObjects(world, objects)
+  for (const kind of hasProps ? KINDS : []) lands.addProps(world, { kind, box: BOX, lodDistances: LEVELS, on, pose })
+  lands.addObjects(world, hasLand ? objects : objects.map((object) => ({ ...object, z: hills(object.x, object.y) })))
   /** Returns the instances drawn. */
   function frame(index: number): number {
     let drawn = 0
@@ -89,24 +89,26 @@ function peersFor(objects: lands.ObjectInput[]) {
 async function measure(count: number): Promise<{ rows: Row[]; changeMs: number }> {
   const objects = villagesOf(count)
   const start = await bytesInUse()
-  const bare = createVillages(objects, false)
+  const bare = createVillages(objects, { hasProps: false })
   const middle = await bytesInUse()
-  const { world, frame, frames } = createVillages(objects, true)
+  const { world, frame, frames } = createVillages(objects, {})
   const bytes = ((await bytesInUse()) - middle - (middle - start)) / count
+  const alone = createVillages(objects, { hasLand: false })
   const peers = peersFor(objects)
   const theirFrame = (index: number): number =>
     peers.flatMap((cull) => cull(views[index])).reduce((sum, list) => sum + list.length, 0)
   const [drawn, exact] = [frame(0), theirFrame(0)]
   if (drawn < exact * 0.9 || drawn > exact * 1.5)
     throw new Error(`nearlands draws ${drawn} props, and its peer ${exact}.`)
-  const [ours, theirs]: number[][] = [[], []]
-  for (let first = 0; first < FRAMES * 4; first += 60) {
-    for (let i = first; i < first + 60; i++) ours.push(time(() => frame(i % FRAMES)))
-    for (let i = first; i < first + 60; i++) theirs.push(time(() => theirFrame(i % FRAMES)))
-  }
+  const sides = [alone.frame, frame, theirFrame]
+  const times: number[][] = sides.map(() => [])
+  for (let first = 0; first < FRAMES * 4; first += 60)
+    for (const [side, step] of sides.entries())
+      for (let i = first; i < first + 60; i++) times[side].push(time(() => step(i % FRAMES)))
+  const [ours, withLand, theirs] = times.map((all) => median(all.slice(FRAMES)))
   const changes = Array.from({ length: 600 }, (_, i) =>
     time(() => {
-      lands.addObjects(world, [{ key: `built ${i}`, kind: KINDS[0], x: 100 + i, y: 5 }])
+      lands.addObjects(world, [{ key: count + i, kind: KINDS[0], x: 100 + i, y: 5 }])
       lands.moveObject(world, i * 2, { x: 100 + i, y: -5 })
       lands.destroyObject(world, i * 2 + 1)
       frame(FRAMES - 1)
@@ -115,13 +117,8 @@ async function measure(count: number): Promise<{ rows: Row[]; changeMs: number }
   const name = `${count.toLocaleString('en')} props`
   const isTarget = count === 200_000
   const rows: Row[] = [
-    ratioRow(
-      `${name}: a frame, with its land`,
-      '@three.ez/instanced-mesh',
-      median(ours.slice(FRAMES)),
-      median(theirs.slice(FRAMES)),
-      isTarget ? 5 : undefined,
-    ),
+    ratioRow(`${name}: a frame`, '@three.ez/instanced-mesh', ours, theirs, isTarget ? 5 : undefined),
+    ratioRow(`${name}: with the land that they stand on`, 'the same, without land', withLand, theirs),
     { work: `${name}: beyond its object, each takes`, ours: '', value: bytes, unit: ' B', atMost: 80 },
     {
       work: `${name}: frames until all stand`,

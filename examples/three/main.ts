@@ -1,6 +1,14 @@
 // A walk or a flight through mountains with 50 km in view.
 import { createWorld, removeEntity } from 'bitecs'
-import { addLandscape, attachNearlands, type LandscapeOptions, streamStats, updateNearlands } from 'nearlands'
+import {
+  addLandscape,
+  attachNearlands,
+  findObjects,
+  type LandscapeOptions,
+  removeObject,
+  streamStats,
+  updateNearlands,
+} from 'nearlands'
 import { addCamera, attachThree, syncCameras, syncObjects } from 'nearlands/three'
 import { createBuilder } from 'nearlands/worker'
 import { Scene, Vector3, WebGLRenderer } from 'three'
@@ -12,6 +20,7 @@ import { addPlants, showPlants } from './plants.js'
 import { addRoad, START } from './road.js'
 import { addSky, moveSky, sun } from './sky.js'
 import { addTools } from './tools.js'
+import { addHouses, addVillages, showHouses } from './village.js'
 import type { Jobs } from './worker.js'
 
 const renderer = new WebGLRenderer({ antialias: true })
@@ -39,20 +48,25 @@ scene.add(attachThree(world, renderer))
 addCamera(world, camera)
 addCamera(world, sun)
 showPlants(world, renderer)
+showHouses(world)
 const figure = createFigure(world, START)
 
 function addGround(source: LandscapeOptions): { land: number; soil: number } {
   const land = addLandscape(world, { reach: 50_000, ...source })
   addPlants(world, land, builder)
+  addHouses(world, land)
   figure.standOn(land)
   return { land, soil: showGround(world, land) }
 }
 const ground = addGround({ heights: (grid, signal) => builder.run('heights', grid, { signal }) })
+addVillages(world, ground.land)
 addRoad(world, ground.land)
-addTools(world, ground, say)
+addTools({ world, ground, figure, say })
 
 async function open(file: File): Promise<void> {
   const { source, middle } = await readDropped(file)
+  const houses = findObjects(world, { at: figure.place(), radius: Infinity, kinds: ['house'] })
+  for (const { key } of houses) removeObject(world, key as string)
   removeEntity(world, ground.land)
   Object.assign(ground, addGround({ ...source, kind: `${file.name} at ${time}` }))
   figure.putAt(middle)

@@ -1,6 +1,6 @@
 // A road that finds its own way over the hills.
 import type { World } from 'bitecs'
-import { addStamp, type Vector } from 'nearlands'
+import { addStamp } from 'nearlands'
 import { CatmullRomCurve3, Vector3 } from 'three'
 import { heightOf } from './relief.js'
 
@@ -25,10 +25,13 @@ function survey(from: Vector3, goal: number): Vector3[] {
 }
 
 const start = placeAt(1700, 0)
-const points = new CatmullRomCurve3([...survey(start, Math.PI).slice(1).reverse(), ...survey(start, 0)]).getPoints(1600)
+export const points = new CatmullRomCurve3([
+  ...survey(start, Math.PI).slice(1).reverse(),
+  ...survey(start, 0),
+]).getPoints(1600)
 
 /** A sunny stretch, a little before the road goes into the woods. */
-export const START: Vector = points[820]
+export const START = points[820]
 
 // #region road
 export function addRoad(world: World, land: number): void {

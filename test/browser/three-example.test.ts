@@ -124,6 +124,24 @@ testWithChromium(
   },
 )
 
+testWithChromium('a click pulls a house down, and after B builds one', async () => {
+  const { page, errors } = await open('')
+  const { width, height } = page.viewportSize()
+  const roofs = async () => {
+    await page.evaluate(() => window.settle())
+    return countPixels(
+      await pictureOf(page, 'three-village'),
+      (red, green, blue) => red > 150 && red > green * 2.5 && blue < 60,
+    )
+  }
+  const before = await roofs()
+  await page.mouse.click(width / 2 + height * 0.52, height * 0.55)
+  const without = await roofs()
+  await page.keyboard.press('b')
+  await page.mouse.click(width / 2 + height * 0.5, height * 0.66)
+  expect([before - without > 300, (await roofs()) - without > 300, errors]).toEqual([true, true, []])
+})
+
 testWithChromium('under StrictMode, React Three Fiber shows the land, and frees it when it is unmounted', async () => {
   const { page, errors } = await visit(await urlOf('fiber.html'), { viewport: { width: 320, height: 200 } })
   const green = async () => greenIn(await page.screenshot())

@@ -493,3 +493,49 @@ testWithChromium('on three 0.177, a plant casts the shadow of a mesh', async () 
   const [ofMesh, ofPlant] = await inPage(work, undefined, undefined, old.url)
   expect([ofMesh > 300, ofPlant]).toEqual([true, expect.closeTo(ofMesh, -2)])
 })
+
+testWithChromium(
+  "the manual's level from a .glb looks as its scene does, in a call for each mesh, and can be picked",
+  async () => {
+    const found = await inPage(
+      async () => {
+        const tree = createTree()
+        const level = new THREE.Scene().add(new THREE.PerspectiveCamera())
+        const wall = new THREE.Mesh(new THREE.BoxGeometry(4, 2, 1), new THREE.MeshStandardMaterial({ color: 'tan' }))
+        for (let i = 0; i < 12; i++) {
+          const node = (i % 2 ? tree : wall).clone()
+          node.name = (i % 2 ? 'Tree' : 'Garden wall') + (i > 1 ? `.00${i >> 1}` : '')
+          node.position.set(i * 5 - 28, i % 3, (i % 4) * 4)
+          node.rotation.set(i % 3 ? 0 : 0.4, i, 0)
+          node.scale.set(i === 5 ? -1 : 1, 1 + (i % 4) / 4, 1)
+          level.add(node)
+        }
+        const url = URL.createObjectURL(new Blob([await new GLTFExporter().parseAsync(level, { binary: true })]))
+        const results = []
+        for (const isPlain of [true, false]) {
+          const { world, step, draw, look, point, scene, renderer, errors } = await createStage()
+          scene.add(new THREE.HemisphereLight('white', 'black', 3))
+          if (isPlain) scene.add(level)
+          else await loadLevel(world, url)
+          look(point(0, -40, 15), point(0, 0, 4))
+          await step(3)
+          const picture = show(await draw())
+          const key = raycastClusters(world, { x: -8, y: 50, z: 0 }, { x: 0, y: -1, z: 0 })?.key
+          results.push({ picture, key, errors, calls: renderer.info.render.calls })
+        }
+        const [{ picture: right }, { picture, ...rest }] = results
+        return { ...rest, isShown: right.filter(isLit).length > 1500, differing: differing(right, picture) }
+      },
+      undefined,
+      'three-level',
+    )
+    // The trees' three meshes are drawn once more, for the one that is mirrored.
+    expect(found).toEqual({
+      key: 'Garden wall.002',
+      errors: [],
+      calls: 7,
+      isShown: true,
+      differing: expect.closeTo(0, 2),
+    })
+  },
+)

@@ -17,7 +17,7 @@ const ENTRIES = {
   '.': {
     values: `attachNearlands detachNearlands tuneNearlands updateNearlands componentsOf
       detectorRefresh treeTrigger markOutOfBounds spawnDespawn frustumCull clusterCull lodMorph
-      plantScatters streamGroundTextures streamColliders
+      addProps placeProps plantScatters streamGroundTextures streamColliders
       DetectorShape StreamState Loading OutOfBounds Spawned Visible
       defineKind addObjects addGrid addDetector destroyObject removeObject restoreObject objectOf entityOf saveState loadState
       explainObject progressOf streamStats
@@ -38,7 +38,7 @@ const ENTRIES = {
       SpatialBoundsOptions SpatialTreeOptions StreamStats Surface TerrainHit TerrainPatchOptions TreePictureOptions
       Tuning UpAxis ViewerOptions ViewpointOptions
       Landscape LandscapeTile LandscapeOptions Heightfield GridRequest HeightSource GroundPoint SavedLandscape SavedScatter
-      ClusterHit LevelOptions Scatter ScatterGrid ScatterOptions LandscapeScatterOptions
+      Prop PropPose Props PropsOptions ClusterRayOptions ClusterHit LevelOptions Scatter ScatterGrid ScatterOptions LandscapeScatterOptions
       Change PlacedTile TileArea TileHit FindOptions RaycastOptions RayHit
       AddTileMapOptions SlideOptions PathOptions Camera TileMapStore SavedTileMap
       Stamp StampOptions SavedStamp GroundTexture GroundTextureOptions TexelSource Plant FindPlantsOptions SavedPlants`,
@@ -61,7 +61,7 @@ const ENTRIES = {
     types: 'AddClientOptions ClientOptions NetworkedObject ServerOptions',
   },
   './store': { values: 'attachStore flushStore', types: 'Database StoreOptions' },
-  './rapier': { values: 'attachRapier', types: 'RapierOptions' },
+  './rapier': { values: 'attachRapier ownerOfCollider shiftOrigin', types: 'ColliderOwner RapierOptions' },
   './worker': { values: 'createBuilder serveJobs', types: 'AnyWorker Builder BuilderOptions JobOptions Jobs' },
   './testing': {
     values: 'createFlakyLoader createManualLoader createTestWorld',

@@ -203,3 +203,16 @@ test('a hit names its plant, passes the crown that it starts in, and keeps to it
   for (const [z, options] of misses) expect(N.raycastClusters(world, from(z), DOWN, options)).toBeUndefined()
   expect(() => N.raycastClusters(world, from(20), DOWN, 11)).toThrow(/options of raycastClusters must be an object/)
 })
+
+test("among props, a detector is not done before its grid's cells are", async () => {
+  const { world, settle, addEntityAt, moveTo } = createTestWorld()
+  N.addProps(world, { kind: 'house', box: BOX })
+  N.addObjects(world, [house(1, 0, 0)])
+  N.defineKind(world, 'cell', { spawn() {} })
+  N.addGrid(world, { kind: 'cell', cellSize: 10 })
+  const player = addEntityAt({ x: 5, y: 5 })
+  const detector = N.addDetector(world, { follow: player, radius: 1 })
+  await settle()
+  moveTo(player, { x: 505, y: 5 })
+  expect(N.progressOf(world, detector)).toEqual({ wanted: 1, spawned: 0, failed: 0, done: false })
+})

@@ -127,8 +127,10 @@ export const isLayerOff = ({ layersOff, layers }: Table, index: number): boolean
   layersOff.size > 0 && layersOff.has(valueIn(layers, index))
 
 /** Whether it must not spawn: its layer is off, or it is a prop without hooks, which is only drawn. */
-export const isOff = (table: Table, index: number): boolean =>
-  isLayerOff(table, index) || (table.kinds.hasProps && kindOf(table, index).isProp && !kindOf(table, index).definition)
+export function isOff(table: Table, index: number): boolean {
+  if (isLayerOff(table, index)) return true
+  return table.kinds.hasProps && index > 0 && kindOf(table, index).isProp && !kindOf(table, index).definition
+}
 
 export const isOnLand = (table: Table, index: number): boolean =>
   table.kinds.hasProps && kindOf(table, index).ground !== undefined
