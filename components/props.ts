@@ -1,4 +1,3 @@
-import type { StreamObject } from '../src/core/objects.js'
 import type { PropPose } from '../src/kernels/clusters/pose.js'
 import type { Box } from '../src/kernels/spatial/box.js'
 import { entities, floats } from './store.js'
@@ -11,7 +10,8 @@ export interface Props {
   kind: string[]
   box: Box[]
   on: Uint32Array
-  pose: (((object: StreamObject<never>) => PropPose) | undefined)[]
+  /** It is given the object, as a kind's hooks are. */
+  pose: (((object: never) => PropPose) | undefined)[]
   lodDistances: (readonly number[] | undefined)[]
   lodKeep: (readonly number[] | undefined)[]
   lodFade: Float64Array

@@ -104,7 +104,7 @@ export {
 export { addObjects, destroyObject, entityOf, objectOf, removeObject, restoreObject, retryFailed } from './objects.js'
 export { addTerrainPatch, patchesSeenBy, patchMesh, type TerrainPatchOptions } from './patches.js'
 export { addPlant, type FindPlantsOptions, findPlants, type Plant, removePlant } from './plants.js'
-export { addProps, type Prop, type PropPose, type PropsOptions } from './props.js'
+export { addProps, type Prop, type PropPose, type PropsOptions, type Quaternion } from './props.js'
 export {
   entitiesSeenBy,
   forEachTreeNode,
@@ -126,5 +126,14 @@ export {
   type SpatialBoundsOptions,
   type ViewerOptions,
 } from './visibility.js'
-export { findPath, moveAndSlide, type PathOptions, type SlideOptions } from './walking.js'
+export {
+  findPath,
+  isBlocked,
+  moveAndSlide,
+  type PathOptions,
+  raycastTiles,
+  type SlideOptions,
+  type TileRayHit,
+  type TileRayOptions,
+} from './walking.js'
 export { attachNearlands, detachNearlands, optionsOf, tuneNearlands } from './world.js'

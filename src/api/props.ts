@@ -8,11 +8,11 @@ import type { Prop } from '../features/props/list.js'
 import { placingProps, readOptions, readProps } from '../features/props/props.js'
 import type { PropsOptions } from '../features/props/state.js'
 import { LEVEL_OPTIONS } from '../kernels/clusters/levels.js'
-import type { PropPose } from '../kernels/clusters/pose.js'
+import type { PropPose, Quaternion } from '../kernels/clusters/pose.js'
 import { checkOptions } from '../util/checks.js'
 import { streamingOf } from './streaming.js'
 
-export type { Prop, PropPose, PropsOptions }
+export type { Prop, PropPose, PropsOptions, Quaternion }
 
 /** Draws every object of a kind, dormant or not, as the batch of that name. Returns a new entity, which goes with its landscape. */
 export function addProps<Data = unknown>(world: World, options: PropsOptions<Data>): number {

@@ -2,7 +2,7 @@ import type { World } from 'bitecs'
 import { internalsOf } from '../core/context.js'
 import { peek } from '../core/features.js'
 import { findObjectsInBox } from '../features/objects/find.js'
-import { describeObject, isLayerOff, isPresent } from '../features/objects/table.js'
+import { describeObject, isLayerOff, isPresent, kindOf } from '../features/objects/table.js'
 import { tileMapping } from '../features/tile-maps/tile-maps.js'
 import { UNBOUNDED } from '../kernels/spatial/axes.js'
 import { SpatialTree } from '../kernels/spatial/spatial-tree.js'
@@ -56,6 +56,8 @@ function nearInWorld(world: World, box: number[], floor: number | undefined): Ca
   const { ids, count } = findObjectsInBox(streaming, Float64Array.from(box), found, true)
   const near: Candidate[] = Array.from(ids.subarray(0, count))
     .filter((index) => isPresent(streaming.table, index) && !isLayerOff(streaming.table, index))
+    // A region only holds other things.
+    .filter((index) => !kindOf(streaming.table, index).definition?.contents)
     .map((index) => describeObject(streaming.table, index))
     // Those of `addTileMap` are asked below, since generated tiles have no chunk where no detector is.
     .filter(({ data }) => !(data && typeof data === 'object' && 'gids' in data && 'revision' in data))

@@ -1,13 +1,19 @@
 import type { World } from 'bitecs'
 import { checkEntity } from '../core/entities.js'
+import { castBody, isBodyBlocked, type TileRayHit } from '../features/tile-maps/queries.js'
 import type { LiveMap } from '../features/tile-maps/state.js'
-import { type MoveCache, PATH_SLACK } from '../kernels/tiles/moves.js'
-import { searchPath } from '../kernels/tiles/paths.js'
-import { cellsNear, MOST_OUT, type Plane } from '../kernels/tiles/planes.js'
-import { createBody, HALF, MOVE, SLACK, slide } from '../kernels/tiles/sweep.js'
+import { boundsOf, followLayers, frameOf, gridOf, moveCacheFor, movesOf } from '../features/tile-maps/ways.js'
+import { isInUnread } from '../kernels/tiles/obstacles.js'
+import type { Plane } from '../kernels/tiles/planes.js'
+import type { Place } from '../kernels/walking/edges.js'
+import { boundsOfNodes, FINE, type Lattice, locate } from '../kernels/walking/lattice.js'
+import { type PathRequest, searchPath } from '../kernels/walking/paths.js'
+import { createBody, HALF, LEAST_SLACK, MOVE, SLACK, slide } from '../kernels/walking/sweep.js'
 import { checkFunction, checkLimit, checkOptions, refuse, show } from '../util/checks.js'
 import { misuse } from '../util/error.js'
 import { liveMapOf } from './tile-maps.js'
+
+export type { TileRayHit }
 
 export interface SlideOptions {
   /** The box's side, or its width and height, in pixels. Default 0, a point. */
@@ -19,6 +25,13 @@ export interface PathOptions extends SlideOptions {
   limit?: number
   /** What it costs to step into a cell, for each pixel of the step: 1 or more. Infinity blocks it. */
   cost?: (column: number, row: number) => number
+  /** Without a way to the goal, it gives that to the nearest place that can be reached. Default false. */
+  nearest?: boolean
+}
+
+export interface TileRayOptions extends SlideOptions {
+  /** In pixels. Default 4,096. */
+  maxDistance?: number
 }
 
 const SLIDE_OPTIONS = ['size']
@@ -27,8 +40,6 @@ const NO_OPTIONS = {}
 const LONGEST_MOVE = 2 ** 20
 const LARGEST_BOX = 2 ** 12
 const FURTHEST = 2 ** 31
-/** Each size of box has its own steps. */
-const MOST_SIZES = 8
 const body = createBody()
 const normal = { x: 0.5, y: 0.5 }
 
@@ -40,6 +51,14 @@ function readSize(size: SlideOptions['size']): void {
       refuse('size', size, `a number from 0 to ${LARGEST_BOX}, or an array of two`)
     body[HALF + axis] = Math.max(side / 2, body[SLACK] * 2)
   }
+}
+
+/** A region that has not been read holds a body where it is. */
+function standStill({ x, y }: Place): Place | undefined {
+  if (x === 0 && y === 0) return undefined
+  normal.x = -x / Math.sqrt(x * x + y * y) + 0
+  normal.y = -y / Math.sqrt(x * x + y * y) + 0
+  return normal
 }
 
 /**
@@ -69,42 +88,93 @@ export function moveAndSlide(
   const far = Math.max(Math.abs(body[0]) + Math.abs(move.x), Math.abs(body[1]) + Math.abs(move.y))
   if (!(far < FURTHEST)) refuse(`the position of entity ${eid}`, [x[eid], y[eid]], `set, and within ±${FURTHEST}`)
   // A store of 32-bit floats rounds a body into the wall that it rests on.
-  body[SLACK] = Math.max(far * (x instanceof Float32Array ? 2 ** -22 : 2 ** -48), PATH_SLACK)
+  body[SLACK] = Math.max(far * (x instanceof Float32Array ? 2 ** -22 : 2 ** -48), LEAST_SLACK)
   readSize(options.size)
   live.mover = eid
-  const hit = slide(live, body, normal)
+  if (isInUnread(live.cells, body)) return standStill(move)
+  const hit = slide(live.obstacles, body, normal)
   x[eid] = body[0]
   y[eid] = body[1]
   return hit ? normal : undefined
 }
 
-/** Paths run through the cells of the first layer of walls, or else of the first tile layer. */
-function gridOf({ cells }: LiveMap): Plane | undefined {
-  const layers = [...cells.layers.values()].filter(({ rest }) => rest)
-  return (layers.find(({ rest }) => rest?.isWall) ?? layers[0])?.rest
+function checkPlace(name: string, point: Place): void {
+  if (!(Math.abs(point?.x) < FURTHEST && Math.abs(point.y) < FURTHEST && typeof (point.x + point.y) === 'number'))
+    refuse(name, [point?.x, point?.y], `an x and a y within ±${FURTHEST}`)
 }
 
-function cacheFor(live: LiveMap, grid: Plane, halfX: number, halfY: number): MoveCache {
-  const depthsOff = [...live.cells.depthsOff].join()
-  if (depthsOff !== live.depthsOff) live.moveCaches = []
-  live.depthsOff = depthsOff
-  const known = live.moveCaches.find((cache) => cache.halfX === halfX && cache.halfY === halfY)
-  const cache = known ?? { grid, halfX, halfY, blocks: new Map() }
-  live.moveCaches = [cache, ...live.moveCaches.filter((other) => other !== cache)].slice(0, MOST_SIZES)
-  return cache
+/** Writes a box at a point into `body`. */
+function placeBody(live: LiveMap, name: string, point: Place, size: SlideOptions['size']): void {
+  checkPlace(name, point)
+  body[0] = point.x
+  body[1] = point.y
+  body[SLACK] = LEAST_SLACK
+  readSize(size)
+  live.mover = 0
 }
 
-/** The cells in which the map has anything: a path does not leave a finite map to go round a wall. */
-function boundsOf({ cells, component, eid }: LiveMap, grid: Plane): number[] {
-  const { x, y, width, height } = component.map[eid]
-  const cellsIn = (box: readonly number[]): number[] => [...cellsNear(grid, box, -PATH_SLACK, new Float64Array(4))]
-  const own = cells.origin ? cellsIn([x, y, x + width, y + height]) : grid.declared
-  if (!own || (cells.generate.size > 0 && !cells.extent)) return [-MOST_OUT, -MOST_OUT, MOST_OUT, MOST_OUT]
-  const generated = cells.generate.size > 0 && cells.extent ? cellsIn(cells.extent) : own
-  return own.map((end, i) => (i < 2 ? Math.min : Math.max)(end, generated[i]))
+/** Whether a box at a point lies in anything that blocks. One that only touches it does not. */
+export function isBlocked(
+  world: World,
+  map: number,
+  point: { x: number; y: number },
+  options: SlideOptions = NO_OPTIONS,
+): boolean {
+  const live = liveMapOf(world, map)
+  checkOptions('isBlocked', options, SLIDE_OPTIONS)
+  placeBody(live, 'point', point, options.size)
+  return isBodyBlocked(live, body)
 }
 
-/** The shortest way for a box through the centres of cells, as points to walk through; or undefined if there is none. */
+/** The first thing that blocks a ray, or a box that is swept along it. It passes out of what it starts in. */
+export function raycastTiles(
+  world: World,
+  map: number,
+  from: { x: number; y: number },
+  direction: { x: number; y: number },
+  options: TileRayOptions = NO_OPTIONS,
+): TileRayHit | undefined {
+  const live = liveMapOf(world, map)
+  checkOptions('raycastTiles', options, ['maxDistance', 'size'])
+  const { maxDistance = 4096 } = options
+  const length = Math.hypot(direction?.x, direction?.y)
+  if (!(length > 0 && length < Infinity))
+    refuse('direction', [direction?.x, direction?.y], 'a finite x and y that are not both 0')
+  if (checkLimit('maxDistance', maxDistance) > LONGEST_MOVE)
+    refuse('maxDistance', maxDistance, `at most ${LONGEST_MOVE}`)
+  placeBody(live, 'from', from, options.size)
+  body[MOVE] = (direction.x / length) * maxDistance
+  body[MOVE + 1] = (direction.y / length) * maxDistance
+  return maxDistance > 0 ? castBody(live, body) : undefined
+}
+
+/** A node costs what its own cell does, and is blocked if the box there covers any cell that is. */
+function costOfNodes({ fineness, shift, halfX, halfY }: Lattice, grid: Plane, cost: NonNullable<PathOptions['cost']>) {
+  const isSquare = grid.orientation === 'orthogonal'
+  const reachX = isSquare ? (halfX - LEAST_SLACK) / grid.tileWidth : 0
+  const reachY = isSquare ? (halfY - LEAST_SLACK) / grid.tileHeight : 0
+  const costOfCell = (column: number, row: number): number => {
+    const value = cost(column, row)
+    return value >= 1 ? value : refuse(`the cost of cell ${column}, ${row}`, value, '1 or more (Infinity blocks it)')
+  }
+  return (nodeColumn: number, nodeRow: number, bounds: readonly number[] | undefined): number => {
+    const [x, y] = [nodeColumn / fineness + shift.x + 0.5, nodeRow / fineness + shift.y + 0.5]
+    let own = 1
+    for (let row = Math.floor(y - reachY); row <= y + reachY; row++) {
+      for (let column = Math.floor(x - reachX); column <= x + reachX; column++) {
+        const value = holds(bounds, column, row) ? costOfCell(column, row) : 1
+        if (value === Infinity) return value
+        if (column === Math.floor(x) && row === Math.floor(y)) own = value
+      }
+    }
+    return own
+  }
+}
+
+const holds = (bounds: readonly number[] | undefined, column: number, row: number): boolean =>
+  !bounds || (column >= bounds[0] && row >= bounds[1] && column <= bounds[2] && row <= bounds[3])
+
+/** The shortest way for a box from cell to cell, as points to walk through; or undefined if there is none. */
 export function findPath(
   world: World,
   map: number,
@@ -113,19 +183,38 @@ export function findPath(
   options: PathOptions = {},
 ): { x: number; y: number }[] | undefined {
   const live = liveMapOf(world, map)
-  checkOptions('findPath', options, ['size', 'limit', 'cost'])
-  for (const [name, point] of Object.entries({ from, to }))
-    if (!(Math.abs(point?.x) < FURTHEST && Math.abs(point.y) < FURTHEST && typeof (point.x + point.y) === 'number'))
-      refuse(name, [point?.x, point?.y], `an x and a y within ±${FURTHEST}`)
+  checkOptions('findPath', options, ['size', 'limit', 'cost', 'nearest'])
+  placeBody(live, 'from', from, options.size)
+  checkPlace('to', to)
+  const { nearest = false } = options
+  const [halfX, halfY] = [body[HALF], body[HALF + 1]]
   const limit = checkLimit('limit', options.limit ?? 250_000, 1)
   const cost = options.cost === undefined ? undefined : checkFunction('cost', options.cost)
-  body[SLACK] = PATH_SLACK
-  readSize(options.size)
+  if (typeof nearest !== 'boolean') refuse('nearest', nearest, 'true or false')
   const grid = gridOf(live)
   if (grid?.stagger || (!grid && live.cells.unread.length === 0))
     misuse(`findPath needs an orthogonal or isometric tile layer, and ${show(live.name)} has none. Use moveAndSlide`)
-  if (!grid) return undefined
-  live.mover = 0
-  const cache = cacheFor(live, grid, body[HALF], body[HALF + 1])
-  return searchPath({ obstacles: live, cache, bounds: boundsOf(live, grid), limit, cost }, from, to)
+  if (!grid || isInUnread(live.cells, body) || (!nearest && isInUnread(live.cells, [to.x, to.y]))) return undefined
+  followLayers(live)
+  const own = boundsOf(live, grid)
+  const ends = [from, to].map((end) => locate(frameOf(grid), end, { x: 0, y: 0 }))
+  const bounds = ends.every(({ x, y }) => holds(own, Math.round(x), Math.round(y))) ? own : undefined
+  const requestFor = (fineness: number, mayFallShort: boolean): PathRequest => {
+    const cache = moveCacheFor(live, grid, halfX, halfY, fineness)
+    const { lattice } = cache
+    const costOfNode = cost && costOfNodes(lattice, grid, cost)
+    return {
+      ways: {
+        lattice,
+        bounds: boundsOfNodes(lattice, bounds),
+        movesOf: (column, row) => movesOf(live, grid, cache, column, row),
+      },
+      obstacles: live.obstacles,
+      limit,
+      cost: costOfNode && ((column, row) => costOfNode(column, row, bounds)),
+      nearest: mayFallShort,
+    }
+  }
+  const { points, isDoubtful } = searchPath(requestFor(1, nearest), from, to)
+  return (isDoubtful && searchPath(requestFor(FINE, false), from, to).points) || points
 }

@@ -59,7 +59,7 @@ export class GroundTextureBuffers {
   private readonly world: World
   private readonly texture: Texture
   private clipmap: Clipmap | undefined
-  /** Rises whenever `isBlank` may give other answers. */
+  /** @internal Rises whenever `isBlank` may give other answers. */
   version = 0
   private writtenAsOf = -1
   /** By level and place in the layer: the tile's texels that lie there. */
@@ -110,7 +110,7 @@ export class GroundTextureBuffers {
     this.writtenAsOf = clipmap.version
   }
 
-  /** Whether the shader would read nothing but zeros on some ground, as of the last `update`. */
+  /** @internal Whether the shader would read nothing but zeros on some ground, as of the last `update`. */
   isBlank(area: Rectangle): boolean {
     return !this.clipmap || isBlankIn(this.clipmap, this.masks, area)
   }

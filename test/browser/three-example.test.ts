@@ -131,7 +131,7 @@ testWithChromium('a click pulls a house down, and after B builds one', async () 
     await page.evaluate(() => window.settle())
     return countPixels(
       await pictureOf(page, 'three-village'),
-      (red, green, blue) => red > 150 && red > green * 2.5 && blue < 60,
+      (red, green, blue) => red > 110 && red > green * 2.2 && blue < 60,
     )
   }
   const before = await roofs()

@@ -28,7 +28,7 @@ const ENTRIES = {
       addLandscape editLandscape heightfieldOf meshLandscape patchMesh drawBatch raycastClusters scatter addScatter
       tilesAt forEachTile retryFailed observeChanges
       Hidden getObject findObjects moveObject savedOf setSaved pinObject raycast setLayer redefineKind
-      addTileMap getTile setTile moveAndSlide findPath
+      addTileMap getTile setTile moveAndSlide findPath isBlocked raycastTiles
       addStamp addGroundTexture paintGround groundTextureAt findPlants addPlant removePlant`,
     types: `Box Components DetectorOptions GridCell HeightmapCut InstanceSetOptions Key Kind NearlandsOptions
       ObjectInput Point PositionStore SavedState StreamObject TerrainOptions TreeNode Vector
@@ -38,7 +38,7 @@ const ENTRIES = {
       SpatialBoundsOptions SpatialTreeOptions StreamStats Surface TerrainHit TerrainPatchOptions TreePictureOptions
       Tuning UpAxis ViewerOptions ViewpointOptions
       Landscape LandscapeTile LandscapeOptions Heightfield GridRequest HeightSource GroundPoint SavedLandscape SavedScatter
-      Prop PropPose Props PropsOptions ClusterRayOptions ClusterHit LevelOptions Scatter ScatterGrid ScatterOptions LandscapeScatterOptions
+      Prop PropPose Props PropsOptions Quaternion TileRayHit TileRayOptions ClusterRayOptions ClusterHit LevelOptions Scatter ScatterGrid ScatterOptions LandscapeScatterOptions
       Change PlacedTile TileArea TileHit FindOptions RaycastOptions RayHit
       AddTileMapOptions SlideOptions PathOptions Camera TileMapStore SavedTileMap
       Stamp StampOptions SavedStamp GroundTexture GroundTextureOptions TexelSource Plant FindPlantsOptions SavedPlants`,

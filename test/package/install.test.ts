@@ -37,7 +37,7 @@ test('the tarball holds the build, the docs and their map only, and passes publi
   const files = (await run(folder, 'tar', '-tzf', tarball)).split('\n')
   expect(files).toContain('package/dist/src/worker/worker-thread.js')
   const expected =
-    /^package\/(dist\/.*\.(js|d\.ts)|docs\/.*\.(md|jpg)|sample-game\/public\/village\/.*|package\.json|README\.md|LICENSE)$/
+    /^package\/(dist\/.*\.(js|d\.ts)|docs\/.*\.(md|jpg)|sample-game\/public\/village\/.*|package\.json|README\.md|CHANGELOG\.md|LICENSE)$/
   expect(files.filter((file) => !expected.test(file))).toEqual([])
   // Each of them exits with an error if it finds a problem.
   expect(await run(folder, tool('publint'), 'run', tarball, '--strict')).toContain('All good')

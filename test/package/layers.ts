@@ -23,7 +23,7 @@ const feature = (name, never) => ({
 
 const LAYERS = [
   { name: 'kernels', files: /^src\/util\//, packages: [] },
-  ...['spatial', 'interest', 'clusters', 'terrain', 'tiles'].map((kernel) => ({
+  ...['spatial', 'interest', 'clusters', 'terrain', 'walking', 'tiles'].map((kernel) => ({
     name: 'kernels',
     files: new RegExp(`^src/kernels/${kernel}/`),
     packages: [],

@@ -151,3 +151,119 @@ test('the empty name erases a terrain, and its border with it', async () => {
   for (const _ of [1, 2]) setTile(world, both, 'soil', 2, 4, '')
   expect(cellsOf(both).filter(Boolean)).toEqual([])
 })
+
+const SETS = [
+  'PathAndObjects.tsx',
+  'desert-1.2.tsx',
+  'grassAndWater.tsx',
+  'orthogonal-outside.tmx',
+  'walkways.tsx',
+  'wangblob.tsx',
+]
+
+/** Each set of a file, with a map of one layer for it. The Wang ids are the reader's, which other tests hold to the files. */
+async function setsOf(name) {
+  const map = `<map orientation="orthogonal" width="1" height="1" tilewidth="16" tileheight="16" infinite="1">
+    <tileset firstgid="1" source="${name}"/><layer id="1" name="Ground" width="1" height="1"><data encoding="csv"/></layer></map>`
+  const read = (url) => (url.endsWith('map.tmx') ? Buffer.from(map) : readFile(url))
+  const file = await readTiled(samplePath(`terrains/${name.endsWith('.tmx') ? name : 'map.tmx'}`), { read })
+  return file.tilesets[0].terrainSets.map((set) => {
+    const wangIds = new Map(set.tiles.map(({ id, flips, wangId }) => [((id + 1) | flips) >>> 0, wangId]))
+    const bordersNothing = set.tiles.some(({ wangId }) =>
+      wangId.some((id, i) => id === 0 && set.type !== (i % 2 ? 'edge' : 'corner')),
+    )
+    if (bordersNothing) wangIds.set(0, Array(8).fill(0))
+    return {
+      file,
+      set,
+      wangIds,
+      layer: file.layers[0].name,
+      names: set.terrains.map((terrain) => `${set.name}/${terrain}`),
+    }
+  })
+}
+
+for (const name of SETS) {
+  testWithSamples(`every set of ${name} is generated and painted without a seam, or says so once`, async () => {
+    const seams = {}
+    for (const { file, set, wangIds, layer, names } of await setsOf(name)) {
+      const random = seeded(1)
+      const patches = Array.from({ length: 400 }, () => random.pick(names))
+      const inPatches = (x, y) => patches[(Math.floor((x + y / 3) / 5) * 7 + Math.floor(y / 4) * 53) % 400]
+      for (const way of ['generated', 'painted']) {
+        const { world, errors } = createGame()
+        const map = addTileMap(world, file, { generate: { [layer]: way === 'generated' ? inPatches : () => names[0] } })
+        const wangIdAt = (x, y) => wangIds.get(getTile(world, map, layer, x, y))
+        for (let i = 0; way === 'painted' && i < 150; i++)
+          setTile(world, map, layer, 110 + random.int(20), 110 + random.int(20), random.pick(names))
+        const found = disagreements(wangIdAt, 100, 40).length
+        const shown = new Set(
+          Array.from({ length: 1600 }, (_, i) => wangIdAt(100 + (i % 40), 100 + Math.floor(i / 40))).flat(),
+        )
+        expect([set.name, way, errors.length, [...shown].filter(Boolean).length > set.terrains.length / 2]).toEqual([
+          set.name,
+          way,
+          +(found > 0),
+          true,
+        ])
+        if (found > 0) seams[`${set.name}, ${way}`] = found
+      }
+    }
+    expect(seams).toEqual({})
+  })
+}
+
+const cornerSet = (colours, ids, more = {}) => {
+  const wangtiles = ids.map((id, tileid) => ({ tileid, wangid: [...id].flatMap((colour) => [0, +colour]) }))
+  return [
+    tileset({
+      tiles: [],
+      wangsets: [{ name: 'set', type: 'corner', colors: colours.map((name) => ({ name })), wangtiles }],
+      ...more,
+    }),
+  ]
+}
+const between = (pair) => Array.from({ length: 16 }, (_, k) => [0, 1, 2, 3].map((i) => pair[(k >> i) & 1]).join(''))
+
+test('terrains that no tile joins leave a seam, which is reported once', async () => {
+  const tilesets = cornerSet(['ice', 'lava'], ['1111', '2222'])
+  for (const generate of [{ A: () => 'ice' }, { A: (x) => (x > 4 ? 'ice' : 'lava') }]) {
+    const { world, map, errors } = await gameOn(mapOf(1, { A: () => 0 }, { tilesets }), { generate })
+    for (const x of [7, 30]) setTile(world, map, 'A', x, 9, 'lava')
+    expect([getTile(world, map, 'A', 30, 9), errors]).toEqual([
+      2,
+      [expect.stringMatching(/"set" has no tiles that join up at.*"A"/)],
+    ])
+  }
+})
+
+test('a stroke heeds flipped neighbours, a probability of 0, and the edge of a finite map', async () => {
+  const ids = between('12')
+  const tilesets = cornerSet(['grass', 'water'], ids, { tiles: [5, 10].map((id) => ({ id, probability: 0 })) })
+  const { world, map, errors } = await gameOn(mapOf(6, { A: () => 0x80000001 }, { tilesets }))
+  for (const at of [0, 2]) setTile(world, map, 'A', at, at, 'water')
+  const gids = Array.from({ length: 64 }, (_, i) => getTile(world, map, 'A', (i % 8) - 1, Math.floor(i / 8) - 1))
+  const wangIdAt = (x, y) =>
+    ids[(getTile(world, map, 'A', x, y) & 255) - 1]?.split('').flatMap((colour) => [0, +colour])
+  expect([gids.filter(Boolean).length, gids.includes(6), gids.includes(11)]).toEqual([36, false, false])
+  expect([wangIdAt(2, 2).join(''), disagreements(wangIdAt, 0, 5), errors]).toEqual(['02020202', [], []])
+})
+
+test('a name that two sets share is tied to one by its set, or by its tileset too', async () => {
+  const [first] = cornerSet(['grass'], ['1111'])
+  const second = {
+    ...first,
+    firstgid: 65,
+    name: 'more',
+    wangsets: [
+      first.wangsets[0],
+      { ...first.wangsets[0], name: 'lawn', wangtiles: [{ ...first.wangsets[0].wangtiles[0], tileid: 4 }] },
+    ],
+  }
+  const { world, map } = await gameOn(mapOf(9, { A: () => 0 }, { tilesets: [first, second] }))
+  const gidOf = (name, x) => {
+    setTile(world, map, 'A', x * 3, 0, name)
+    return getTile(world, map, 'A', x * 3, 0)
+  }
+  expect(['grass', 'lawn/grass', 'more/set/grass'].map(gidOf)).toEqual([1, 69, 65])
+})

@@ -58,6 +58,8 @@ export interface Table {
   readonly data: Column<unknown>
   readonly layers: Column<string>
   readonly layersOff: Set<string | undefined>
+  /** How often that has changed. */
+  layerSwitches: number
   /** By stand-in: the key of its region. */
   readonly standsFor: Map<number, Key>
   /** The ids of the regions that have gone, while their dormant objects are being dropped. */
@@ -78,6 +80,7 @@ export const createTable = (settings: Settings, quota: Quota): Table => ({
   data: [],
   layers: [],
   layersOff: new Set(),
+  layerSwitches: 0,
   standsFor: new Map(),
   closedRegions: new Set(),
   end: 1,

@@ -3,19 +3,21 @@ import { noteChanged } from '../../core/changes.js'
 import type { Rectangle } from '../../kernels/spatial/rectangle.js'
 import { EVERYWHERE, grow, rectangle, touches } from '../../kernels/spatial/rectangle.js'
 import { rectangleOfEntry } from '../../kernels/tiles/assemble.js'
-import { forgetBlock, putTile, readGid, readTile, tileIn } from '../../kernels/tiles/blocks.js'
+import { forgetBlock, putTile, readGid, readTile, reportSeam, tileIn } from '../../kernels/tiles/blocks.js'
 import { ANY_DEPTH, changeAt, recordChange } from '../../kernels/tiles/changes.js'
 import { placeCell } from '../../kernels/tiles/grid.js'
-import { forgetMoves } from '../../kernels/tiles/moves.js'
 import { nameTile, paletteIndexOf, tileOfName } from '../../kernels/tiles/palette.js'
-import { BLOCK_BITS, inRange, type Layer, type Plane, planeAt, planesOf } from '../../kernels/tiles/planes.js'
+import { inRange, type Layer, type Plane, planeAt, planesOf } from '../../kernels/tiles/planes.js'
 import { cellOfTileBlock } from '../../kernels/tiles/records.js'
-import { eraserOf, paintTerrain } from '../../kernels/tiles/terrains.js'
+import { paintTerrain } from '../../kernels/tiles/terrain-strokes.js'
+import { eraserOf, type Terrain, wangIdOf } from '../../kernels/tiles/terrains.js'
 import type { TiledChunkData, TiledEntry } from '../../kernels/tiles/types.js'
+import { BLOCK_BITS } from '../../kernels/walking/blocks.js'
 import { show } from '../../util/checks.js'
 import { misuse } from '../../util/error.js'
 import { placeChunks, relistBlock } from './listing.js'
 import { contextOfMap, type LiveMap } from './state.js'
+import { forgetWays } from './ways.js'
 
 const corner = { x: 0, y: 0 }
 
@@ -42,7 +44,7 @@ export function planesShowing(layer: Layer, depth: string, column: number, row: 
 }
 
 export function forgetMovesIn(live: LiveMap, plane: Plane, area: Rectangle): void {
-  if (plane.isWall || plane.hasShapes) for (const cache of live.moveCaches) forgetMoves(cache, area)
+  if (plane.isWall || plane.hasShapes) forgetWays(live, area)
 }
 
 /** The depth at which a cell is read and set. In a region that has not been read, it is that of a region there which is on. */
@@ -117,9 +119,19 @@ export function changeTile(live: LiveMap, layer: Layer, column: number, row: num
       ? eraserOf(source.tilesets, gidFor(live, source, column, row))
       : readTile(source, tile)
   if (typeof read === 'number') setCell(live, layer, column, row, read, source)
-  else if (source) {
-    const gidAt = (x: number, y: number): number | undefined => gidFor(live, source, x, y)
-    const terrain = read.find(({ brush }) => brush.wangIds.has(gidAt(column, row) as number)) ?? read[0]
-    for (const [x, y, gid] of paintTerrain(source, terrain, column, row, gidAt)) setCell(live, layer, x, y, gid, source)
-  }
+  else if (source) paint(live, source, read, column, row)
+}
+
+/** A finite map's border does not spill over its edge, unless the layer is generated there or the stroke lies outside. */
+function paint(live: LiveMap, plane: Plane, terrains: Terrain[], column: number, row: number): void {
+  const { layer, declared } = plane
+  const isInside = (x: number, y: number): boolean =>
+    !declared || (x >= declared[0] && y >= declared[1] && x <= declared[2] && y <= declared[3])
+  const isClipped = !live.cells.origin && !live.cells.generate.has(layer.name) && isInside(column, row)
+  const gidAt = (x: number, y: number): number | undefined =>
+    isClipped && !isInside(x, y) ? undefined : gidFor(live, plane, x, y)
+  const terrain = terrains.find(({ brush }) => wangIdOf(brush, gidAt(column, row))) ?? terrains[0]
+  const { strokes, hasSeam } = paintTerrain({ grid: plane, gidAt }, terrain, column, row)
+  for (const [x, y, gid] of strokes) setCell(live, layer, x, y, gid, plane)
+  if (hasSeam) reportSeam(plane, terrain.brush, column, row)
 }

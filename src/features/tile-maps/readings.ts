@@ -1,4 +1,6 @@
 // A reader's result becomes planes, and goes again with its region.
+
+import { EVERYWHERE } from '../../kernels/spatial/rectangle.js'
 import { rectangleOfEntry } from '../../kernels/tiles/assemble.js'
 import { forgetBlocks } from '../../kernels/tiles/blocks.js'
 import { uniqueName } from '../../kernels/tiles/palette.js'
@@ -10,6 +12,7 @@ import { defineMapKinds } from './default-kinds.js'
 import { listPlane, onFloor, placeChunks, unlistPlane } from './listing.js'
 import { checkChanges, checkLayers } from './records.js'
 import type { LiveMap, Reading } from './state.js'
+import { forgetWays } from './ways.js'
 
 /** What lies outside of all maps, and what blocks, both depend on which are read. */
 function afterReading(live: LiveMap): void {
@@ -17,7 +20,7 @@ function afterReading(live: LiveMap): void {
   cells.unread = live.regions.filter(({ key }) => !readings.has(key)).map(rectangleOfEntry)
   cells.blocking = [...cells.layers.values()].flatMap(planesOf).filter(({ isWall, hasShapes }) => isWall || hasShapes)
   for (const { rest } of cells.layers.values()) if (rest) forgetBlocks(rest)
-  live.moveCaches = []
+  forgetWays(live, EVERYWHERE)
   component.read[live.eid] = Array.from(readings.values(), ({ map }) => map)
 }
 

@@ -7,20 +7,10 @@ import { NOWHERE, unite } from '../../kernels/spatial/rectangle.js'
 import { forgetBlock } from '../../kernels/tiles/blocks.js'
 import { ANY_DEPTH, changedBlocksOf, changesIn, depthsOf, setChanges } from '../../kernels/tiles/changes.js'
 import { nameTile, paletteIndexOf, tileOfName } from '../../kernels/tiles/palette.js'
-import {
-  BLOCK,
-  BLOCK_BITS,
-  blockOfKey,
-  inRange,
-  keyOfBlock,
-  type Layer,
-  layerOf,
-  type Plane,
-  planeAt,
-  planesOf,
-} from '../../kernels/tiles/planes.js'
+import { inRange, type Layer, layerOf, type Plane, planeAt, planesOf } from '../../kernels/tiles/planes.js'
 import { cellOfTileBlock, namesInRecord, readTileCell, writeTileRecord } from '../../kernels/tiles/records.js'
 import type { TiledChunkData, TiledEntry } from '../../kernels/tiles/types.js'
+import { BLOCK, BLOCK_BITS, blockOfKey, keyOfBlock } from '../../kernels/walking/blocks.js'
 import { show } from '../../util/checks.js'
 import { areaOfCell, areaOfRegions, forgetMovesIn, planesShowing } from './changes.js'
 import { placeChunks, relistBlock } from './listing.js'

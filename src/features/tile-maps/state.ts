@@ -2,11 +2,13 @@ import type { TileMapStore } from '../../../components/tile-map.js'
 import type { Context } from '../../core/context.js'
 import type { Key } from '../../core/objects.js'
 import type { Source } from '../../core/records.js'
+import type { Rectangle } from '../../kernels/spatial/rectangle.js'
 import type { Revision } from '../../kernels/tiles/chunks.js'
-import type { MoveCache } from '../../kernels/tiles/moves.js'
-import type { Plane } from '../../kernels/tiles/planes.js'
-import type { Obstacles } from '../../kernels/tiles/sweep.js'
+import type { Cells, Plane } from '../../kernels/tiles/planes.js'
 import type { TiledEntry, TiledRegionData, TileMap } from '../../kernels/tiles/types.js'
+import type { MoveCache } from '../../kernels/walking/move-cache.js'
+import type { Obstacles } from '../../kernels/walking/sweep.js'
+import type { IdSet } from '../../util/id-set.js'
 import type { CellHolds } from '../detectors/cell-holds.js'
 import type { Coverage } from '../detectors/coverage.js'
 import type { Streaming } from '../objects/state.js'
@@ -27,7 +29,7 @@ export interface Reading {
 }
 
 /** One call of `addTileMap`. */
-export interface LiveMap extends Obstacles {
+export interface LiveMap {
   readonly streaming: Streaming
   readonly component: TileMapStore
   /** 0 once it is removed. */
@@ -35,6 +37,12 @@ export interface LiveMap extends Obstacles {
   readonly name: string
   readonly source: Source
   readonly z: number
+  readonly cells: Cells
+  /** The kinds of objects that block. */
+  readonly blockers: ReadonlySet<string>
+  /** The edges of its extent. */
+  readonly fence: Float64Array | undefined
+  readonly obstacles: Obstacles
   /** Of the objects that were added with it. */
   readonly keys: Key[]
   readonly regions: readonly TiledEntry<TiledRegionData>[]
@@ -45,10 +53,12 @@ export interface LiveMap extends Obstacles {
   coverage: Coverage | undefined
   readonly squares: CellHolds
   moveCaches: MoveCache[]
-  /** The streaming layers that were off when those were filled. */
-  depthsOff: string
-  /** The entity that is being moved, whose own object does not block it. */
-  mover: number
+  /** The table's count of them when those were filled. */
+  layerSwitches: number
+  /** Hear where tiles that block have changed. */
+  readonly onBlocking: Set<(area: Rectangle) => void>
+  /** The entity that is being moved, or all agents while one is. Their own objects do not block. */
+  mover: number | IdSet
 }
 
 export const contextOfMap = ({ streaming }: LiveMap): Context => streaming.context

@@ -7,22 +7,24 @@ import { type Context, report } from '../../core/context.js'
 import { defineFeature, use } from '../../core/features.js'
 import { releaseSource, sourceOf } from '../../core/records.js'
 import { addOwnEntity, watch } from '../../core/tracking.js'
+import { rectangle, touches, unite } from '../../kernels/spatial/rectangle.js'
 import { rectangleOfEntry } from '../../kernels/tiles/assemble.js'
 import type { Cells } from '../../kernels/tiles/planes.js'
 import type { TileMap, TileRegions } from '../../kernels/tiles/types.js'
+import { edgesOfFence } from '../../kernels/walking/edges.js'
 import { createCellHolds } from '../detectors/cell-holds.js'
 import { addBatch } from '../objects/add.js'
 import { indexOfKey } from '../objects/drop.js'
 import { streamingFeature } from '../objects/feature.js'
 import { takeOffShelf } from '../objects/shelf.js'
 import { hasBit, MOVED, RESTORED, setBit } from '../objects/table.js'
-import { takeBlockers } from './blockers.js'
 import { defineMapKinds } from './default-kinds.js'
 import { reportFormerNames } from './former-names.js'
 import { coverGenerated, dropKeys, followDetectors, unlistPlane } from './listing.js'
 import { addReading, dropDormant, regionFor } from './readings.js'
 import { claimTiles } from './records.js'
 import type { LiveMap } from './state.js'
+import { takeObstacles } from './ways.js'
 
 export interface TileMaps {
   readonly list: LiveMap[]
@@ -78,6 +80,18 @@ export interface MapSettings extends Pick<Cells, 'walls' | 'generate' | 'extent'
   readonly blockers: ReadonlySet<string>
 }
 
+/** The file's own cells may reach past the extent. */
+function fenceOf({ x, y, width, height }: TileMap | TileRegions, extent: readonly number[]): Float64Array {
+  const [own, given] = [rectangle(x, y, x + width, y + height), rectangle(extent[0], extent[1], extent[2], extent[3])]
+  const { left, near, right, far } = touches(own, given) ? unite(own, given) : given
+  return edgesOfFence([
+    { x: left, y: near },
+    { x: right, y: near },
+    { x: right, y: far },
+    { x: left, y: far },
+  ])
+}
+
 export function createMap(context: Context, file: TileMap | TileRegions, settings: MapSettings): number {
   const { name, z, blockers, walls, generate, extent } = settings
   const maps = use(context, tileMapping)
@@ -96,9 +110,9 @@ export function createMap(context: Context, file: TileMap | TileRegions, setting
     generate,
     extent,
     depthsOff: streaming.table.layersOff,
-    onFault(layer, error) {
-      if (failed.has(layer)) return
-      failed.add(layer)
+    onFault(subject, error) {
+      if (failed.has(subject)) return
+      failed.add(subject)
       report(context, error)
     },
   }
@@ -110,7 +124,9 @@ export function createMap(context: Context, file: TileMap | TileRegions, setting
     source: sourceOf(context, 'tiles', name),
     z,
     cells,
-    blockers: blockers.size > 0 ? (edges) => takeBlockers(edges, live, blockers) : undefined,
+    blockers,
+    fence: extent && fenceOf(file, extent),
+    obstacles: (edges) => takeObstacles(edges, live),
     keys: [],
     regions,
     readings: new Map(),
@@ -118,7 +134,8 @@ export function createMap(context: Context, file: TileMap | TileRegions, setting
     coverage: undefined,
     squares: createCellHolds(),
     moveCaches: [],
-    depthsOff: '',
+    layerSwitches: 0,
+    onBlocking: new Set(),
     mover: 0,
   }
   maps.list.push(live)

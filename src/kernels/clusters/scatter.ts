@@ -5,8 +5,8 @@ import { checkChoice, checkFunction, checkInteger, checkOptions, checkPositive, 
 import { NearlandsError } from '../../util/error.js'
 import { acrossAxis, coordinateOf, fromGround, UP_AXES, type UpAxis, upAxis } from '../spatial/axes.js'
 import { checkPoint, type Point, type Vector } from '../spatial/box.js'
+import type { Foot } from '../spatial/foot.js'
 import type { Rectangle } from '../spatial/rectangle.js'
-import type { Foot } from '../terrain/stamped-feet.js'
 
 /** A square of heights, laid out as a `Terrain`'s, which is one. */
 export interface ScatterGrid {

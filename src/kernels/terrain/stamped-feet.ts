@@ -1,18 +1,10 @@
 // What stamps make of the ground under single points, as sharp as the finest level would show it, and without that level.
 
+import type { Foot } from '../spatial/foot.js'
 import { grow, type Rectangle } from '../spatial/rectangle.js'
 import type { Piece, StampRule, StampTree } from './stamps.js'
 import { forEachStamped, isUnder, piecesIn, shapesGround, stampedHeight } from './stamps.js'
 import { heightInCell } from './surface.js'
-
-/** A place, the height of the ground there, and its rise for one unit along each ground axis. */
-export interface Foot {
-  u: number
-  v: number
-  height: number
-  slopeU: number
-  slopeV: number
-}
 
 interface Samples {
   readonly originU: number

@@ -1,25 +1,14 @@
 // What each cell holds: what the game set, or else the file's tile, or else what is generated. Blocks are only a cache.
 import { refuse, show } from '../../util/checks.js'
-import { misuse } from '../../util/error.js'
+import { misuse, NearlandsError } from '../../util/error.js'
+import { BLOCK, BLOCK_BITS, BLOCK_CELLS, cellInBlock, keyOfBlock } from '../walking/blocks.js'
 import { ANY_DEPTH, changeAt, changesIn, depthsOf, recordChange } from './changes.js'
-import { type Place, stepFrom } from './grid.js'
+import { type Place, stepFrom, stepsBetween } from './grid.js'
 import { nameTile, tileOfName } from './palette.js'
 import { FLIP_DIAGONAL, GID_BITS, rectangleOf, tilesetIndexOf } from './pictures.js'
-import {
-  BLOCK,
-  BLOCK_BITS,
-  BLOCK_CELLS,
-  type Block,
-  cellInBlock,
-  centreOf,
-  type Generator,
-  inRange,
-  isTile,
-  keyOfBlock,
-  type Plane,
-  planeAt,
-} from './planes.js'
-import { type Generated, generatedTile, type Terrain, terrainsOf } from './terrains.js'
+import { type Block, centreOf, type Generator, inRange, isTile, type Plane, planeAt } from './planes.js'
+import { brushAt, createField, type Field, type Generated, patternAt } from './terrain-fields.js'
+import { type Brush, pickTile, type Terrain, terrainsOf } from './terrains.js'
 import type { TiledChunkData } from './types.js'
 
 /** The blocks in one generation of a plane's cache. A path across 512² cells needs as many. */
@@ -40,7 +29,10 @@ export function readTile(plane: Plane, tile: unknown): Generated {
     const named =
       terrains.get(tile) ?? +(Object.keys(valueNames ?? {}).find((value) => valueNames?.[+value] === tile) ?? 0)
     if (named) return named
-    const names = [...terrains.keys(), ...Object.values(valueNames ?? {})].filter(Boolean).map(show)
+    const own = tilesets.flatMap(({ terrainSets = [] }) => terrainSets.flatMap((set) => set.terrains))
+    const names = [...new Set(terrains.size > 0 ? own : []), ...Object.values(valueNames ?? {})]
+      .filter(Boolean)
+      .map(show)
     const fix = names.length > 0 ? `Use ${names.join(', ')}` : 'It has none: use a gid'
     misuse(`layer ${show(layer.name)} has no terrain ${show(tile)}. ${fix}`)
   }
@@ -93,38 +85,67 @@ function copyChunk(plane: Plane, block: Block, chunk: TiledChunkData): void {
 const owns = (plane: Plane, column: number, row: number): boolean =>
   plane === plane.layer.rest ? planeAt(plane.layer, column, row) === plane : inRange(plane, column, row)
 
-function generateInto(plane: Plane, block: Block, generate: Generator): void {
-  const { extent, onFault } = plane.cells
-  const [left, top] = [block.column * BLOCK, block.row * BLOCK]
-  const place: Place = { x: 0, y: 0 }
-  /** With a border of two cells, which a staggered map's neighbours need. */
-  const asked = new Array<Generated | undefined>((BLOCK + 4) ** 2)
+/** What is generated some steps from a block's first cell. The game is asked once about each, and a fault gives 0. */
+function generatorFor(plane: Plane, block: Block, generate: Generator): (across: number, down: number) => Generated {
+  const asked = new Map<number, Generated>()
   const checked = new Map<unknown, Generated>([[undefined, 0]])
-  const ask = (column: number, row: number): Generated => {
+  const place: Place = { x: 0, y: 0 }
+  function ask({ x, y }: Place): Generated {
     try {
-      const tile = generate(column, row)
-      if (checked.has(tile)) return checked.get(tile) as Generated
-      return checked.set(tile, readTile(plane, tile)).get(tile) as Generated
+      const tile = generate(x, y)
+      if (!checked.has(tile)) checked.set(tile, readTile(plane, tile))
+      return checked.get(tile) as Generated
     } catch (error) {
-      onFault(plane.layer.name, error)
+      plane.cells.onFault(plane.layer.name, error)
       return 0
     }
   }
-  let [column, row] = [0, 0]
-  const at = (across: number, down: number): Generated => {
-    const { x, y } = stepFrom(plane, column, row, across, down, place)
-    const slot = (y - top + 2) * (BLOCK + 4) + x - left + 2
-    asked[slot] ??= ask(x, y)
-    return asked[slot]
+  return (across, down) => {
+    const key = (across + 128) * 256 + down + 128
+    const tile = asked.get(key) ?? ask(stepFrom(plane, block.column * BLOCK, block.row * BLOCK, across, down, place))
+    asked.set(key, tile)
+    return tile
   }
+}
+
+export function reportSeam({ cells, layer }: Plane, { set }: Brush, column: number, row: number): void {
+  const problem = `the terrain set ${show(set.name)} has no tiles that join up at ${column}, ${row} of layer ${show(layer.name)}`
+  cells.onFault(
+    `${layer.name} ${set.name}`,
+    new NearlandsError('file', `${problem}, so a seam shows. Add the transitions in Tiled`),
+  )
+}
+
+function generateInto(plane: Plane, block: Block, generate: Generator): void {
+  const { extent } = plane.cells
+  const [left, top] = [block.column * BLOCK, block.row * BLOCK]
+  const [place, steps]: Place[] = [
+    { x: 0, y: 0 },
+    { x: 0, y: 0 },
+  ]
+  const at = generatorFor(plane, block, generate)
+  const fields = new Map<Brush, Field>()
   const hasTerrains = terrainsOf(plane.tilesets).size > 0
+  // A staggered block is a diamond in steps.
+  const range = plane.stagger ? [-1, -BLOCK, BLOCK * 1.5, BLOCK] : [0, 0, BLOCK - 1, BLOCK - 1]
+  function tileAt(column: number, row: number): number {
+    place.x = column
+    place.y = row
+    const { x: across, y: down } = stepsBetween(plane, left, top, place, steps)
+    const own = at(across, down)
+    const brush = hasTerrains && (own === 0 || typeof own !== 'number') ? brushAt(at, across, down) : undefined
+    if (!brush) return own as number
+    const field = fields.get(brush) ?? createField(brush, range, at)
+    fields.set(brush, field)
+    const pattern = patternAt(field, across, down, own === 0, () => reportSeam(plane, brush, column, row))
+    return pattern ? pickTile(pattern, column, row) : 0
+  }
   for (let cell = 0, last = 0; cell < BLOCK_CELLS; cell++) {
-    column = left + (cell & (BLOCK - 1))
-    row = top + (cell >> BLOCK_BITS)
+    const [column, row] = [left + (cell & (BLOCK - 1)), top + (cell >> BLOCK_BITS)]
     if (block.tiles[cell] || !owns(plane, column, row)) continue
     const { x, y } = centreOf(plane, column, row, place)
     if (extent && (x < extent[0] || y < extent[1] || x > extent[2] || y > extent[3])) continue
-    const tile = hasTerrains ? generatedTile(at, column, row) : (at(0, 0) as number)
+    const tile = tileAt(column, row)
     if (tile) writeCell(plane, block, cell, tile)
     if (tile !== last && plane.reach > 0) noteOverlap(plane, tile)
     last = tile
@@ -141,6 +162,7 @@ function writeCell({ valueNames }: Plane, { tiles, gids, shifts }: Block, cell: 
 
 function changeCell(plane: Plane, block: Block, cell: number, tile: number): void {
   block.first ??= block.tiles.slice()
+  block.shapesReach = undefined
   writeCell(plane, block, cell, tile)
   if (plane.reach > 0) noteOverlap(plane, tile)
 }
@@ -148,7 +170,7 @@ function changeCell(plane: Plane, block: Block, cell: number, tile: number): voi
 function buildBlock(plane: Plane, column: number, row: number): Block {
   const gids = Array.from({ length: stacksOf(plane, column, row) }, () => new Uint32Array(BLOCK_CELLS))
   const tiles = plane.valueNames || gids.length > 1 ? new Uint32Array(BLOCK_CELLS) : gids[0]
-  const block: Block = { column, row, tiles, gids, shifts: [], first: undefined }
+  const block: Block = { column, row, tiles, gids, shifts: [], first: undefined, shapesReach: undefined }
   for (const chunk of plane.files.get(keyOfBlock(column, row)) ?? []) copyChunk(plane, block, chunk)
   for (const level of plane.valueNames || gids.length === 1 ? [] : gids)
     for (let cell = 0; cell < BLOCK_CELLS; cell++) tiles[cell] = level[cell] || tiles[cell]

@@ -2,8 +2,9 @@
 
 import { detailOf, show } from '../../util/checks.js'
 import { NearlandsError } from '../../util/error.js'
+import { BLOCK_BITS, blockOfKey, cellInBlock, keyOfBlock } from '../walking/blocks.js'
 import { paletteIndexOf } from './palette.js'
-import { BLOCK_BITS, blockOfKey, type Cells, cellInBlock, keyOfBlock, type Layer, type Plane } from './planes.js'
+import type { Cells, Layer, Plane } from './planes.js'
 import { readTileRecord } from './records.js'
 
 /** The depth of changes that hold for all levels at their place: in a world without depths, and in a save before version 4. */

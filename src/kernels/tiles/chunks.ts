@@ -1,22 +1,13 @@
 // A plane's blocks as chunks. A chunk holds no tile of its own: it reads the block, so it is never out of date.
 
 import { misuse } from '../../util/error.js'
+import { BLOCK, BLOCK_BITS, blockOfKey, keyOfBlock } from '../walking/blocks.js'
 import { entryOf } from './assemble.js'
 import { blockAt, stacksOf } from './blocks.js'
 import { changedBlocksOf, hasChanges } from './changes.js'
 import { cornersOfCells, placeCell } from './grid.js'
 import { reaches } from './hits.js'
-import {
-  BLOCK,
-  BLOCK_BITS,
-  blockOfKey,
-  type Cells,
-  cellsNear,
-  isOn,
-  keyOfBlock,
-  type Plane,
-  planesOf,
-} from './planes.js'
+import { type Cells, cellsNear, isOn, type Plane, planesOf } from './planes.js'
 import { rectangleAround } from './shapes.js'
 import type { TiledChunkData, TiledEntry } from './types.js'
 

@@ -1,11 +1,9 @@
 // Where the cells of a map lie, in each of Tiled's orientations.
+import type { Place } from '../walking/edges.js'
 import type { TiledChunkData } from './types.js'
 
 export type Grid = Pick<TiledChunkData, 'orientation' | 'tileWidth' | 'tileHeight' | 'stagger'>
-export interface Place {
-  x: number
-  y: number
-}
+export type { Place }
 
 const corner: Place = { x: 0, y: 0 }
 
@@ -119,5 +117,16 @@ export function stepFrom(
     out.x = column + across - down
     out.y = row + (shiftOf(column) + across + down - shiftOf(out.x)) / 2
   }
+  return out
+}
+
+/** The reverse of `stepFrom`: writes the steps across and down from one cell to another. */
+export function stepsBetween({ stagger }: Grid, column: number, row: number, to: Place, out: Place): Place {
+  const [columns, rows] = [to.x - column, to.y - row]
+  const shiftOf = (line: number): number => (line & 1) ^ +(stagger?.even ?? 0)
+  const difference = stagger?.axis === 'y' ? columns * 2 + shiftOf(to.y) - shiftOf(row) : columns
+  const sum = stagger?.axis === 'x' ? rows * 2 + shiftOf(to.x) - shiftOf(column) : rows
+  out.x = stagger ? (sum + difference) / 2 : columns
+  out.y = stagger ? (sum - difference) / 2 : rows
   return out
 }

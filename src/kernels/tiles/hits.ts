@@ -35,6 +35,7 @@ const touching = (shapes: TileShape[], area: readonly number[]): TileShape[] =>
 /** How far a chunk's tiles stick out of their cells, as `reachOfTiles` gives it. */
 export const reaches = new WeakMap<TiledChunkData, number[]>()
 
+const ABOVE_ALL = 2 ** 30
 const range = new Float64Array(4)
 const corner = { x: 0, y: 0 }
 
@@ -132,6 +133,15 @@ function hitObject(
   })
 }
 
+/** An object that the game has added is its box. It lies in no layer, and over all of them. */
+function hitBox({ key, kind, x, y, size }: Candidate, area: readonly number[], hits: TileHit[]): void {
+  const [width, height] = typeof size === 'number' ? [size, size] : size
+  const points = roundedOutline(width, height, 0, 0)
+  const box: TileShape = { shape: 'rectangle', name: '', kind: '', properties: {}, points }
+  const shapes = touching(transformed([box], [1, 0, 0, 1, x - width / 2, y - height / 2]), area)
+  if (shapes.length > 0) hits.push({ layer: '', layerIndex: ABOVE_ALL, kind, properties: {}, shapes, key })
+}
+
 const dataOf = ({ data }: Candidate): Partial<TiledChunkData & TiledObjectData> => (data as object) ?? {}
 const byStack = (a: Candidate, b: Candidate): number =>
   (dataOf(a).stack ?? dataOf(a).order ?? 0) - (dataOf(b).stack ?? dataOf(b).order ?? 0)
@@ -150,13 +160,14 @@ function sortFew<Item>(items: Item[], compare: (a: Item, b: Item) => number): It
 
 const byLayer = (a: TileHit, b: TileHit): number => a.layerIndex - b.layerIndex
 
-/** `area` is least x and y, then greatest. Candidates that come from no map are passed over. */
+/** `area` is least x and y, then greatest. Images and unread regions are passed over. */
 export function hitsAmong(candidates: Candidate[], area: readonly number[]): TileHit[] {
   const hits: TileHit[] = []
   for (const candidate of sortFew(candidates, byStack)) {
     const data = dataOf(candidate)
     if (data.tilesets && data.gids) hitCells(data as TiledChunkData, area, hits)
     else if (data.anchor && data.shapes) hitObject(candidate, data as TiledObjectData, area, hits)
+    else if (!candidate.kind.startsWith('tiled-')) hitBox(candidate, area, hits)
   }
   return sortFew(hits, byLayer)
 }

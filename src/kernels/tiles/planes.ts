@@ -1,29 +1,12 @@
 // The tile layers of a map that can change. A layer has a plane for each map of a world that has it, and one for the rest.
+import { BLOCK_BITS, keyOfBlock } from '../walking/blocks.js'
 import { cellsInBox, type Grid, type Place, placeCell } from './grid.js'
 import { GID_BITS, rectangleOf, tilesetIndexOf } from './pictures.js'
 import { reachOfTiles } from './placed-tiles.js'
 import type { TiledChunkData, TiledTileset, TileGrid, TileLayer, TileMapInfo, TileRectangle } from './types.js'
 
-/** Cells are kept in square blocks of this side. */
-export const BLOCK_BITS = 4
-export const BLOCK = 1 << BLOCK_BITS
-export const BLOCK_CELLS = BLOCK * BLOCK
 /** The greatest column or row, either way. */
 export const MOST_OUT = 2 ** 28
-
-/** Near the origin it is a small integer, which a map finds much sooner. Further out it is past all of those. */
-export const keyOfBlock = (column: number, row: number): number =>
-  Math.abs(column) < 2 ** 14 && Math.abs(row) < 2 ** 14
-    ? ((column + 2 ** 14) << 15) | (row + 2 ** 14)
-    : (column + 2 ** 25) * 2 ** 26 + row + 2 ** 25
-
-export function blockOfKey(key: number): number[] {
-  const half = key < 2 ** 30 ? 2 ** 14 : 2 ** 25
-  return [Math.floor(key / (half * 2)) - half, (key % (half * 2)) - half]
-}
-
-export const cellInBlock = (column: number, row: number): number =>
-  ((row & (BLOCK - 1)) << BLOCK_BITS) | (column & (BLOCK - 1))
 
 export type Generator = (column: number, row: number) => number | string | undefined
 
@@ -50,6 +33,8 @@ export interface Block {
   readonly shifts: (Float32Array | undefined)[]
   /** `tiles` before any change. */
   first: Uint32Array | undefined
+  /** How far its tiles' shapes stick out of their cells, or -1 if it has none. Undefined until that is needed. */
+  shapesReach: number | undefined
 }
 
 export interface Plane extends Grid, Pick<TileGrid, 'renderOrder' | 'valueNames'> {
@@ -105,7 +90,8 @@ export interface Cells {
   readonly extent: readonly number[] | undefined
   /** The streaming layers that are off. */
   readonly depthsOff: ReadonlySet<unknown>
-  readonly onFault: (layer: string, error: unknown) => void
+  /** Of the faults with one subject, such as a layer, only the first is reported. */
+  readonly onFault: (subject: string, error: unknown) => void
 }
 
 const place: Place = { x: 0, y: 0 }

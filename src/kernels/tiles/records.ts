@@ -13,7 +13,8 @@ import {
   writeCount,
   writeText,
 } from '../../util/bytes.js'
-import { BLOCK_BITS, BLOCK_CELLS, MOST_OUT, type TileName } from './planes.js'
+import { BLOCK_BITS, BLOCK_CELLS } from '../walking/blocks.js'
+import { MOST_OUT, type TileName } from './planes.js'
 
 export interface TileBlockPlace {
   readonly layer: string

@@ -1,7 +1,9 @@
 // A layer's changes as text. Numbers are written as in a source map, five bits to a letter, so that a tile takes two
 // to five letters. Each row is its distance from the last and its count of cells; each cell is its distance from the
 // last, and its place in `tiles`.
-import { BLOCK, BLOCK_BITS, MOST_OUT, type TileName } from './planes.js'
+
+import { BLOCK, BLOCK_BITS } from '../walking/blocks.js'
+import { MOST_OUT, type TileName } from './planes.js'
 
 export interface SavedTileLayer {
   name: string

@@ -69,6 +69,7 @@ export function switchLayer(streaming: Streaming, name: string, on: boolean): vo
   if (on !== table.layersOff.has(name)) return
   if (on) table.layersOff.delete(name)
   else table.layersOff.add(name)
+  table.layerSwitches++
   const switches = use(context, switching)
   switches.switched.add(name)
   switches.left = switches.end = table.end

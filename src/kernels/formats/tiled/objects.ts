@@ -26,7 +26,7 @@ import {
 } from './fields.js'
 import type { Tileset } from './layer.js'
 import { entryAround, type Layer, type MapContext, type Pair, project } from './layer.js'
-import { geometryOf, outlineOf, SHAPES, turnBy } from './outlines.js'
+import { geometryOf, NO_SHAPE, outlineOf, SHAPES, turnBy } from './outlines.js'
 import { checkGid, readTilesets } from './tilesets.js'
 
 /** An object with its template filled in. */
@@ -39,9 +39,6 @@ export interface Described {
 }
 
 export type Templates = Map<string, Described | undefined>
-
-/** An object's own shape replaces its template's. */
-const NO_SHAPE = Object.fromEntries(SHAPES.map((name) => [name, undefined]))
 
 /** `fields` lies in the last file of `chain`. */
 export async function describe(

@@ -6,6 +6,8 @@ import { type Fields, listOf, numberOf } from './fields.js'
 import { type Pair, type Projection, project } from './layer.js'
 
 export const SHAPES = ['point', 'ellipse', 'capsule', 'polygon', 'polyline', 'text'] as const
+/** An object's own shape replaces its template's. */
+export const NO_SHAPE = /* @__PURE__ */ Object.fromEntries(SHAPES.map((name) => [name, undefined]))
 export const UNPROJECTED: Projection = { isometric: false, tileWidth: 1, tileHeight: 1 }
 
 export type Geometry = Pick<TiledObjectData, 'shape' | 'width' | 'height' | 'rotation' | 'points'>

@@ -1,6 +1,7 @@
 // A tileset's terrains: the sets of Tiled 1.5 and later, and the terrain types of the versions before.
 import { checkChoice, refuse, show } from '../../../util/checks.js'
 import { FLIP_ACROSS, FLIP_DIAGONAL, FLIP_DOWN } from '../../tiles/pictures.js'
+import { flipWangId } from '../../tiles/terrains.js'
 import type { TerrainSet } from '../../tiles/types.js'
 import { type Fields, isOn, listOf, numberOf, partOf, textOf, toNumber } from './fields.js'
 
@@ -24,12 +25,6 @@ function flipsOf(fields: Fields): number[] {
   )
   if (turns) return across || down ? all : [0, 3, 5, 6].map((i) => all[i])
   return all.slice(0, 4).filter((flips) => (across || !(flips & FLIP_ACROSS)) && (down || !(flips & FLIP_DOWN)))
-}
-
-function flipped(wangId: number[], flips: number): number[] {
-  const mirror = (ids: number[], flag: number, axis: number): number[] =>
-    flips & flag ? ids.map((_, i) => ids[(axis - i) & 7]) : ids
-  return mirror(mirror(mirror(wangId, FLIP_DIAGONAL, 6), FLIP_ACROSS, 0), FLIP_DOWN, 4)
 }
 
 /** An old tile lists its corners from the top left, row by row, and counts the terrains from 0. */
@@ -64,7 +59,7 @@ export function terrainSetsOf(fields: Fields, tiles: Fields[], warn: (warning: s
     const taken = new Set(prefersPlain ? plain.map(({ wangId }) => wangId.join()) : [])
     const turned = allowed
       .slice(1)
-      .flatMap((flips) => plain.map((tile) => ({ ...tile, flips, wangId: flipped(tile.wangId, flips) })))
+      .flatMap((flips) => plain.map((tile) => ({ ...tile, flips, wangId: flipWangId(tile.wangId, flips) })))
       .filter(({ wangId }) => !taken.has(wangId.join()))
     const uses = (parity: number): boolean => plain.some(({ wangId }) => wangId.some((id, i) => id && i % 2 === parity))
     // Tiled 1.5's JSON left the type out.

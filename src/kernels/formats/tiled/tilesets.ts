@@ -15,7 +15,7 @@ import {
   textOf,
 } from './fields.js'
 import type { Tileset } from './layer.js'
-import { geometryOf, outlineOf, UNPROJECTED } from './outlines.js'
+import { geometryOf, NO_SHAPE, outlineOf, SHAPES, UNPROJECTED } from './outlines.js'
 import { terrainSetsOf } from './terrain-sets.js'
 
 /** Some writers give a flipped gid as a signed number. */
@@ -123,6 +123,25 @@ function describe(library: Library, fields: Fields, url: string, firstGid: numbe
   }
 }
 
+/** A collision shape may be an instance of a template. Its own fields, and its own shape, replace the template's. */
+async function withTemplates(library: Library, fields: Fields, chain: readonly string[]): Promise<Fields> {
+  const shapesOf = (tile: Fields): Fields[] => listOf(partOf(tile, 'objectgroup'), 'objects')
+  const fill = async (own: Fields): Promise<Fields> => {
+    if (!own.template) return own
+    const url = resolveReference(chain[chain.length - 1], textOf(own, 'template'))
+    const template = partOf((await optionalDocument(library, url, 'template', chain)) ?? {}, 'object')
+    const properties = [...listOf(template, 'properties'), ...listOf(own, 'properties')]
+    const given = Object.entries(own).filter(([, value]) => value !== undefined)
+    return { ...template, ...(SHAPES.some((name) => own[name]) && NO_SHAPE), ...Object.fromEntries(given), properties }
+  }
+  if (!tilesIn(fields).some((tile) => shapesOf(tile).some(({ template }) => template))) return fields
+  const tiles = tilesIn(fields).map(async (tile) => ({
+    ...tile,
+    objectgroup: { objects: await Promise.all(shapesOf(tile).map(fill)) },
+  }))
+  return { ...fields, tiles: await Promise.all(tiles) }
+}
+
 /** `fields` lies in the last file of `chain`. */
 async function readTileset(
   library: Library,
@@ -132,7 +151,7 @@ async function readTileset(
   from: string,
 ): Promise<Tileset> {
   const here = chain[chain.length - 1]
-  if (!fields.source) return describe(library, fields, here, firstGid, from)
+  if (!fields.source) return describe(library, await withTemplates(library, fields, chain), here, firstGid, from)
   const url = resolveReference(here, textOf(fields, 'source'))
   const document = await optionalDocument(library, url, 'tileset', chain)
   return inFile(library, url, () =>

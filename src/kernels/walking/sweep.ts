@@ -1,7 +1,6 @@
 // A box that is swept against edges. Its numbers lie in typed arrays, since a fraction that is passed to a function is
 // boxed.
-import { createEdges, EDGE, type Edges, takePlane, takeUnread } from './edges.js'
-import type { Cells } from './planes.js'
+import { createEdges, EDGE, type Edges, isBuried, type Place } from './edges.js'
 
 // A body: its centre, half its size, its move, and how deep it may lie in an edge for rounding's sake.
 export const HALF = 2
@@ -9,27 +8,25 @@ export const MOVE = 4
 export const SLACK = 6
 export const createBody = (): Float64Array => new Float64Array(7)
 
-/** Adds the edges of what else blocks, such as objects. */
-export type Blockers = (edges: Edges) => void
+/** Adds the edges of all that blocks the way in the edges' box. */
+export type Obstacles = (edges: Edges) => void
 
-export interface Obstacles {
-  readonly cells: Cells
-  readonly blockers: Blockers | undefined
-}
+export const LEAST_SLACK = 1e-6
 
 // The first hit: the shares of the move at which the body is past its slack and at which it touches, and the normal.
 const DEEP = 0
 const TOUCH = 1
-export const NORMAL = 2
+const NORMAL = 2
 const hit = new Float64Array(4)
-/** A long move is taken in pieces of this many pixels, so that it looks only at the cells along it. */
+/** A long move is taken in pieces of this many units, so that it looks only at the cells along it. */
 const PIECE = 128
 const MOST_SLIDES = 4
 const edges = createEdges()
 const piece = createBody()
 
 /** By the separating axes: x, y and the edge's normal. Returns whether it is hit, and keeps the earliest in `hit`. */
-export function sweepEdge(body: Float64Array, numbers: Float64Array, at: number): boolean {
+export function sweepEdge(body: Float64Array, among: Edges, at: number): boolean {
+  const { numbers } = among
   const normalX = numbers[at + 4]
   const normalY = numbers[at + 5]
   const inward = body[MOVE] * normalX + body[MOVE + 1] * normalY
@@ -63,6 +60,7 @@ export function sweepEdge(body: Float64Array, numbers: Float64Array, at: number)
     touch = 0
     axisHit = -1
   }
+  if (isBuried(among, at)) return false
   if (deep >= hit[DEEP]) return true
   hit[DEEP] = deep
   hit[TOUCH] = touch
@@ -71,8 +69,8 @@ export function sweepEdge(body: Float64Array, numbers: Float64Array, at: number)
   return true
 }
 
-/** Moves a body up to what it hits first, and leaves it the rest of its move. Returns whether it hit anything. */
-export function advance({ cells, blockers }: Obstacles, body: Float64Array): boolean {
+/** Moves a body up to what it hits first, and leaves it the rest of its move. Returns whether it hit anything, and writes the normal. */
+export function advance(obstacles: Obstacles, body: Float64Array, normal?: Place): boolean {
   const pieces = Math.ceil(Math.max(Math.abs(body[MOVE]), Math.abs(body[MOVE + 1])) / PIECE)
   for (let i = 0; i < piece.length; i++) piece[i] = body[i]
   for (let done = 0; done < pieces; done++) {
@@ -83,11 +81,9 @@ export function advance({ cells, blockers }: Obstacles, body: Float64Array): boo
       edges.box[axis + 2] = piece[axis] + Math.max(piece[MOVE + axis], 0) + body[HALF + axis]
     }
     edges.length = 0
-    for (let i = 0; i < cells.blocking.length; i++) takePlane(edges, cells.blocking[i], true)
-    takeUnread(edges, cells)
-    blockers?.(edges)
+    obstacles(edges)
     hit[DEEP] = Infinity
-    for (let at = 0; at < edges.length; at += EDGE) sweepEdge(piece, edges.numbers, at)
+    for (let at = 0; at < edges.length; at += EDGE) sweepEdge(piece, edges, at)
     if (hit[DEEP] === Infinity) continue
     const share = Math.max(hit[TOUCH], 0)
     // What rounding had left inside the edge comes out again, so that it never adds up.
@@ -96,37 +92,43 @@ export function advance({ cells, blockers }: Obstacles, body: Float64Array): boo
       body[axis] = piece[axis] + piece[MOVE + axis] * share + hit[NORMAL + axis] * sunk
       body[MOVE + axis] = piece[MOVE + axis] * (pieces - done - share)
     }
+    if (!normal) return true
+    // Adding 0 turns -0 into 0.
+    normal.x = hit[NORMAL] + 0
+    normal.y = hit[NORMAL + 1] + 0
     return true
   }
   for (let axis = 0; axis < 2; axis++) body[axis] += body[MOVE + axis]
   return false
 }
 
-export function isInUnread({ unread }: Cells, body: Float64Array): boolean {
-  for (let i = 0; i < unread.length; i++) {
-    const { x, y, width, height } = unread[i]
-    if (body[0] > x && body[1] > y && body[0] < x + width && body[1] < y + height) return true
-  }
+export function meetsAny(body: Float64Array, among: Edges): boolean {
+  for (let at = 0; at < among.length; at += EDGE) if (sweepEdge(body, among, at)) return true
   return false
 }
 
+const probe = createBody()
+
+/** Whether a box, whose half sides are in `size`, can go straight from one place to another. */
+export function isClear(obstacles: Obstacles, size: { halfX: number; halfY: number }, from: Place, to: Place): boolean {
+  probe[0] = from.x
+  probe[1] = from.y
+  probe[HALF] = size.halfX
+  probe[HALF + 1] = size.halfY
+  probe[MOVE] = to.x - from.x
+  probe[MOVE + 1] = to.y - from.y
+  probe[SLACK] = LEAST_SLACK
+  return !advance(obstacles, probe)
+}
+
 /** Moves a body, along whatever it meets. Returns whether it met anything, and writes the first normal. */
-export function slide(obstacles: Obstacles, body: Float64Array, normal: { x: number; y: number }): boolean {
+export function slide(obstacles: Obstacles, body: Float64Array, normal: Place): boolean {
   const wishX = body[MOVE]
   const wishY = body[MOVE + 1]
   if (wishX === 0 && wishY === 0) return false
-  if (isInUnread(obstacles.cells, body)) {
-    normal.x = -wishX / Math.sqrt(wishX * wishX + wishY * wishY) + 0
-    normal.y = -wishY / Math.sqrt(wishX * wishX + wishY * wishY) + 0
-    return true
-  }
   let slides = 0
-  while (slides < MOST_SLIDES && advance(obstacles, body)) {
-    if (slides++ === 0) {
-      // Adding 0 turns -0 into 0.
-      normal.x = hit[NORMAL] + 0
-      normal.y = hit[NORMAL + 1] + 0
-    }
+  while (slides < MOST_SLIDES && advance(obstacles, body, slides === 0 ? normal : undefined)) {
+    slides++
     const inward = body[MOVE] * hit[NORMAL] + body[MOVE + 1] * hit[NORMAL + 1]
     for (let axis = 0; axis < 2; axis++) body[MOVE + axis] -= hit[NORMAL + axis] * inward
     // In a corner, the next slide would lead backwards.
