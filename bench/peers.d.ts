@@ -7,3 +7,5 @@ declare module '@mapbox/martini' {
     createTile(heights: Float32Array): Tile
   }
 }
+
+declare module 'pathfinding'

@@ -18,6 +18,7 @@ const SUITES = [
   'landscape',
   'dormant',
   'walking',
+  'agents',
   'net',
   'changes',
   'formats',

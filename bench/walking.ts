@@ -3,28 +3,30 @@ import { readFile } from 'node:fs/promises'
 import RAPIER from '@dimforge/rapier2d-compat'
 import { addEntity, createWorld } from 'bitecs'
 import EasyStar from 'easystarjs'
-import { addTileMap, attachNearlands, findPath, moveAndSlide, setTile, tilesAt } from 'nearlands'
+import { addTileMap, attachNearlands, findPath, moveAndSlide, setTile, type TileMapOptions, tilesAt } from 'nearlands'
 import { readLdtk, readTiled } from 'nearlands/formats'
-import { duration, garbageOf, interleave, type Row, race } from './measure.js'
+import PF from 'pathfinding'
+import { readScenarios } from '../test/support/scenarios.js'
+import { duration, garbageOf, interleave, type Row, race, ratioRow, time } from './measure.js'
 
-const TILE = 16
+export const TILE = 16
 let seed = 1
 function random(): number {
   seed = (seed * 48271) % 2147483647
   return seed / 2147483647
 }
 
-async function worldOf(grid: number[][], bodies = 0) {
+export async function worldOf(grid: number[][], bodies = 0, now?: () => number, options: TileMapOptions = {}) {
   const size = { width: grid.length, height: grid.length, tilewidth: TILE, tileheight: TILE }
   const layers = [{ type: 'tilelayer', id: 1, name: 'Walls', ...size, data: grid.flat() }]
   const tilesets = [{ firstgid: 1, name: 'walls', ...size, image: 'walls.png', columns: 1, tilecount: 1 }]
   const file = new TextEncoder().encode(JSON.stringify({ type: 'map', ...size, layers, tilesets }))
   const position = { x: new Float64Array(bodies + 8), y: new Float64Array(bodies + 8) }
-  const world = attachNearlands(createWorld(), { position })
+  const world = attachNearlands(createWorld(), { position, now })
   return {
     world,
     position,
-    map: addTileMap(world, await readTiled('map.tmj', { read: () => file }), { walls: ['Walls'] }),
+    map: addTileMap(world, await readTiled('map.tmj', { read: () => file }), { walls: ['Walls'], ...options }),
   }
 }
 
@@ -87,6 +89,40 @@ async function pathRow(work: string, grid: number[][], atLeast?: number, isCold 
         throw new Error(`${work}: the lengths are ${lengths}`)
     },
   })
+}
+
+/** The peer needs a fresh copy of its grid for each search, which is left out of its time. */
+async function scenarioRow(name: string, step: number): Promise<Row[]> {
+  const samples = process.env.NEARLANDS_SAMPLES
+  if (!samples) return []
+  const { grid, scenarios } = readScenarios(`${samples}/paths/${name}.map`)
+  const { world, map } = await worldOf(grid)
+  const finder = PF.JumpPointFinder({ diagonalMovement: PF.DiagonalMovement.OnlyWhenNoObstacles })
+  const centreOf = ({ x, y }: { x: number; y: number }) => ({ x: (x + 0.5) * TILE, y: (y + 0.5) * TILE })
+  const chosen = scenarios.filter((_, i) => i % step === 0)
+  let [ours, theirs] = [0, 0]
+  for (let round = 0; round < (step > 1 ? 2 : 20); round++) {
+    ours = theirs = 0
+    for (const { from, to, length } of chosen) {
+      const own = new PF.Grid(grid)
+      const paths: { x: number; y: number }[][] = []
+      ours += time(() => paths.push(findPath(world, map, centreOf(from), centreOf(to)) ?? []))
+      theirs += time(() => finder.findPath(from.x, from.y, to.x, to.y, own))
+      if (Math.abs(lengthOf(paths[0]) / TILE - length) > 1e-3) throw new Error(`${name}: a path is not ${length} long`)
+    }
+  }
+  const work = `findPath on ${chosen.length} scenarios of ${name}`
+  return [ratioRow(work, "pathfinding's jump points", ours / chosen.length, theirs / chosen.length, 2)]
+}
+
+async function shutRoomRow(): Promise<Row> {
+  const isWall = (x: number, y: number): boolean => Math.max(Math.abs(x - 60.5), Math.abs(y - 60.5)) === 10.5
+  const { world, map } = await worldOf([[0]], 0, undefined, { generate: { Walls: (x, y) => Number(isWall(x, y)) } })
+  const search = (): void => {
+    if (findPath(world, map, { x: 8, y: 8 }, { x: 968, y: 968 }, { size: 10 })) throw new Error('the room is open')
+  }
+  const [ms] = interleave([search], 40)
+  return { work: 'findPath to a goal in a shut room of 20 × 20', ours: duration(ms), value: ms, unit: ' ms' }
 }
 
 async function slideRows(count: number, side: number, atLeast?: number): Promise<Row[]> {
@@ -175,6 +211,9 @@ export async function run(): Promise<Row[]> {
     ...(await tilesAtRows()),
     ...(await slideRows(1000, 128, 5)),
     ...(await slideRows(10_000, 405)),
+    ...(await scenarioRow('arena', 1)),
+    ...(await scenarioRow('maze512-32-9', 80)),
+    await shutRoomRow(),
     await pathRow('findPath across 512², a fifth of it walls', scattered(512, 0.2), 5),
     await pathRow('findPath across 512², all open', scattered(512, 0), 5),
     await pathRow('findPath across a maze of 512²', maze(512), 5),

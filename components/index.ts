@@ -1,3 +1,4 @@
+import type { Agent } from './agent.js'
 import type { Camera } from './camera.js'
 import type { Cluster } from './cluster.js'
 import type { Detector } from './detector.js'
@@ -31,4 +32,5 @@ export interface Components {
   readonly GroundTexture: GroundTexture
   readonly TileMap: TileMapStore
   readonly Camera: Camera
+  readonly Agent: Agent
 }

@@ -5,7 +5,7 @@ import { deadlineOf, isPast, runSystem } from '../src/core/systems.js'
 import { isLayerOff, isPresent } from '../src/features/objects/table.js'
 import { fileProp } from '../src/features/props/cells.js'
 import { updateCell } from '../src/features/props/instances.js'
-import { hasWork, placingProps, readProps } from '../src/features/props/props.js'
+import { hasWork, placingProps, readProps, tellOfProps } from '../src/features/props/props.js'
 import { type Placing, type PropKind, propKindOf, UNFILED } from '../src/features/props/state.js'
 import { IdList } from '../src/util/id-list.js'
 
@@ -26,12 +26,12 @@ function placeAll(placing: Placing): void {
   for (let i = 0; i < members.count && !context.detach; i++) {
     const kind = readProps(placing, members.ids[i] | 0)
     if (kind && hasWork(kind)) placeKind(placing, kind)
-    if (kind && kind.touched.length > 0) tellColliders(placing, kind)
+    if (kind && kind.touched.length > 0) tellTouched(placing, kind)
   }
 }
 
-function tellColliders(placing: Placing, kind: PropKind): void {
-  for (const area of kind.touched.splice(0)) placing.markColliders?.(kind.record.name, area)
+function tellTouched(placing: Placing, kind: PropKind): void {
+  for (const area of kind.touched.splice(0)) tellOfProps(placing, kind.record.name, area)
 }
 
 /** Files some from the end of a list. An object may have gone since, and its index be another's. */

@@ -2,6 +2,7 @@
 import { addEntity, createWorld } from 'bitecs'
 import { Level } from 'level'
 import * as lands from 'nearlands'
+import { addAgent, moveAgents, setGoal } from 'nearlands/agents'
 import { readTiled } from 'nearlands/formats'
 import { addCamera, attachPixi, bindDisplay, drawTileMap, syncDisplays } from 'nearlands/pixi'
 import { attachStore } from 'nearlands/store'
@@ -70,11 +71,7 @@ app.ticker.add(() => {
 const dog = addEntity(world)
 Position.x[dog] = Position.y[dog] = -40
 bindDisplay(world, dog, ball('black', 10))
-
-app.ticker.add(({ deltaMS }) => {
-  const [from, to] = lands.findPath(world, farm, placeOf(dog), placeOf(player), { size: 20, limit: 2000 }) ?? []
-  if (!to || Math.hypot(Position.x[player] - from.x, Position.y[player] - from.y) < 60) return
-  const share = Math.min(deltaMS / 5 / Math.hypot(to.x - from.x, to.y - from.y), 1)
-  lands.moveAndSlide(world, farm, dog, { x: (to.x - from.x) * share, y: (to.y - from.y) * share }, { size: 20 })
-})
+addAgent(world, dog, { on: farm, size: 20, speed: 200 })
+setGoal(world, dog, player)
+app.ticker.add(() => moveAgents(world))
 // #endregion

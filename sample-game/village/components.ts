@@ -21,8 +21,8 @@ export const Walker = {
 /** How a walker looks: its sprite and its shadow, and the frames for both. */
 export const Figure = { sprites: [] as Sprite[][], frames: [] as Texture[][] }
 
-/** Strolls from one place to the next. It has `points` left to walk through, and rests until `restsUntil`. */
-export const Villager = { points: [] as Point[][], goal: [] as Point[], restsUntil: [] as number[] }
+/** An agent that strolls between its `places`, and rests until `restsUntil`. */
+export const Villager = { places: [] as Point[][], restsUntil: [] as number[] }
 
 /** The width and the depth of a walker's feet. */
 export const FEET = { size: [20, 8] }

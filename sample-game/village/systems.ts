@@ -1,6 +1,6 @@
-import { query, type World } from 'bitecs'
+import { Not, query, type World } from 'bitecs'
 import { moveAndSlide, Visible } from 'nearlands'
-import { FEET, Figure, Position, Prop, Walker } from './components.js'
+import { FEET, Figure, Position, Prop, Villager, Walker } from './components.js'
 
 /** The figure's sheet has a row for each way to face: one frame that stands, then those that walk. */
 const SHEET = { down: 0, up: 9, sideways: 18, walkFrames: 8, pixelsPerFrame: 13 }
@@ -9,7 +9,7 @@ const SHEET = { down: 0, up: 9, sideways: 18, walkFrames: 8, pixelsPerFrame: 13 
 const FIGURE_HEIGHT = 64
 
 export function walk(world: World, seconds: number): void {
-  for (const eid of query(world, [Walker, Position])) {
+  for (const eid of query(world, [Walker, Position, Not(Villager)])) {
     const [x, y, step] = [Position.x[eid], Position.y[eid], Walker.speed[eid] * seconds]
     const [dx, dy] = [Walker.goalX[eid] - x, Walker.goalY[eid] - y]
     const share = Math.min(1, step / (Math.hypot(dx, dy) || 1))

@@ -10,6 +10,7 @@ import {
   streamStats,
   updateNearlands,
 } from 'nearlands'
+import { moveAgents } from 'nearlands/agents'
 import { readTiled, type TileMap } from 'nearlands/formats'
 import type { Application, Container } from 'pixi.js'
 import { loadFigure, pixi, SHARPNESS } from './art.js'
@@ -23,7 +24,7 @@ import { generate } from './meadow.js'
 import { dressProp } from './props.js'
 import { openSave, writeSave } from './save.js'
 import { animateFigures, revealPlayer, sway, walk } from './systems.js'
-import { addVillagers } from './villagers.js'
+import { addVillagers, stroll } from './villagers.js'
 
 export interface Village {
   readonly world: World
@@ -84,7 +85,7 @@ export async function createVillage(canvas: HTMLCanvasElement, say: (message: st
   const doors = { outdoors, room: indoors, places, outside: saved?.outside ?? { x: start.x, y: start.y } }
   const away = ({ x, y }: Point): number => Math.hypot(x - start.x, y - start.y)
   const doorsteps = places.map(({ x, y }) => ({ x, y: y + 30 })).sort((a, b) => away(a) - away(b))
-  const stroll = addVillagers(world, outdoors, doorsteps.slice(0, 8), looks)
+  addVillagers(world, outdoors, doorsteps.slice(0, 8), looks)
   const player = addFigure(world, outdoors, saved?.player ?? start, frames, SPEED)
   const steer = createControls(canvas, view, player)
   const aim = followPlayer(world, app, overlay, player)
@@ -115,7 +116,8 @@ export async function createVillage(canvas: HTMLCanvasElement, say: (message: st
     if (passes(GROW_MS)) growCrops(world, outdoors, Position.z[player] ? doors.outside : here())
     time += ms
     steer()
-    stroll(time)
+    moveAgents(world)
+    stroll(world, time, ms / 1000)
     useDoors(doors, player)
     walk(world, ms / 1000)
     const [column, row] = cellBefore(player)

@@ -1,44 +1,37 @@
-// Villagers stroll from door to door, and find their way round whatever the player builds.
+// Villagers are agents. They stroll from door to door, and find their way round whatever the player builds.
 import { addComponent, query, type World } from 'bitecs'
-import { findPath, observeChanges, type Point } from 'nearlands'
+import { componentsOf, type Point } from 'nearlands'
+import { AgentState, addAgent, setGoal } from 'nearlands/agents'
 import type { Texture } from 'pixi.js'
-import { FEET, Position, Villager, Walker } from './components.js'
+import { FEET, Villager, Walker } from './components.js'
 import { addFigure } from './figures.js'
 
 const SPEED = 85
-/** A search for a place that is fenced in would cover the endless meadow. */
-const SEARCH = { ...FEET, limit: 5000 }
+const REST_MS = 3000
 
-// #region path
-function plan(world: World, eid: number): void {
-  const from = { x: Position.x[eid], y: Position.y[eid] }
-  Villager.points[eid] = findPath(world, Walker.map[eid], from, Villager.goal[eid], SEARCH) ?? []
-}
-// #endregion
-
-/** Each has frames of its own. Returns their system. */
-export function addVillagers(world: World, map: number, places: Point[], looks: Texture[][]): (time: number) => void {
+/** Each has frames of its own. */
+export function addVillagers(world: World, map: number, places: Point[], looks: Texture[][]): void {
   for (const [i, frames] of looks.entries()) {
     const eid = addFigure(world, map, places[i], frames, SPEED)
+    addAgent(world, eid, { on: map, size: FEET.size, speed: SPEED })
     addComponent(world, eid, Villager)
-    Villager.points[eid] = []
+    Villager.places[eid] = places
     Villager.restsUntil[eid] = i * 900
   }
-  observeChanges(world, () => {
-    for (const eid of query(world, [Villager])) if (Villager.points[eid].length > 0) plan(world, eid)
-  })
-  return (time) => {
-    for (const eid of query(world, [Villager])) {
-      const points = Villager.points[eid]
-      if (points[0] && Math.hypot(points[0].x - Position.x[eid], points[0].y - Position.y[eid]) < 0.5) points.shift()
-      Walker.goalX[eid] = points[0]?.x ?? Position.x[eid]
-      Walker.goalY[eid] = points[0]?.y ?? Position.y[eid]
-      if (points.length > 0) Villager.restsUntil[eid] = time + 3000
-      else if (time > Villager.restsUntil[eid]) {
-        Villager.goal[eid] = places[Math.floor(Math.random() * places.length)]
-        Villager.restsUntil[eid] = time + 3000
-        plan(world, eid)
-      }
-    }
+}
+
+export function stroll(world: World, time: number, seconds: number): void {
+  const { Agent } = componentsOf(world)
+  for (const eid of query(world, [Villager])) {
+    const speed = Math.hypot(Agent.velocityX[eid], Agent.velocityY[eid])
+    const isMoving = speed > SPEED / 10
+    if (isMoving) Walker.heading[eid] = Math.atan2(Agent.velocityY[eid], Agent.velocityX[eid])
+    Walker.walked[eid] = isMoving ? Walker.walked[eid] + speed * seconds : 0
+
+    if (isMoving || Agent.state[eid] === AgentState.Planning) Villager.restsUntil[eid] = time + REST_MS
+    if (time < Villager.restsUntil[eid]) continue
+    const places = Villager.places[eid]
+    setGoal(world, eid, places[Math.floor(Math.random() * places.length)])
+    Villager.restsUntil[eid] = time + REST_MS
   }
 }

@@ -3,6 +3,7 @@ import type { Components } from '../../components/index.js'
 import { detectorRefresh } from '../../systems/detector-refresh.js'
 import { frustumCull } from '../../systems/frustum-cull.js'
 import {
+  agentComponent,
   boundsComponent,
   cameraComponent,
   clusterComponent,
@@ -70,6 +71,7 @@ const allComponents = /* @__PURE__ */ (() => {
     GroundTexture: takeable(groundTextureComponent),
     TileMap: takeable(tileMapComponent),
     Camera: takeable(cameraComponent),
+    Agent: takeable(agentComponent),
   }
   return defineFeature((context): Components => {
     const components = {} as Components

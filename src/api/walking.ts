@@ -8,7 +8,7 @@ import type { Plane } from '../kernels/tiles/planes.js'
 import type { Place } from '../kernels/walking/edges.js'
 import { boundsOfNodes, FINE, type Lattice, locate } from '../kernels/walking/lattice.js'
 import { type PathRequest, searchPath } from '../kernels/walking/paths.js'
-import { createBody, HALF, LEAST_SLACK, MOVE, SLACK, slide } from '../kernels/walking/sweep.js'
+import { createBody, HALF, LEAST_SLACK, MOVE, SLACK, setSlack, slide } from '../kernels/walking/sweep.js'
 import { checkFunction, checkLimit, checkOptions, refuse, show } from '../util/checks.js'
 import { misuse } from '../util/error.js'
 import { liveMapOf } from './tile-maps.js'
@@ -87,8 +87,7 @@ export function moveAndSlide(
   body[MOVE + 1] = move.y
   const far = Math.max(Math.abs(body[0]) + Math.abs(move.x), Math.abs(body[1]) + Math.abs(move.y))
   if (!(far < FURTHEST)) refuse(`the position of entity ${eid}`, [x[eid], y[eid]], `set, and within ±${FURTHEST}`)
-  // A store of 32-bit floats rounds a body into the wall that it rests on.
-  body[SLACK] = Math.max(far * (x instanceof Float32Array ? 2 ** -22 : 2 ** -48), LEAST_SLACK)
+  setSlack(body, x instanceof Float32Array)
   readSize(options.size)
   live.mover = eid
   if (isInUnread(live.cells, body)) return standStill(move)

@@ -1,5 +1,6 @@
 // Each component with data, as a feature: a world has it from its first use on.
 
+import { createAgent } from '../../components/agent.js'
 import { createCamera } from '../../components/camera.js'
 import { createCluster } from '../../components/cluster.js'
 import { createDetector } from '../../components/detector.js'
@@ -50,3 +51,6 @@ export const tileComponent = /* @__PURE__ */ defineComponent(createLandscapeTile
 export const tileMapComponent = /* @__PURE__ */ defineComponent(createTileMapStore)
 export const cameraComponent = /* @__PURE__ */ defineComponent(createCamera, { defaults: { zoom: 1 } })
 export const stampComponent = /* @__PURE__ */ defineComponent(createStamp)
+export const agentComponent = /* @__PURE__ */ defineComponent(createAgent, {
+  system: { name: 'moveAgents', neededBy: 'an Agent' },
+})

@@ -12,13 +12,14 @@ export type SystemName =
   | 'lodMorph'
   | 'streamGroundTextures'
   | 'streamColliders'
+  | 'moveAgents'
 
 /** A system that has yet to run, and what in the world would need it. */
 export interface ExpectedSystem {
   readonly name: SystemName
-  /** For the report: what needs it, and the call that installs it. */
+  /** For the report: what needs it, and the call that installs it, if any does. */
   readonly neededBy: string
-  readonly installedBy: string
+  readonly installedBy?: string
   isNeeded(): boolean
   /** The frames that have needed it so far. */
   frames: number

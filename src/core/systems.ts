@@ -14,7 +14,8 @@ export function expectSystem({ frame }: Context, system: Omit<ExpectedSystem, 'f
 
 function reportMissing(context: Context, { name, neededBy, installedBy }: ExpectedSystem): void {
   const problem = `this world has ${neededBy}, but the system ${name} never runs`
-  const fix = `Call ${name}(world) in each frame. updateNearlands does that once you have called ${installedBy}`
+  const other = installedBy ? `. updateNearlands does that once you have called ${installedBy}` : ''
+  const fix = `Call ${name}(world) in each frame${other}`
   withHooks(context, () => complain(context, 'misuse', `${problem}. ${fix}`), undefined)
 }
 

@@ -61,8 +61,9 @@ function addHelpers() {
     },
     /** A villager at a door would stand before the figure. */
     sendVillagersTo({ x, y }) {
-      Villager.points.forEach((points, eid) => {
-        points.length = 0
+      Villager.places.forEach((_, eid) => {
+        Villager.places[eid] = [{ x, y }]
+        Villager.restsUntil[eid] = 0
         Position.x[eid] = x
         Position.y[eid] = y
       })
@@ -296,12 +297,14 @@ describe.each([
     const stroll = await page.evaluate(
       ([from, to]) => {
         const { Position, Villager } = village
-        const eid = Villager.points.findIndex(Boolean)
-        ;[Position.x[eid], Position.y[eid], Villager.goal[eid], Villager.points[eid]] = [from.x, from.y, to, [to]]
-        // Any change has the villagers plan again.
-        village.use('till')
-        village.use('fence')
-        village.use('fence')
+        const eid = Villager.places.findIndex(Boolean)
+        Villager.places[eid] = [to]
+        // It takes a new goal once it has stood still for a while.
+        for (let frame = 0; frame < 3000 && Math.hypot(Position.x[eid] - to.x, Position.y[eid] - to.y) > 1; frame++) {
+          Villager.restsUntil[eid] = 0
+          village.update(100)
+        }
+        ;[Position.x[eid], Position.y[eid]] = [from.x, from.y]
         let [aside, nearest] = [0, Infinity]
         for (let frame = 0; frame < 100; frame++) {
           play.run(1)

@@ -122,8 +122,8 @@ test('a tileset that may be turned serves with one tile of each shape, and old t
   const tilesets = [
     tileset({ tiles, terrains: [{ name: 'mud' }], transformations: { rotate: true, preferuntransformed: true } }),
   ]
-  const { world, map } = await gameOn(mapOf(1, { A: () => 0 }, { tilesets }))
-  setTile(world, map, 'A', 0, 0, 'mud')
+  const { world, map } = await gameOn(mapOf(3, { A: () => 0 }, { tilesets }))
+  setTile(world, map, 'A', 1, 1, 'mud')
   const [across, down, diagonal] = [2 ** 31, 2 ** 30, 2 ** 29]
   const corners = [
     [1, 1],
@@ -132,7 +132,7 @@ test('a tileset that may be turned serves with one tile of each shape, and old t
     [1, -1],
     [0, 0],
     [0, 1],
-  ].map(([x, y]) => getTile(world, map, 'A', x, y))
+  ].map(([x, y]) => getTile(world, map, 'A', x + 1, y + 1))
   expect(corners).toEqual([1, 1 + across + diagonal, 1 + across + down, 1 + down + diagonal, 3, 2])
 })
 

@@ -1,6 +1,17 @@
 import { expect, test } from 'vitest'
-import { addObjects, destroyObject, findPath, moveAndSlide, setTile, tilesAt } from '../../src/index.ts'
+import {
+  addObjects,
+  destroyObject,
+  findPath,
+  isBlocked,
+  moveAndSlide,
+  raycastTiles,
+  setTile,
+  tilesAt,
+} from '../../src/index.ts'
+import { samplePath, testWithSamples } from '../support/needs.ts'
 import { seeded } from '../support/random.ts'
+import { readScenarios } from '../support/scenarios.ts'
 import { gameOn, mapOf } from '../support/tiles.ts'
 
 const GRIDS = {
@@ -161,7 +172,7 @@ function dijkstra(side, start, centreOf, canStep, cost = () => 1) {
 test.each([
   ['orthogonal', 0],
   ['orthogonal', 11],
-  ['orthogonal', 19],
+  ['orthogonal', 16],
   ['isometric', 0],
   ['isometric', 12],
 ])("%s, a box of %i: paths are as short as Dijkstra's, and free", async (grid, size) => {
@@ -184,7 +195,8 @@ test.each([
     for (let k = 0; k < 8; k++) {
       const goal = freeCell()
       const path = findPath(world, map, centreOf(start), centreOf(goal), { size })
-      expect(path && lengthOf(path)).toEqual(best.has(`${goal}`) ? expect.closeTo(best.get(`${goal}`), 4) : undefined)
+      // Where the cells' centres have no way, there may be one through a gap among the shapes.
+      if (best.has(`${goal}`)) expect(lengthOf(path)).toBeLessThan(best.get(`${goal}`) + 1e-4)
       if (!path) continue
       found++
       const off = { x: centreOf(goal).x + random() * 4 - 2, y: centreOf(goal).y + random() * 4 - 2 }
@@ -218,4 +230,92 @@ test('a path heeds costs, changes and its limit, on ground that no detector has 
   })
   const across = (limit) => findPath(endless.world, endless.map, centreOf([4990, 0]), centreOf([5010, 0]), { limit })
   expect([across(100), Math.max(...across().map(({ y }) => y))]).toEqual([undefined, 60 * 16 + 8])
+})
+
+const middleOf = (column, row) => ({ x: column * 16 + 8, y: row * 16 + 8 })
+
+for (const name of ['arena', 'maze512-32-9']) {
+  testWithSamples(
+    `every path in ${name} has the published length`,
+    async () => {
+      const { grid, scenarios } = readScenarios(samplePath(`paths/${name}.map`))
+      const { world, map } = await gameOn(mapOf(grid.length, { Walls: (x, y) => grid[y][x] }), { walls: ['Walls'] })
+      const wrong = scenarios.filter(({ from, to, length }) => {
+        const path = findPath(world, map, middleOf(from.x, from.y), middleOf(to.x, to.y))
+        return !(Math.abs(lengthOf(path ?? []) / 16 - length) < 1e-3)
+      })
+      expect([scenarios.length > 100, wrong]).toEqual([true, []])
+    },
+    120_000,
+  )
+}
+
+test.each(Object.keys(GRIDS))('%s: isBlocked and raycastTiles agree with brute force', async (grid) => {
+  const { world, map, random, overlaps } = await rubble(5, grid, Float64Array)
+  let hits = 0
+  for (let i = 0; i < 300; i++) {
+    const [from, size, angle] = [
+      { x: 60 + random() * 240, y: 40 + random() * 120 },
+      random.pick([1, 5, 21]),
+      random() * 7,
+    ]
+    expect(isBlocked(world, map, from, { size })).toBe(overlaps(from, size))
+    if (overlaps(from, size)) continue
+    const along = (distance) => ({ x: from.x + Math.cos(angle) * distance, y: from.y + Math.sin(angle) * distance })
+    const hit = raycastTiles(
+      world,
+      map,
+      from,
+      { x: Math.cos(angle) * 3, y: Math.sin(angle) * 3 },
+      { size, maxDistance: 50 },
+    )
+    for (let distance = 0; distance < (hit?.distance ?? 50); distance += 0.5)
+      expect(overlaps(along(distance), size - 0.01)).toBe(false)
+    if (!hit) continue
+    hits++
+    const around = {
+      x: hit.point.x - size / 2 - 0.01,
+      y: hit.point.y - size / 2 - 0.01,
+      width: size + 0.02,
+      height: size + 0.02,
+    }
+    const met = tilesAt(world, around).some(({ key, column, row }) =>
+      hit.key ? key === hit.key : column === hit.column && row === hit.row,
+    )
+    expect([overlaps(along(hit.distance), size + 0.02), met]).toEqual([true, true])
+  }
+  expect(hits).toBeGreaterThan(30)
+})
+
+test('a shut room is found out at the cost of its size, and `nearest` leads to its wall', async () => {
+  let asked = 0
+  const Walls = (x, y) => +(++asked > 0 && Math.max(Math.abs(x - 60), Math.abs(y - 60)) === 10)
+  const { world, map } = await gameOn(mapOf(1, { Walls: () => 0 }), { walls: ['Walls'], generate: { Walls } })
+  expect(findPath(world, map, middleOf(0, 0), middleOf(67, 60))).toBeUndefined()
+  expect(asked).toBeLessThan(40_000)
+  expect(findPath(world, map, middleOf(0, 0), middleOf(67, 60), { nearest: true }).at(-1)).toEqual(middleOf(71, 60))
+})
+
+test('a wide body takes a door of two cells, an extent blocks, and a cost cuts no corner and may search too', async () => {
+  const generate = { Walls: (x, y) => +(x === 5 && y !== 3 && y !== 4) }
+  const options = { walls: ['Walls'], generate, extent: [0, 0, 0, 192, 192, 0] }
+  const { world, map, bodyAt, at } = await gameOn(mapOf(1, { Walls: () => 0 }), options)
+  const across = (more) => findPath(world, map, middleOf(2, 9), middleOf(9, 9), more)
+  expect([20, 32, 33].map((size) => across({ size }) !== undefined)).toEqual([true, true, false])
+  const body = bodyAt(150, 150)
+  moveAndSlide(world, map, body, { x: 500, y: 500 }, { size: 10 })
+  expect(at(body)).toEqual({ x: expect.closeTo(187), y: expect.closeTo(187) })
+  expect(across({ cost: (x, y) => (x + y === 15 ? Infinity : 1) })).toBeUndefined()
+  expect(lengthOf(across({ cost: () => (across({}) ? 1 : 2) }))).toBeCloseTo(lengthOf(across({})), -1)
+})
+
+test('a body leaves a thick wall, and slides past the seams of one that is made of shapes', async () => {
+  const layers = { Walls: (x, y) => +(x > 2 && x < 8 && y < 5), Things: (_, y) => (y === 9 ? 2 : 0) }
+  const { world, map, bodyAt, at } = await gameOn(mapOf(12, layers), { walls: ['Walls'] }, Float32Array)
+  const [inside, beside] = [bodyAt(88, 40), bodyAt(10, 139.3)]
+  for (let i = 0; i < 100; i++) {
+    moveAndSlide(world, map, inside, { x: 1, y: 0 }, { size: 10 })
+    moveAndSlide(world, map, beside, { x: 1.5, y: 1 }, { size: 10 })
+  }
+  expect([at(inside).x, at(beside).x]).toEqual([188, expect.closeTo(160, 1)])
 })

@@ -181,14 +181,14 @@ export const colliding = /* @__PURE__ */ defineFeature((context): Colliders => {
   lands.listeners.removed.push((eid) => {
     for (const attachment of list.filter(({ landscape }) => landscape === eid)) discard(context, attachment.eid)
   })
-  plantings.markColliders = ({ species }, area) => {
+  plantings.onPlants.add(({ species }, area) => {
     for (const attachment of list.filter(({ batches }) => batches.includes(species.batch)))
       mark(attachment, attachment.dirtyPlants, area)
-  }
-  placing.markColliders = (kind, area) => {
+  })
+  placing.onProps.add((kind, area) => {
     for (const attachment of list)
       if (attachment.propKinds.includes(kind)) mark(attachment, attachment.dirtyProps, area)
-  }
+  })
   context.teardown.push(() => {
     stop()
     for (const attachment of [...list]) {

@@ -67,7 +67,7 @@ function nodeAbove({ pyramid }: Land, level: number, column: number, row: number
 }
 
 /** Adds a hold to a tile, or with -1 takes one away. */
-function hold(land: Land, level: number, column: number, row: number, more: number): void {
+export function hold(land: Land, level: number, column: number, row: number, more: number): void {
   const { pyramid, holds } = land
   const key = keyOfTile(level, column, row)
   const wasHeld = holds.counts.has(key)
@@ -184,7 +184,7 @@ export function holdForFootprint(land: Land, footprint: Footprint, more: number)
 }
 
 /** 'loaded' too where there is nothing to load, and 'failed' too where a tile above it has. */
-function statusOf(land: Land, level: number, column: number, row: number): Task['status'] {
+export function statusOf(land: Land, level: number, column: number, row: number): Task['status'] {
   const { pyramid, tiles } = land
   if (tileAt(pyramid, level, column, row)) return 'loaded'
   if (level === pyramid.top) return tiles.roots.get(keyOfTile(level, column, row))?.status ?? 'idle'

@@ -16,6 +16,7 @@ import { compactPool } from '../../kernels/spatial/tree-store.js'
 import { refuse, show } from '../../util/checks.js'
 import { misuse } from '../../util/error.js'
 import { toJson } from '../../util/json.js'
+import { emit } from '../../util/listeners.js'
 import { requestRefresh } from '../detectors/state.js'
 import { indexOfKey } from './drop.js'
 import { takeFreshData } from './fresh-data.js'
@@ -156,7 +157,7 @@ export function tellAppeared({ parts }: Pick<Streaming, 'parts'>, index: number)
   parts.holds?.noteAppeared(index)
   parts.after?.noteAppeared(index)
   parts.pins?.noteAppeared(index)
-  parts.props?.noteChanged(index)
+  emit(parts.onChanged, index)
 }
 
 /** Adds one checked object. */

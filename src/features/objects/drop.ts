@@ -5,6 +5,7 @@ import { removeStill } from '../../kernels/interest/interest.js'
 import { setMember } from '../../kernels/interest/mover-grid.js'
 import { IN_SHAPE, UNREACHED } from '../../kernels/interest/shape.js'
 import { refuse } from '../../util/checks.js'
+import { emit } from '../../util/listeners.js'
 import { findKey, unindexKey } from './keys.js'
 import type { Reach } from './reach.js'
 import { levelOf, markDirty } from './reach.js'
@@ -87,7 +88,7 @@ export function dropObject(streaming: Dropping, index: number): void {
   parts.holds?.noteDropped(index)
   parts.pins?.noteDropped(index)
   parts.grids?.noteDropped(index)
-  parts.props?.noteDropped(index)
+  emit(parts.onDropped, index)
   removeStill(streaming.detectors.interest, index)
   if (hasBit(table, index, MOVED | PERSISTENT)) {
     streaming.differences.kept.delete(index)

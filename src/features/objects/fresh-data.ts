@@ -2,6 +2,7 @@
 // that a corrected map reaches it.
 
 import type { Key, ObjectInput } from '../../core/objects.js'
+import { emit } from '../../util/listeners.js'
 import { markDirty } from './reach.js'
 import { isMarked, OWES_DESPAWN } from './requests.js'
 import type { Streaming } from './state.js'
@@ -28,6 +29,6 @@ export function takeFreshData(streaming: Streaming, index: number, input: Object
   if (object) Object.assign(object, describeObject(table, index))
   if (!isSame && isMarked(requests, request, OWES_DESPAWN)) queue.outdated.push(input.key as Key)
   if (!isSame) streaming.parts.records?.noteKept(index, false)
-  streaming.parts.props?.noteChanged(index)
+  emit(streaming.parts.onChanged, index)
   markDirty(streaming, index)
 }

@@ -13,6 +13,7 @@ import type { Vector } from '../../kernels/spatial/box.js'
 import { copyBox } from '../../kernels/spatial/box.js'
 import { resized, withRoom } from '../../util/arrays.js'
 import { addToSet, inSet } from '../../util/id-set.js'
+import { emit } from '../../util/listeners.js'
 import { placeBounds, readPosition } from '../visibility/bounds.js'
 import { markDirty, placeInTree, setHeld } from './reach.js'
 import { isMarked, OWES_DESPAWN, SPAWNING } from './requests.js'
@@ -108,7 +109,7 @@ function relocate(streaming: Streaming, index: number, to: Float64Array): void {
   const isKept = hasBit(table, index, MOVED | PERSISTENT)
   const hasKey = isKept || keyOf(table, index) !== undefined
   if (hasKey && !isKept) shelveObject(streaming, index)
-  parts.props?.noteChanged(index)
+  emit(parts.onChanged, index)
   for (let axis = 0; axis < 3; axis++) setFloat(table, index, axis, to[axis])
   if (object) {
     object.x = to[0]

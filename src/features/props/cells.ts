@@ -145,7 +145,7 @@ export function fileProp(placing: Placing, kind: PropKind, index: number, isOver
 }
 
 function touch(placing: Placing, kind: PropKind, index: number): void {
-  if (!placing.markColliders || kind.touched[0] === EVERYWHERE) return
+  if (placing.onProps.size === 0 || kind.touched[0] === EVERYWHERE) return
   if (kind.touched.length === MOST_TOUCHED) kind.touched = [EVERYWHERE]
   else kind.touched.push(rectangleAt(groundU(placing, index), groundV(placing, index)))
 }

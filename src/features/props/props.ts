@@ -113,6 +113,10 @@ function beginKind(placing: Placing, eid: number): void {
   lookAgain(placing, objects)
 }
 
+export function tellOfProps({ onProps }: Placing, kind: string, area: Rectangle): void {
+  for (const listener of onProps) listener(kind, area)
+}
+
 function endKind(placing: Placing, kind: PropKind): void {
   const { record } = kind
   const objects = placing.context.detach ? [] : objectsOf(placing, record)
@@ -124,7 +128,7 @@ function endKind(placing: Placing, kind: PropKind): void {
   setAfter(record)
   for (const index of objects) if (index < placing.cellIds.length) placing.cellIds[index] = 0
   lookAgain(placing, objects)
-  placing.markColliders?.(record.name, EVERYWHERE)
+  tellOfProps(placing, record.name, EVERYWHERE)
   for (const set of [kind.urgent, kind.due]) set.clear()
   kind.arrivals.count = kind.returning.count = 0
   const cells = placing.cells.filter((cell) => cell?.kind === kind)
@@ -171,12 +175,12 @@ function listenToObjects(placing: Placing): void {
     const kind = propKindOf(placing, index)
     if (kind) noteChanged(placing, kind, index)
   }
+  streaming.parts.onChanged.push(changed)
+  streaming.parts.onDropped.push((index) => {
+    const kind = propKindOf(placing, index)
+    if (kind) takeOut(placing, kind, index)
+  })
   streaming.parts.props = {
-    noteChanged: changed,
-    noteDropped(index) {
-      const kind = propKindOf(placing, index)
-      if (kind) takeOut(placing, kind, index)
-    },
     noteDefined(record) {
       if (record.isProp) lookAgain(placing, objectsOf(placing, record))
     },
@@ -218,7 +222,7 @@ export const placingProps = /* @__PURE__ */ defineFeature((context): Placing => 
     handles: new Int32Array(0),
     lifts: new Float64Array(0),
     hidden: new Map(),
-    markColliders: undefined,
+    onProps: new Set(),
   }
   const { byEntity, members } = placing
   listenToObjects(placing)

@@ -107,7 +107,8 @@ export interface Placing {
   lifts: Float64Array
   /** By a prop's entity that is `Hidden`: its object. */
   readonly hidden: Map<number, number>
-  markColliders: ((kind: string, area: Rectangle) => void) | undefined
+  /** Hear where the props of a kind have come, changed or gone. */
+  readonly onProps: Set<(kind: string, area: Rectangle) => void>
 }
 
 export function propKindOf({ byKind, streaming }: Placing, index: number): PropKind | undefined {

@@ -30,6 +30,7 @@ import { forgetHandle, handlesOf, takeOut } from './handles.js'
 import { plantInSlot } from './plant.js'
 import { seat, standsOnItsSource, TOLERANCE } from './seating.js'
 import type { Cell, Planting, Plantings, Plants, Work } from './state.js'
+import { tellOfPlants } from './state.js'
 
 const SIDE = TILE_CELLS + 1
 
@@ -105,9 +106,9 @@ function showPlants(plantings: Plantings, planting: Planting, cell: Cell, plants
   instances.listeners.push((handle, removed) => {
     if (handle >= 0 && !planting.editing) noteEdit(context, planting, cell, plants, handle, removed)
     if (removed) forgetHandle(plants, handle)
-    if (handle >= 0) plantings.markColliders?.(planting, groundOfCell(planting, cell))
+    if (handle >= 0) tellOfPlants(plantings, planting, groundOfCell(planting, cell))
   })
-  plantings.markColliders?.(planting, groundOfCell(planting, cell))
+  tellOfPlants(plantings, planting, groundOfCell(planting, cell))
   cell.plants = plants
   plants.cluster = addOwnEntity(use(context, clusterComponent), {
     instances,
@@ -159,7 +160,7 @@ function removeCluster({ context, clusters }: Plantings, { cluster, instances }:
 export function dropCell(plantings: Plantings, planting: Planting, cell: Cell): void {
   const { plants } = cell
   const { cells, waiting, growing, seating, marked, rearranged } = planting
-  if (plants) plantings.markColliders?.(planting, groundOfCell(planting, cell))
+  if (plants) tellOfPlants(plantings, planting, groundOfCell(planting, cell))
   cells.delete(keyOfCell(cell.column, cell.row))
   cancel(planting.queue, cell)
   cell.plants = cell.work = undefined

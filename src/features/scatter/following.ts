@@ -16,6 +16,7 @@ import { around } from './felled.js'
 import { aroundCandidates, growAgain } from './growing.js'
 import { seat, TOLERANCE } from './seating.js'
 import type { Cell, Planting, Plantings, Work } from './state.js'
+import { tellOfPlants } from './state.js'
 
 const LEAST_PIXELS = 0.5
 
@@ -84,7 +85,7 @@ export function* followGround(plantings: Plantings, planting: Planting, cell: Ce
   }
   function* seatIn(area: Rectangle, asksAll: boolean): Work {
     if (plants && !isEmpty(intersect(area, own))) yield* seat(planting, cell, plants, intersect(area, own), asksAll)
-    plantings.markColliders?.(planting, intersect(area, own))
+    tellOfPlants(plantings, planting, intersect(area, own))
   }
   if (!isEmpty(restamped)) {
     yield* growAgain(planting, cell, plants, restamped)

@@ -202,7 +202,7 @@ export const scattering = /* @__PURE__ */ defineFeature((context): Plantings => 
     faulty: createIdSet(),
     turn: 0,
     isWorking: false,
-    markColliders: undefined,
+    onPlants: new Set(),
     heldWith: new Map(),
   }
   const all = (): Planting[] => membersOf(members).flatMap((eid) => readPlanting(plantings, eid) ?? [])

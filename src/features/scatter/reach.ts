@@ -80,7 +80,8 @@ const countViews = ({ clusters }: Plantings, { reach }: Planting): number =>
 export function hasReachChanged(plantings: Plantings, planting: Planting): boolean {
   for (let place = 0; place < countViews(plantings, planting); place++)
     if (hasChanged(plantings, planting, place)) return true
-  const { coverage } = planting.reach
+  const { coverage, holds } = planting.reach
+  if (holds.crossed.size > 0) return true
   return coverage ? coverage.changed.size > 0 : peek(plantings.context, detecting) !== undefined
 }
 

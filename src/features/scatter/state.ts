@@ -158,8 +158,8 @@ export interface Plantings {
   turn: number
   /** While set, a step of some cell's work is running, and has called the game. */
   isWorking: boolean
-  /** In a world with colliders: tells them where plants have come, changed or gone. */
-  markColliders: ((planting: Planting, area: Rectangle) => void) | undefined
+  /** Hear where plants have come, changed or gone. */
+  readonly onPlants: Set<(planting: Planting, area: Rectangle) => void>
   /** By a name in a detector's `kinds`: the batches that it holds besides its own. */
   readonly heldWith: Map<string, readonly string[]>
 }
@@ -167,4 +167,8 @@ export interface Plantings {
 /** Widens the area that a map holds for a cell. */
 export function widenArea(areas: Map<Cell, Rectangle>, cell: Cell, area: Rectangle): void {
   areas.set(cell, unite(areas.get(cell) ?? NOWHERE, area))
+}
+
+export function tellOfPlants({ onPlants }: Plantings, planting: Planting, area: Rectangle): void {
+  for (const listener of onPlants) listener(planting, area)
 }

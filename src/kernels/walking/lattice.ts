@@ -270,3 +270,13 @@ export function boundsOfNodes({ fineness, shift }: Lattice, cells: readonly numb
     }) ?? ENDLESS
   )
 }
+
+/** Moves a place into the bounds. Returns whether it lay outside. */
+export function bringInside({ lattice, bounds }: Ways, place: Place): boolean {
+  const { x, y } = locate(lattice, place, corner)
+  const column = Math.min(Math.max(x, bounds[0] - 0.5), bounds[2] + 0.5)
+  const row = Math.min(Math.max(y, bounds[1] - 0.5), bounds[3] + 0.5)
+  if (Math.abs(column - x) + Math.abs(row - y) < 1e-6) return false
+  placeOf(lattice, column, row, place)
+  return true
+}

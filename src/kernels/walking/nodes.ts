@@ -115,12 +115,14 @@ export function neighbourOf(nodes: Nodes, node: number, step: number): number {
   return (node & -BLOCK_CELLS) | (down << BLOCK_BITS) | across
 }
 
-/** The pages of the blocks in a range: first column and row, then last. */
-export function pagesIn({ pages, pagesByKey }: Nodes, [left, top, right, bottom]: readonly number[]): number[] {
-  return [...pagesByKey.values()].filter((page) => {
-    const [column, row] = [pages[page * PAGE] >> BLOCK_BITS, pages[page * PAGE + 1] >> BLOCK_BITS]
-    return column >= left && row >= top && column <= right && row <= bottom
-  })
+/** Adds to a set the pages of the blocks in a range: first column and row, then last. */
+export function addPagesIn({ pages, pagesByKey }: Nodes, range: readonly number[], found: Set<number>): void {
+  const [left, top, right, bottom] = range
+  for (let page = 0; page < pagesByKey.size; page++) {
+    const column = pages[page * PAGE] >> BLOCK_BITS
+    const row = pages[page * PAGE + 1] >> BLOCK_BITS
+    if (column >= left && row >= top && column <= right && row <= bottom) found.add(page)
+  }
 }
 
 /** Reads a page's moves again. Returns whether they differ, or undefined if its ground has not loaded. */

@@ -13,6 +13,12 @@ export type Obstacles = (edges: Edges) => void
 
 export const LEAST_SLACK = 1e-6
 
+/** A store of 32-bit floats rounds a body into the wall that it rests on. */
+export function setSlack(body: Float64Array, isSingle: boolean): void {
+  const far = Math.max(Math.abs(body[0]) + Math.abs(body[MOVE]), Math.abs(body[1]) + Math.abs(body[MOVE + 1]))
+  body[SLACK] = Math.max(far * (isSingle ? 2 ** -22 : 2 ** -48), LEAST_SLACK)
+}
+
 // The first hit: the shares of the move at which the body is past its slack and at which it touches, and the normal.
 const DEEP = 0
 const TOUCH = 1

@@ -101,9 +101,6 @@ interface RecordCalls {
 
 /** ../../props/props.ts */
 interface PropCalls {
-  /** An object has come, is about to move, or has other data or another layer's state. */
-  noteChanged(index: number): void
-  noteDropped(index: number): void
   noteDefined(kind: KindRecord): void
   /** Add the ground to the height of an entity that was put at its object's place; and follow one that the game has moved. */
   liftEntity(index: number, eid: number): void
@@ -125,6 +122,9 @@ export interface Parts {
   tileMaps: { followDetectors(): void; dropDormant(): void; noteLoaded(): void } | undefined
   records: RecordCalls | undefined
   props: PropCalls | undefined
+  /** Hear of an object that has come, is about to move, or has other data or another layer's state; and of one that goes. */
+  readonly onChanged: ((index: number) => void)[]
+  readonly onDropped: ((index: number) => void)[]
 }
 
 export const createParts = (): Parts => ({
@@ -139,4 +139,6 @@ export const createParts = (): Parts => ({
   tileMaps: undefined,
   records: undefined,
   props: undefined,
+  onChanged: [],
+  onDropped: [],
 })

@@ -4,6 +4,7 @@ import { defineFeature, use } from '../../../core/features.js'
 import type { Source } from '../../../core/records.js'
 import { claimSource, readBatch, sourceOf } from '../../../core/records.js'
 import { jsonToBytes } from '../../../util/bytes.js'
+import { emit } from '../../../util/listeners.js'
 import { requestRefresh } from '../../detectors/state.js'
 import { tellAppeared } from '../add.js'
 import { streamingFeature } from '../feature.js'
@@ -42,7 +43,7 @@ function followSwitches(streaming: Streaming, pass: Switches): void {
     const index = pass.next % pass.end
     pass.next = index + 1
     if (!pass.switched.has(valueIn(table.layers, index))) continue
-    if (isLayerOff(table, index)) streaming.parts.props?.noteChanged(index)
+    if (isLayerOff(table, index)) emit(streaming.parts.onChanged, index)
     else tellAppeared(streaming, index)
     updateRequest(streaming, index)
     if (requestOf(table, index)) left--
