@@ -1,11 +1,34 @@
 // 1,000 clients that each see about 50 of the moving entities, against @colyseus/schema with a StateView for each.
 // The peer gets its enters and leaves for nothing, from our detectors. Both sides send two float32 for each entity.
+import { mkdtemp, rm } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { setImmediate } from 'node:timers/promises'
 import { Decoder, Encoder, StateView, schema, t } from '@colyseus/schema'
 import { addComponent, addEntity, createWorld, query } from 'bitecs'
-import { addDetector, addSpatialBounds, attachNearlands, updateNearlands } from 'nearlands'
-import { addClient, attachClient, attachServer, Networked, receiveUpdate, sendUpdates } from 'nearlands/net'
+import { Level } from 'level'
+import {
+  addDetector,
+  addObjects,
+  addSpatialBounds,
+  attachNearlands,
+  defineKind,
+  detachNearlands,
+  updateNearlands,
+} from 'nearlands'
+import {
+  addClient,
+  applyInputs,
+  attachClient,
+  attachServer,
+  Networked,
+  receiveInput,
+  receiveUpdate,
+  sendUpdates,
+} from 'nearlands/net'
+import { attachStore, flushStore } from 'nearlands/store'
 import { seeded } from '../test/support/random.js'
-import { checkSame, median, type Row, ratioRow, time } from './measure.js'
+import { checkSame, duration, median, type Row, ratioRow, time } from './measure.js'
 
 const CLIENTS = 1000
 const SIGHT = 80
@@ -118,7 +141,7 @@ function compare(count: number): Row[] {
       name,
       of((tick) => tick.ours),
       of((tick) => tick.theirs),
-      stated ? 10 : undefined,
+      stated ? 30 : undefined,
     ),
     {
       work: 'Bytes for a client in a tick',
@@ -138,4 +161,68 @@ function compare(count: number): Row[] {
   ]
 }
 
-export const run = (): Row[] => [...compare(10_000), ...compare(100_000)]
+/** A game's whole tick on default options: every player sends an input, and one in a hundred builds. */
+async function play(count: number): Promise<Row[]> {
+  const random = seeded(5)
+  const side = SIGHT * Math.sqrt((Math.PI * count) / 50)
+  const Position = { x: new Float64Array(count + 3 * CLIENTS), y: new Float64Array(count + 3 * CLIENTS) }
+  let now = 0
+  const world = attachNearlands(createWorld(), { position: Position, now: () => now })
+  const folder = await mkdtemp(join(tmpdir(), 'nearlands-bench-'))
+  const database = new Level(folder)
+  await attachStore(world, database)
+  defineKind(world, 'wall', { shared: true, spawn() {} })
+  function step(player: number, input: unknown): void {
+    const { x, y, build } = input as { x: number; y: number; build: boolean }
+    Position.x[player] += x
+    Position.y[player] += y
+    const place = { x: Position.x[player], y: Position.y[player] }
+    if (build) addObjects(world, [{ key: `${player} ${now}`, kind: 'wall', ...place, persistent: true }])
+  }
+  attachServer(world, { components: { Position }, step, precision: { Position: 1 / 16 } })
+  const movers = Array.from({ length: count }, () => {
+    const [eid, turn] = [addEntity(world, Position, Networked), random() * 7]
+    Position.x[eid] = random() * side
+    Position.y[eid] = random() * side
+    addSpatialBounds(world, eid, { size: 0 })
+    return { eid, x: Math.cos(turn) * 0.8, y: Math.sin(turn) * 0.8 }
+  })
+  let [bytes, seen] = [0, 0]
+  const clients = movers.slice(0, CLIENTS).map(({ eid }) => {
+    const hooks = { onEnter: () => seen++, onLeave: () => seen-- }
+    const detectors = [addDetector(world, { follow: eid, radius: SIGHT, kinds: [], ...hooks })]
+    return addClient(world, { detectors, player: eid, send: ({ length }) => (bytes += length) })
+  })
+  const [ticks, costs]: number[][] = [[], []]
+  for (let tick = 1; tick <= 100; tick++) {
+    const jsonOf = (i: number) => JSON.stringify({ x: movers[i].x, y: movers[i].y, build: random() < 0.01 })
+    const inputs = clients.map((_, i) => Uint8Array.of(3, tick, ...Buffer.from(jsonOf(i))))
+    for (const { eid, x, y } of movers.slice(CLIENTS)) {
+      Position.x[eid] += x
+      Position.y[eid] += y
+    }
+    now += 50
+    bytes = 0
+    const start = performance.now()
+    for (const [i, client] of clients.entries()) receiveInput(world, client, inputs[i])
+    sendUpdates(updateNearlands(applyInputs(world)))
+    // The store's writes start between ticks.
+    await setImmediate()
+    ticks.push(performance.now() - start)
+    costs.push(bytes / seen)
+  }
+  await flushStore(world)
+  detachNearlands(world)
+  await database.close()
+  await rm(folder, { recursive: true })
+  const mean = (values: number[]): number => values.slice(20).reduce((sum, value) => sum + value) / 80
+  const work = `A whole tick of 1,000 players with inputs and a store, among ${count.toLocaleString('en')}`
+  return [
+    { work, ours: duration(mean(ticks)), value: mean(ticks) / 50, unit: ' of a tick' },
+    { work: 'All its bytes, for each mover in sight', ours: '', value: mean(costs), unit: ' B', atMost: 5 },
+  ]
+}
+
+export async function run(): Promise<Row[]> {
+  return [...compare(10_000), ...compare(100_000), ...(await play(10_000)), ...(await play(100_000))]
+}

@@ -3,11 +3,19 @@ import { readFile } from 'node:fs/promises'
 import RAPIER from '@dimforge/rapier2d-compat'
 import { addEntity, createWorld } from 'bitecs'
 import EasyStar from 'easystarjs'
-import { addTileMap, attachNearlands, findPath, moveAndSlide, setTile, type TileMapOptions, tilesAt } from 'nearlands'
+import {
+  type AddTileMapOptions,
+  addTileMap,
+  attachNearlands,
+  findPath,
+  moveAndSlide,
+  setTile,
+  tilesAt,
+} from 'nearlands'
 import { readLdtk, readTiled } from 'nearlands/formats'
 import PF from 'pathfinding'
 import { readScenarios } from '../test/support/scenarios.js'
-import { duration, garbageOf, interleave, type Row, race, ratioRow, time } from './measure.js'
+import { collectGarbage, duration, garbageOf, interleave, type Row, race, ratioRow, time } from './measure.js'
 
 export const TILE = 16
 let seed = 1
@@ -16,7 +24,7 @@ function random(): number {
   return seed / 2147483647
 }
 
-export async function worldOf(grid: number[][], bodies = 0, now?: () => number, options: TileMapOptions = {}) {
+export async function worldOf(grid: number[][], bodies = 0, now?: () => number, options: AddTileMapOptions = {}) {
   const size = { width: grid.length, height: grid.length, tilewidth: TILE, tileheight: TILE }
   const layers = [{ type: 'tilelayer', id: 1, name: 'Walls', ...size, data: grid.flat() }]
   const tilesets = [{ firstgid: 1, name: 'walls', ...size, image: 'walls.png', columns: 1, tilecount: 1 }]
@@ -103,12 +111,15 @@ async function scenarioRow(name: string, step: number): Promise<Row[]> {
   let [ours, theirs] = [0, 0]
   for (let round = 0; round < (step > 1 ? 2 : 20); round++) {
     ours = theirs = 0
+    collectGarbage()
     for (const { from, to, length } of chosen) {
-      const own = new PF.Grid(grid)
       const paths: { x: number; y: number }[][] = []
       ours += time(() => paths.push(findPath(world, map, centreOf(from), centreOf(to)) ?? []))
-      theirs += time(() => finder.findPath(from.x, from.y, to.x, to.y, own))
       if (Math.abs(lengthOf(paths[0]) / TILE - length) > 1e-3) throw new Error(`${name}: a path is not ${length} long`)
+    }
+    for (const { from, to } of chosen) {
+      const own = new PF.Grid(grid)
+      theirs += time(() => finder.findPath(from.x, from.y, to.x, to.y, own))
     }
   }
   const work = `findPath on ${chosen.length} scenarios of ${name}`

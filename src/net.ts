@@ -1,4 +1,11 @@
-// Replication: what each player is near, as bytes. It owns no socket. docs/multiplayer.md has the wire format.
-export { attachClient, type ClientOptions, type NetworkedObject, receiveUpdate } from './net/client.js'
+// Multiplayer: what each player is near, as bytes, and their inputs. It owns no socket. docs/multiplayer.md has the wire format.
+export { attachClient, receiveUpdate } from './net/client.js'
+export type { ClientOptions } from './net/client-state.js'
+export type { NetworkedObject } from './net/decode.js'
+export { type EventOptions, sendEvent } from './net/events.js'
+export { applyInputs, receiveInput } from './net/inputs.js'
+export { playerOf, sendInput } from './net/prediction.js'
 export { type AddClientOptions, addClient, attachServer, type ServerOptions, sendUpdates } from './net/server.js'
+export { smoothEntities } from './net/smoothing.js'
 export { Networked, NetworkedEverywhere } from './net/tags.js'
+export type { Step } from './net/wire.js'

@@ -1,40 +1,38 @@
+// The page: it sends the keys, moves its own farmer at once, and shows the others a little late.
 import { defineKind, updateNearlands } from 'nearlands'
-import { attachClient, receiveUpdate } from 'nearlands/net'
-import { addCamera, attachPixi, bindDisplay, drawTileMap, syncDisplays } from 'nearlands/pixi'
-import { Application, Graphics } from 'pixi.js'
-import { addMeadow, KEYS, Player, Position, TILE, world } from './meadow.js'
+import * as net from 'nearlands/net'
+import { addCamera, attachPixi, drawTileMap, syncDisplays } from 'nearlands/pixi'
+import { Application } from 'pixi.js'
+import { drawFigure, drawWall, updateFarmers } from './figures.js'
+import { addMeadow, components, type Input, step, world } from './meadow.js'
+
+const news = document.querySelector('#news') as HTMLElement
+const nameField = document.querySelector('#name') as HTMLInputElement
+const lagSwitch = document.querySelector('#lag') as HTMLInputElement
+nameField.value = sessionStorage.getItem('name') ?? `Farmer ${Math.ceil(Math.random() * 99)}`
 
 const app = new Application()
 await app.init({ resizeTo: window })
 document.body.append(app.canvas)
 app.stage.addChild(attachPixi(world))
 drawTileMap(world, await addMeadow('.'), { smooth: true })
-app.ticker.add(() => syncDisplays(updateNearlands(world)))
+defineKind(world, 'wall', { spawn: drawWall })
 
-defineKind(world, 'wall', {
-  spawn(eid) {
-    const stone = new Graphics().roundRect(-TILE / 2, -TILE / 2, TILE, TILE, 6)
-    bindDisplay(world, eid, stone.fill('slategrey').stroke({ color: 'darkslategrey', width: 2 }))
-  },
-})
-
-let myId = 0
-function spawn(eid: number): void {
-  const isMine = Player.id[eid] === myId
-  const figure = new Graphics().circle(0, 0, 14).fill(isMine ? 'tomato' : 'blueviolet')
-  bindDisplay(world, eid, figure.stroke('white'))
-  if (isMine) addCamera(world, app.screen, { follow: eid })
+/** With the switch on, each message takes 75 ms more. They stay in their order. */
+let line = Promise.resolve()
+function afterLag(action: () => void): void {
+  const ms = lagSwitch.checked ? 75 : 0
+  const wait = ms > 0 ? new Promise((resolve) => setTimeout(resolve, ms)) : undefined
+  line = Promise.all([line, wait]).then(action).catch(console.error)
 }
-attachClient(world, { components: { Position, Player }, spawn })
 
 function connect(): WebSocket {
-  const opened = new WebSocket(location.origin.replace('http', 'ws'))
+  const name = encodeURIComponent(nameField.value)
+  const opened = new WebSocket(`${location.origin.replace('http', 'ws')}/?name=${name}`)
   opened.binaryType = 'arraybuffer'
-  opened.onmessage = ({ data }) => {
-    if (typeof data === 'string') myId = Number(data)
-    else receiveUpdate(world, data)
-  }
+  opened.onmessage = ({ data }) => afterLag(() => net.receiveUpdate(world, data))
   opened.onclose = () => {
+    news.textContent = 'The server is away. Trying again…'
     setTimeout(() => {
       socket = connect()
     }, 1000)
@@ -43,12 +41,63 @@ function connect(): WebSocket {
 }
 let socket = connect()
 
-let keys = 0
-function onKey({ code, type, repeat }: KeyboardEvent): void {
-  if (!KEYS.includes(code) || repeat) return
-  const bit = 1 << KEYS.indexOf(code)
-  keys = type === 'keydown' ? keys | bit : keys & ~bit
-  if (socket.readyState === WebSocket.OPEN) socket.send(Uint8Array.of(keys))
+nameField.addEventListener('change', () => {
+  sessionStorage.setItem('name', nameField.value)
+  nameField.blur()
+  socket.close()
+})
+lagSwitch.addEventListener('change', () => lagSwitch.blur())
+
+function send(bytes: Uint8Array): boolean {
+  const to = socket
+  if (to.readyState !== WebSocket.OPEN) return false
+  afterLag(() => {
+    if (to.readyState === WebSocket.OPEN) to.send(new Uint8Array(bytes))
+  })
+  return true
 }
-addEventListener('keydown', onKey)
-addEventListener('keyup', onKey)
+
+// #region attach
+net.attachClient(world, {
+  components,
+  step,
+  send,
+  spawn(eid) {
+    drawFigure(eid)
+    if (eid === net.playerOf(world)) addCamera(world, app.screen, { follow: eid })
+  },
+  onEvent(event) {
+    news.textContent = String(event)
+  },
+})
+// #endregion
+
+/** The keys that are down, and those that were pressed since the last tick, however briefly. */
+const held = new Set<string>()
+const pressed = new Set<string>()
+const isOn = (code: string): boolean => held.has(code) || pressed.has(code)
+addEventListener('keydown', (event) => {
+  if (event.target === nameField) return
+  held.add(event.code)
+  pressed.add(event.code)
+})
+addEventListener('keyup', (event) => held.delete(event.code))
+addEventListener('blur', () => held.clear())
+
+// #region frame
+app.ticker.add(() => {
+  const input: Input = {
+    x: Number(isOn('ArrowRight')) - Number(isOn('ArrowLeft')),
+    y: Number(isOn('ArrowDown')) - Number(isOn('ArrowUp')),
+    till: isOn('Space'),
+    build: isOn('KeyB'),
+    pull: isOn('KeyX'),
+  }
+  const ticks = net.sendInput(world, input)
+  if (ticks > 0) pressed.clear()
+  net.smoothEntities(world)
+  updateNearlands(world)
+  updateFarmers()
+  syncDisplays(world)
+})
+// #endregion

@@ -49,7 +49,7 @@ export interface Source {
 }
 
 export interface Reader {
-  noteRecord(source: Source, cell: string): void
+  noteRecord(source: Source, cell: string, before?: Uint8Array): void
   /** A cell's record is the same, but its owner may give it another area now. */
   noteArea?(source: Source, cell: string): void
 }
@@ -84,10 +84,11 @@ export function sourceOf(context: Context, type: SourceType, name: string): Sour
 
 /** Returns whether that was another record. */
 function setRecord(source: Source, cell: string, record: Uint8Array | undefined): boolean {
-  if (areSameBytes(source.records.get(cell), record)) return false
+  const before = source.records.get(cell)
+  if (areSameBytes(before, record)) return false
   if (record) source.records.set(cell, record)
   else source.records.delete(cell)
-  for (const reader of source.ledger.readers) reader.noteRecord(source, cell)
+  for (const reader of source.ledger.readers) reader.noteRecord(source, cell, before)
   return true
 }
 

@@ -6,8 +6,17 @@ import { type Context, complain } from '../core/context.js'
 import { withRoom } from '../util/arrays.js'
 import { type Cursor, cursorOver, reserve, writeCount, writeText } from '../util/bytes.js'
 import { show } from '../util/checks.js'
-import { type Column, type Field, type FieldType, type Schema, type Value, writeNumber, writeValue } from './fields.js'
-import { CHANGE } from './wire.js'
+import {
+  type Column,
+  type Field,
+  type FieldType,
+  isSame,
+  type Schema,
+  type Value,
+  writeNumber,
+  writeValue,
+} from './fields.js'
+import { MOST_STEPS, writeInFull, writeSteps } from './steps.js'
 
 // What `state` holds for each entity.
 /** Rises with each change. Before this tick's, it was PREVIOUS; and BORN is its first since the id was last reused. */
@@ -22,12 +31,23 @@ const WHOLE_IN = 6
 export const WHOLE = 7
 export const STRIDE = 9
 
-export interface Entities {
+/** How the fields are sent. A server has one way for a client's own player, and one for all else. */
+export interface Encoding {
+  /** By field: its precision or 0, and 1 if it is left out. */
+  readonly precisions: Float64Array
+  readonly hidden: Uint8Array
+  /** The last version that any entity has got. */
+  readonly counter: { version: number }
+}
+
+export interface Entities extends Encoding {
   readonly context: Context
   readonly schema: Schema
   state: Float64Array
   /** By entity and then by field: each number as it was last seen. Other values lie in `others`. */
   numbers: Float64Array
+  /** The same for a field with a precision, which is kept in steps: its last change. */
+  changes: Float64Array
   readonly others: Value[][]
   /** This tick's arrays, by field. A game may replace them between ticks. */
   readonly columns: (Column | undefined)[]
@@ -36,11 +56,22 @@ export interface Entities {
   /** Scratch: by field, 1 if it goes into the record at hand. */
   readonly chosen: Uint8Array
   readonly faulty: Set<Field>
+  /** Scratch: by such a field, how much that change differs from the one before, or NaN if it goes in full. */
+  readonly bends: Float64Array
   tick: number
-  version: number
 }
 
-export const createEntities = (context: Context, schema: Schema, isNetworked: Entities['isNetworked']): Entities => ({
+export const createEntities = (
+  context: Context,
+  schema: Schema,
+  isNetworked: Entities['isNetworked'],
+  encoding: Encoding,
+): Entities => ({
+  precisions: encoding.precisions,
+  hidden: encoding.hidden,
+  counter: encoding.counter,
+  changes: new Float64Array(0),
+  bends: new Float64Array(schema.fields.length),
   context,
   schema,
   state: new Float64Array(0),
@@ -52,7 +83,6 @@ export const createEntities = (context: Context, schema: Schema, isNetworked: En
   chosen: new Uint8Array(schema.fields.length),
   faulty: new Set(),
   tick: 0,
-  version: 0,
 })
 
 export function beginTick(entities: Entities): void {
@@ -65,16 +95,12 @@ export function beginTick(entities: Entities): void {
 export function beginLife(entities: Entities, eid: number): void {
   entities.state = withRoom(entities.state, (eid + 1) * STRIDE)
   entities.numbers = withRoom(entities.numbers, (eid + 1) * entities.chosen.length)
+  if (entities.precisions.some(Boolean)) entities.changes = withRoom(entities.changes, entities.numbers.length)
   entities.state.fill(0, eid * STRIDE, (eid + 1) * STRIDE)
-  entities.state[eid * STRIDE + BORN] = entities.state[eid * STRIDE + VERSION] = ++entities.version
+  entities.state[eid * STRIDE + BORN] = entities.state[eid * STRIDE + VERSION] = ++entities.counter.version
 }
 
 const isNumber = (type: FieldType): boolean => typeof type === 'string' && type !== 'str' && type !== 'ref'
-
-const isSame = (a: Value, b: Value): boolean =>
-  Array.isArray(a) && Array.isArray(b)
-    ? a.length === b.length && a.every((item, i) => isSame(item, b[i]))
-    : Object.is(a, b)
 
 /** A copy that the wire can hold. A reference to an entity that no client can have is 0. */
 function snapshotOf(entities: Entities, field: Field, type: FieldType, value: unknown): Value {
@@ -93,8 +119,32 @@ function snapshotOf(entities: Entities, field: Field, type: FieldType, value: un
   return undefined
 }
 
+function writeStepped(
+  { records, numbers, changes, bends }: Entities,
+  field: number,
+  at: number,
+  isWhole: boolean,
+): void {
+  if (isWhole) {
+    writeSteps(records, numbers[at])
+    writeSteps(records, changes[at])
+  } else if (Number.isNaN(bends[field])) writeInFull(records, numbers[at])
+  else writeSteps(records, bends[field])
+}
+
+function reportShort({ faulty, context }: Entities, field: Field, column: Column, eid: number): void {
+  if (!ArrayBuffer.isView(column) || faulty.size === faulty.add(field).size) return
+  complain(
+    context,
+    'limit',
+    `${field.name} has room for ${column.length} entities, but this is entity ${eid}. Make it longer`,
+  )
+}
+
 /** A mask with seven fields to a byte, which ends with its last one, and then their values. */
-function writeChosen({ records, chosen, schema: { fields }, numbers, others }: Entities, eid: number): void {
+function writeChosen(entities: Entities, eid: number, isWhole: boolean): void {
+  const { records, chosen, numbers, others, precisions } = entities
+  const { fields } = entities.schema
   let last = chosen.length - 1
   while (last > 0 && !chosen[last]) last--
   reserve(records, chosen.length + 1)
@@ -105,27 +155,39 @@ function writeChosen({ records, chosen, schema: { fields }, numbers, others }: E
   }
   for (let i = 0; i <= last; i++) {
     if (!chosen[i]) continue
-    if (isNumber(fields[i].type)) writeNumber(records, fields[i].type, numbers[eid * fields.length + i])
+    if (precisions[i] > 0) writeStepped(entities, i, eid * fields.length + i, isWhole)
+    else if (isNumber(fields[i].type)) writeNumber(records, fields[i].type, numbers[eid * fields.length + i])
     else writeValue(records, fields[i].type, others[i][eid])
   }
 }
 
 function compare(entities: Entities, eid: number): boolean {
-  const { schema, columns, numbers, others, chosen, context } = entities
-  let [has, isNew, changed] = [false, false, false]
+  const { schema, columns, numbers, others, chosen, context, precisions, hidden, changes } = entities
+  let has = false
+  let isNew = false
+  let changed = false
   for (let i = 0, at = eid * chosen.length; i < chosen.length; i++, at++) {
     const field = schema.fields[i]
     const column = columns[i]
     let differs = false
     if (!column) {
-      has = hasComponent(context.world, eid, field.component)
+      has = !hidden[i] && hasComponent(context.world, eid, field.component)
       differs = isNew = numbers[at] !== +has
       numbers[at] = +has
     } else if (has && isNumber(field.type)) {
       const given = column[eid]
-      const value =
+      if (given === undefined) reportShort(entities, field, column, eid)
+      const exact =
         typeof given === 'number' ? given : ((snapshotOf(entities, field, field.type, given) ?? 0) as number)
+      // Adding 0 turns -0 into 0.
+      const value = precisions[i] > 0 ? Math.round(exact / precisions[i]) + 0 : exact
       differs = isNew || !Object.is(value, numbers[at])
+      if (differs && precisions[i] > 0) {
+        const change = value - numbers[at]
+        const isSmall = !isNew && Math.abs(change) + Math.abs(changes[at]) < MOST_STEPS && Number.isSafeInteger(value)
+        entities.bends[i] = isSmall ? change - changes[at] : NaN
+        changes[at] = isSmall ? change : 0
+      }
       numbers[at] = value
     } else if (has) {
       const value = snapshotOf(entities, field, field.type, column[eid])
@@ -147,10 +209,9 @@ export function check(entities: Entities, eid: number): void {
   state[at + CHECKED_IN] = entities.tick
   state[at + PREVIOUS] = changed ? state[at + VERSION] : NaN
   if (!changed) return
-  state[at + VERSION] = ++entities.version
+  state[at + VERSION] = ++entities.counter.version
   state[at + CHANGES] = records.at
-  writeCount(records, eid * 4 + CHANGE)
-  writeChosen(entities, eid)
+  writeChosen(entities, eid, false)
   state[at + CHANGES + 1] = records.at
 }
 
@@ -168,6 +229,6 @@ export function encodeWhole(entities: Entities, eid: number): void {
   state[at + WHOLE] = records.at
   if (object) writeText(records, JSON.stringify({ key: object.key, kind: object.kind }))
   else writeCount(records, 0)
-  writeChosen(entities, eid)
+  writeChosen(entities, eid, true)
   state[at + WHOLE + 1] = records.at
 }

@@ -4,6 +4,7 @@
 import { $f32, $f64, $i8, $i16, $i32, $ref, $str, $u8, $u16, $u32 } from 'bitecs/serialization'
 import { type Cursor, readCount, readText, reserve, take, writeCount, writeText } from '../util/bytes.js'
 import { refuse, show } from '../util/checks.js'
+import { misuse } from '../util/error.js'
 
 /** An array's type is its element's, in a list. */
 export type FieldType = keyof typeof BRANDS | readonly [FieldType]
@@ -69,6 +70,10 @@ export function schemaOf(components: Readonly<Record<string, object>>): Schema {
       const component = components[name] as Record<string, Column>
       if (typeof component !== 'object' || !component)
         refuse(`component ${show(name)}`, component, 'an object or an array')
+      if (Array.isArray(component) && Object.keys(component).some((key) => Number.isNaN(Number(key))))
+        misuse(
+          `component ${show(name)} is an array of structs, which cannot be sent. Make it an object with an array for each field`,
+        )
       const fieldOf = (path: string, column: () => Column): Field => {
         const type = typeOf(path, column())
         return { name: path, component, column, type, holdsRefs: `${type}` === 'ref' }
@@ -145,3 +150,8 @@ export const mapRefs = (value: Value, turn: (eid: number) => number): Value =>
     : value === undefined
       ? value
       : turn(value as number)
+
+export const isSame = (a: Value, b: Value): boolean =>
+  Array.isArray(a) && Array.isArray(b)
+    ? a.length === b.length && a.every((item, i) => isSame(item, b[i]))
+    : Object.is(a, b)

@@ -1,49 +1,34 @@
 // One client's message: the difference between what it has taken so far and what it may have now.
 
 import { report } from '../core/context.js'
-import type { Volume } from '../features/detectors/state.js'
 import { withRoom } from '../util/arrays.js'
 import { type Cursor, copyBytes, cursorOver, writeCount, writeText } from '../util/bytes.js'
-import type { IdList } from '../util/id-list.js'
+import { IdList, push } from '../util/id-list.js'
 import { BORN, CHANGES, check, type Entities, encodeWhole, PREVIOUS, STRIDE, VERSION, WHOLE } from './entities.js'
+import { queueEvent } from './events.js'
 import { writeNumber } from './fields.js'
-import { type Entry, followView, type Places, recordFor, setHeld, type View } from './places.js'
-import { DESPAWN, END, RECORD, REFRESH, SPAWN, WIRE_VERSION } from './wire.js'
-
-/** An entity and its version, in turns. */
-interface Versions {
-  values: Float64Array
-  count: number
-}
-
-export interface Client {
-  readonly eid: number
-  readonly volumes: readonly Volume[]
-  readonly send: (bytes: Uint8Array) => unknown
-  readonly sees: ((eid: number) => boolean) | undefined
-  /** This tick's entities in its reach. One may stand there twice. */
-  readonly reached: IdList
-  /** What it has taken: so many messages, with these entities and these records. */
-  turn: number
-  has: Versions
-  readonly view: View
-  /** It did not take the last message that it was offered. */
-  isStalled: boolean
-}
+import { type Entry, followView, recordFor, setHeld } from './places.js'
+import type { Client, SentEvent, Server, Versions } from './server-state.js'
+import { CHANGE, DESPAWN, END, EVENT, FIRST_ENTITY, OWN_SPAWN, RECORD, REFRESH, SPAWN, WIRE_VERSION } from './wire.js'
 
 export const noVersions = (): Versions => ({ values: new Float64Array(16), count: 0 })
 
 /** The bytes of records in one message, and in one for a client that did not take the last. */
 const MOST_RECORD_BYTES = 64_000
 const MOST_WHILE_STALLED = 1000
+/** In milliseconds, from a server with a `step`. */
+const LONGEST_SILENCE = 1000
 
 // Scratch for the message at hand. It becomes the client's own only if `send` takes it.
 const out: Cursor = /* @__PURE__ */ cursorOver(new Uint8Array(1024))
 let next = /* @__PURE__ */ noVersions()
 const spareVersions: Versions[] = []
-/** By entity: the last mark that it got, and with the mark of "had" the version that the client has. */
+const arrivals = /* @__PURE__ */ new IdList()
+/** By entity: the last mark that it got. Each message has one for those that its client had, and one for those that it may keep. */
 let marks = new Float64Array(0)
 let lastMark = 0
+let had = 0
+let kept = 0
 
 function sees({ context }: Entities, client: Client, eid: number): boolean {
   try {
@@ -54,35 +39,107 @@ function sees({ context }: Entities, client: Client, eid: number): boolean {
   }
 }
 
-function writeEntities(entities: Entities, client: Client): void {
+/** Marks the entities that a client may have now, and lists in `arrivals` those that it has not. */
+function markReached({ entities }: Server, client: Client): void {
   const { has, reached } = client
-  const [had, kept] = [++lastMark, ++lastMark]
-  marks = withRoom(marks, (entities.state.length / STRIDE) * 2 + 2)
-  next.values = withRoom(next.values, reached.count * 2)
-  next.count = 0
-  for (let i = 0; i < has.count; i += 2) {
-    marks[has.values[i] * 2] = had
-    marks[has.values[i] * 2 + 1] = has.values[i + 1]
-  }
+  had = ++lastMark
+  kept = ++lastMark
+  marks = withRoom(marks, entities.state.length / STRIDE + 1)
+  arrivals.count = 0
+  for (let i = 0; i < has.count; i += 2) marks[has.values[i]] = had
   for (let i = 0; i < reached.count; i++) {
     const eid = reached.ids[i] | 0
-    if (marks[eid * 2] === kept || (client.sees && !sees(entities, client, eid)) || !entities.isNetworked(eid)) continue
-    check(entities, eid)
-    const { state, records } = entities
-    const at = eid * STRIDE
-    const known = marks[eid * 2] === had ? marks[eid * 2 + 1] : 0
-    marks[eid * 2] = kept
-    next.values[next.count++] = eid
-    next.values[next.count++] = state[at + VERSION]
-    if (known === state[at + PREVIOUS]) copyBytes(out, records.bytes, state[at + CHANGES], state[at + CHANGES + 1])
-    else if (known !== state[at + VERSION]) {
-      encodeWhole(entities, eid)
-      writeCount(out, eid * 4 + (known < state[at + BORN] ? SPAWN : REFRESH))
-      copyBytes(out, records.bytes, state[at + WHOLE], state[at + WHOLE + 1])
-    }
+    if (marks[eid] === kept || (client.sees && eid !== client.player && !sees(entities, client, eid))) continue
+    if (!entities.isNetworked(eid)) continue
+    if (marks[eid] !== had) push(arrivals, eid)
+    marks[eid] = kept
   }
-  for (let i = 0; i < has.count; i += 2)
-    if (marks[has.values[i] * 2] === had) writeCount(out, has.values[i] * 4 + DESPAWN)
+}
+
+function keep({ state }: Entities, eid: number): void {
+  next.values[next.count++] = eid
+  next.values[next.count++] = state[eid * STRIDE + VERSION]
+}
+
+function writeWhole(entities: Entities, eid: number): void {
+  encodeWhole(entities, eid)
+  const { state, records } = entities
+  copyBytes(out, records.bytes, state[eid * STRIDE + WHOLE], state[eid * STRIDE + WHOLE + 1])
+}
+
+/** One that the client has is named by how many are passed over before it, which mostly takes one byte. */
+function writeEntities(server: Server, { has, player, reached }: Client): void {
+  next.values = withRoom(next.values, reached.count * 2)
+  next.count = 0
+  for (let i = 0, passed = 0; i < has.count; i += 2) {
+    const eid = has.values[i] | 0
+    const known = has.values[i + 1]
+    const entities = eid === player ? server.exact : server.entities
+    const at = eid * STRIDE
+    const isKept = marks[eid] === kept && known >= entities.state[at + BORN]
+    if (isKept) {
+      check(entities, eid)
+      keep(entities, eid)
+    } else if (marks[eid] === kept) push(arrivals, eid)
+    const { state, records } = entities
+    if (isKept && known === state[at + VERSION]) {
+      passed++
+      continue
+    }
+    const action = !isKept ? DESPAWN : known === state[at + PREVIOUS] ? CHANGE : REFRESH
+    writeCount(out, FIRST_ENTITY + passed * 4 + action)
+    passed = 0
+    if (action === CHANGE) copyBytes(out, records.bytes, state[at + CHANGES], state[at + CHANGES + 1])
+    else if (action === REFRESH) writeWhole(entities, eid)
+  }
+  for (let i = 0; i < arrivals.count; i++) {
+    const eid = arrivals.ids[i] | 0
+    const entities = eid === player ? server.exact : server.entities
+    check(entities, eid)
+    keep(entities, eid)
+    if (eid === player) writeCount(out, OWN_SPAWN)
+    writeCount(out, FIRST_ENTITY + eid * 4 + SPAWN)
+    writeWhole(entities, eid)
+  }
+}
+
+/** An event about an entity that has just gone is for those who had it. */
+function isFor({ entities }: Server, client: Client, { near, life, client: only }: SentEvent): boolean {
+  if (near === 0) return only === undefined || only === client
+  if (marks[near] === kept && entities.state[near * STRIDE + BORN] <= life) return true
+  const hasGone = !entities.isNetworked(near) || entities.state[near * STRIDE + BORN] > life
+  return hasGone && client.has.values.subarray(0, client.has.count).some((value, i) => i % 2 === 0 && value === near)
+}
+
+function writeEvents(server: Server, client: Client, latest: readonly SentEvent[]): void {
+  for (const event of latest) if (isFor(server, client, event)) queueEvent(client, event)
+  for (const { near, json } of client.events) {
+    writeCount(out, EVENT)
+    writeCount(out, near)
+    writeCount(out, json.length)
+    copyBytes(out, json, 0, json.length)
+  }
+}
+
+function writeHeader({ entities, step, tickMs, time, elapsed }: Server, client: Client): void {
+  out.at = 0
+  writeCount(out, WIRE_VERSION)
+  writeCount(out, client.turn)
+  if (client.turn === 0) {
+    client.beganAt = time
+    // The random number tells a new beginning from the first message coming twice.
+    for (const word of [Math.random() * 2 ** 32, entities.schema.hash]) writeNumber(out, 'u32', word)
+    writeNumber(out, 'f64', step ? tickMs : 0)
+    for (const [field, precision] of entities.precisions.entries()) {
+      if (precision === 0) continue
+      writeCount(out, field + 1)
+      writeNumber(out, 'f64', precision)
+    }
+    writeCount(out, END)
+  }
+  writeCount(out, time - client.beganAt)
+  writeCount(out, elapsed)
+  writeCount(out, client.inputs.answered)
 }
 
 function writeRecord({ source, cell }: Entry, record: Uint8Array | undefined): void {
@@ -118,20 +175,21 @@ function writeRecords({ view, isStalled }: Client): Map<Entry, boolean> {
   return written
 }
 
-export function serve(entities: Entities, places: Places, client: Client): void {
-  const { view } = client
+export function serve(server: Server, client: Client, latest: readonly SentEvent[]): void {
+  const { entities, places, time } = server
+  const { view, inputs, events } = client
+  const { answered } = inputs
   followView(places, view)
-  out.at = 0
-  writeCount(out, WIRE_VERSION)
-  writeCount(out, client.turn)
-  // The random number tells a new beginning from the first message coming twice.
-  if (client.turn === 0)
-    for (const word of [Math.random() * 2 ** 32, entities.schema.hash]) writeNumber(out, 'u32', word)
+  markReached(server, client)
+  writeHeader(server, client)
   const header = out.at
   const written = view.due.size > 0 ? writeRecords(client) : undefined
-  writeEntities(entities, client)
-  // An empty message tells whether a client that has stalled takes one again.
-  if (out.at === header && client.turn > 0 && view.due.size === 0) return
+  writeEntities(server, client)
+  if (latest.length + events.length > 0) writeEvents(server, client, latest)
+  // An empty message tells whether a client that has stalled takes one again, and tells a client that it has missed one.
+  const isDue =
+    view.due.size > 0 || answered !== inputs.told || (server.step && time - client.sentAt >= LONGEST_SILENCE)
+  if (out.at === header && client.turn > 0 && !isDue) return
   writeCount(out, END)
   const sent = next
   // `send` may serve another world, which uses the scratch too.
@@ -141,6 +199,9 @@ export function serve(entities: Entities, places: Places, client: Client): void 
   client.isStalled = !taken
   if (!taken) return
   client.turn++
+  client.sentAt = time
+  inputs.told = answered
+  if (events.length > 0) events.length = 0
   client.has = sent
   // `send` may have removed the client.
   if (!written || !places.views.has(view)) return

@@ -26,6 +26,38 @@ testWithChromium("a game's own worker script generates its ground", async () => 
   await expect.poll(() => [...errors, ...logs], PATIENTLY).toEqual(WORKER_JOBS)
 })
 
+testWithChromium('2,000 monsters come to the player, and turn grey once it is fenced in', async () => {
+  const { page, errors } = await open('horde.html')
+  const count = async (colour) =>
+    countPixels(
+      await page.screenshot(),
+      (...pixel) => Math.hypot(...pixel.map((part, i) => part - colour[i]).slice(0, 3)) < 8,
+    )
+  const [chasing, blocked] = [
+    [0xb0, 0x6a, 0xe6],
+    [0x9a, 0x94, 0xa3],
+  ]
+  await expect.poll(() => count([255, 99, 71]), PATIENTLY).toBeGreaterThan(100)
+  const { width, height } = page.viewportSize()
+  const corners = [
+    [-1, -1],
+    [1, -1],
+    [1, 1],
+    [-1, 1],
+    [-1, -1],
+  ].map(([x, y]) => [width / 2 + x * 58, height / 2 + y * 58])
+  await page.mouse.move(...corners[0])
+  await page.mouse.down()
+  for (const corner of corners.slice(1)) await page.mouse.move(...corner, { steps: 4 })
+  await page.mouse.up()
+  await expect.poll(() => count(blocked), PATIENTLY).toBeGreaterThan(8000)
+  await screenshot(page, 'horde')
+  await page.keyboard.down('Shift')
+  await page.mouse.click(width / 2, height / 2 + 58)
+  await expect.poll(() => count(chasing), PATIENTLY).toBeGreaterThan(8000)
+  expect(errors).toEqual([])
+})
+
 const isCobble = (red, green, blue) => red > 150 && Math.abs(red - green) < 25 && red - blue > 10 && red - blue < 60
 const isSoil = (red, green, blue) => red > 90 && red < 170 && red - green > 25 && red - green < 60 && green - blue > 15
 const isBare = (red, green, blue) => red + green + blue === 0

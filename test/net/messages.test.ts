@@ -38,19 +38,21 @@ const stateOf = (client) => JSON.stringify([client.all(), N.saveState(client.wor
 
 test('the wire format is as the manual says, byte for byte', async () => {
   const position = { x: new Float32Array(9), y: new Float32Array(9) }
-  const world = N.attachNearlands(createWorld(), { position, refreshMs: 0 })
+  let now = 0
+  const world = N.attachNearlands(createWorld(), { position, refreshMs: 0, now: () => now })
   attachServer(world, { components: { Position: position } })
   const { messages, detector } = connect({ world })
   for (const component of [position, Networked]) addComponent(world, detector, component)
   N.addSpatialBounds(world, detector, { size: 1 })
   for (const y of [1, 2]) {
     position.y[detector] = y
+    now += 20
     sendUpdates(N.updateNearlands(world))
   }
-  expect([detector, ...messages[0].subarray(0, 2), ...messages[0].subarray(10)]).toEqual([
-    1, 2, 0, 6, 0, 7, 1, 0, 0, 0, 0, 0, 0, 128, 63, 0,
+  expect([detector, ...messages[0].subarray(0, 2), ...messages[0].subarray(18)]).toEqual([
+    1, 3, 0, 0, 0, 20, 0, 10, 0, 7, 1, 0, 0, 0, 0, 0, 0, 128, 63, 0,
   ])
-  expect([...messages[1]]).toEqual([2, 1, 4, 4, 0, 0, 0, 64, 0])
+  expect([...messages[1]]).toEqual([3, 1, 20, 20, 0, 4, 4, 0, 0, 0, 64, 0])
 })
 
 test('a message that is cut, out of turn, or of another version or other components throws its cause, and changes nothing', async () => {

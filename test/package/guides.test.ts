@@ -106,7 +106,6 @@ const storedText = (page, location) =>
 const isWall = (red, green, blue) => red === 112 && green === 128 && blue === 144
 const isGreen = (red, green) => green > red + 20
 const isSoil = (red, green, blue) => red > green + 15 && green > blue + 10 && red < 170
-const isOther = (red, green, blue) => blue > 200 && green < 60 && red > 120
 const isGold = (red, green, blue) => red === 255 && green === 215 && blue === 0
 const isPlayer = (red, green) => red > 150 && red > green * 2
 
@@ -158,16 +157,17 @@ async function startServer(cwd, PORT) {
 testWithChromium(
   "in the multiplayer guide two pages see each other's tilling and walls, which outlast a kill, and bad clients are dropped",
   async () => {
-    const game = await follow('guide-multiplayer', ([meadow, server, page]) => ({
+    const game = await follow('guide-multiplayer', ([meadow, server, page, figures]) => ({
       'meadow.ts': meadow,
       'server.ts': server,
       'page.ts': page,
+      'figures.ts': figures,
     }))
     const [port, browser] = [await freePort(), await launch()]
     onTestFinished(() => browser.close())
     const server = await startServer(game, port)
     const open = async () => {
-      const opened = await openPage(browser, { viewport: { width: 480, height: 300 } })
+      const opened = await openPage(browser, { viewport: { width: 640, height: 620 } })
       // Software rendering at full speed would leave the server no time.
       await opened.page.addInitScript(
         'requestAnimationFrame = (draw) => setTimeout(() => draw(performance.now()), 150)',
@@ -175,29 +175,37 @@ testWithChromium(
       await opened.page.goto(`http://127.0.0.1:${port}/`)
       return { ...opened, count: async (passes) => countPixels(await opened.page.screenshot(), passes) }
     }
-    /** Players begin in one place, where one hides the other. */
-    async function stepsAsideAndSeesOther({ page, count }) {
-      await expect
-        .poll(() => count(isPlayer).then(async (own) => own + (await count(isOther))), PATIENTLY)
-        .toBeGreaterThan(300)
-      const sees = () => page.keyboard.press('ArrowUp', { delay: 100 }).then(() => count(isOther))
-      await expect.poll(sees, PATIENTLY).toBeGreaterThan(100)
-    }
+    const newsOf = ({ page }) => page.textContent('#news')
+    const isHat = (red, green, blue) => Math.hypot(red - 218, green - 165, blue - 32) < 8
     const [ann, bob] = [await open(), await open()]
-    for (const { count } of [ann, bob]) await expect.poll(() => count(isGreen), PATIENTLY).toBeGreaterThan(50_000)
-    expect(await bob.count(isSoil)).toBeLessThan(200)
+    // One hat has about 330 pixels.
+    for (const { count } of [ann, bob]) await expect.poll(() => count(isHat), PATIENTLY).toBeGreaterThan(450)
+    expect(await bob.page.evaluate('document.documentElement.scrollHeight <= innerHeight')).toBe(true)
+    expect(await bob.count(isSoil)).toBeLessThan(400)
+    await ann.page.fill('#name', '<b>Ann</b>')
+    await ann.page.keyboard.press('Enter')
+    await expect.poll(() => newsOf(bob), PATIENTLY).toBe('<b>Ann</b> has come.')
+    await ann.page.check('#lag')
     await ann.page.keyboard.down('Space')
     await expect.poll(() => bob.count(isSoil), PATIENTLY).toBeGreaterThan(2000)
-    await ann.page.keyboard.down('b')
-    await expect.poll(() => bob.count(isWall), PATIENTLY).toBeGreaterThan(1500)
-    await stepsAsideAndSeesOther(bob)
+    // Bob or a pond may be in the way of a wall.
+    const ways = ['ArrowLeft', 'ArrowUp', 'ArrowRight', 'ArrowDown']
+    async function buildsWall() {
+      await ann.page.keyboard.press('b')
+      await setTimeout(600)
+      ways.push(ways.shift())
+      await ann.page.keyboard.press(ways[0])
+      return bob.count(isWall)
+    }
+    await expect.poll(buildsWall, PATIENTLY).toBeGreaterThan(1200)
+    await expect.poll(() => newsOf(bob), PATIENTLY).toBe('A goose has pecked <b>Ann</b>!')
     await screenshot(bob.page, 'guide-multiplayer')
 
     const misbehaviours = [
       [[new Uint8Array(2)]],
       [[Uint8Array.of(200)]],
       [['']],
-      [new Array(200).fill(Uint8Array.of(1))],
+      [[new Uint8Array(3000)]],
       [[], 'http://other.example'],
     ]
     for (const [messages, origin] of misbehaviours) {
@@ -212,17 +220,14 @@ testWithChromium(
     await setTimeout(2500)
     server.kill('SIGKILL')
     await once(server, 'exit')
+    await expect.poll(() => newsOf(bob), PATIENTLY).toMatch(/away/)
     await startServer(game, port)
     const late = await open()
     await expect.poll(() => late.count(isSoil), PATIENTLY).toBeGreaterThan(2000)
-    // The page that stayed open has connected again by itself.
-    await expect
-      .poll(() => late.count(isOther).then((seen) => seen || bob.count(isOther)), PATIENTLY)
-      .toBeGreaterThan(100)
-    // Without the wall, these three seconds would take the player 700 pixels south, and out of its sight.
-    await late.page.keyboard.press('ArrowDown', { delay: 3000 })
-    const picture = await screenshot(late.page, 'guide-multiplayer-blocked')
-    expect(countPixels(picture, isWall)).toBeGreaterThan(1500)
+    await expect.poll(() => late.count(isWall), PATIENTLY).toBeGreaterThan(1200)
+    // The page that stayed open has connected again by itself, and its camera is on its new figure.
+    await expect.poll(() => bob.count(isHat), PATIENTLY).toBeGreaterThan(450)
+    expect(bob.errors.filter((error) => !error.includes('WebSocket'))).toEqual([])
   },
 )
 

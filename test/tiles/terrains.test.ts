@@ -161,6 +161,15 @@ const SETS = [
   'wangblob.tsx',
 ]
 
+/**
+ * "Grass and Water" has no tile that is all grass. The other lacks those where its two kinds of dirt, or dirt and water,
+ * meet at a corner, and a generated cell does not always find the way round that a stroke does.
+ */
+const SEAMS = {
+  'PathAndObjects.tsx': ['Grass and Water, generated', 'Grass and Water, painted'],
+  'orthogonal-outside.tmx': ['Terrains, generated'],
+}
+
 /** Each set of a file, with a map of one layer for it. The Wang ids are the reader's, which other tests hold to the files. */
 async function setsOf(name) {
   const map = `<map orientation="orthogonal" width="1" height="1" tilewidth="16" tileheight="16" infinite="1">
@@ -209,7 +218,7 @@ for (const name of SETS) {
         if (found > 0) seams[`${set.name}, ${way}`] = found
       }
     }
-    expect(seams).toEqual({})
+    expect(Object.keys(seams)).toEqual(SEAMS[name] ?? [])
   })
 }
 

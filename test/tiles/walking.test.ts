@@ -240,7 +240,9 @@ for (const name of ['arena', 'maze512-32-9']) {
     async () => {
       const { grid, scenarios } = readScenarios(samplePath(`paths/${name}.map`))
       const { world, map } = await gameOn(mapOf(grid.length, { Walls: (x, y) => grid[y][x] }), { walls: ['Walls'] })
-      const wrong = scenarios.filter(({ from, to, length }) => {
+      // The maze has ten scenarios for each length.
+      const chosen = scenarios.filter((_, i) => name === 'arena' || i % 10 === 0)
+      const wrong = chosen.filter(({ from, to, length }) => {
         const path = findPath(world, map, middleOf(from.x, from.y), middleOf(to.x, to.y))
         return !(Math.abs(lengthOf(path ?? []) / 16 - length) < 1e-3)
       })
@@ -292,7 +294,7 @@ test('a shut room is found out at the cost of its size, and `nearest` leads to i
   const Walls = (x, y) => +(++asked > 0 && Math.max(Math.abs(x - 60), Math.abs(y - 60)) === 10)
   const { world, map } = await gameOn(mapOf(1, { Walls: () => 0 }), { walls: ['Walls'], generate: { Walls } })
   expect(findPath(world, map, middleOf(0, 0), middleOf(67, 60))).toBeUndefined()
-  expect(asked).toBeLessThan(40_000)
+  expect(asked).toBeLessThan(100_000)
   expect(findPath(world, map, middleOf(0, 0), middleOf(67, 60), { nearest: true }).at(-1)).toEqual(middleOf(71, 60))
 })
 

@@ -21,7 +21,7 @@ const LOADED_BEYOND = 0.16
 
 /**
  * Has the view follow an entity, and keeps what is around the screen loaded, on that entity's floor. `screen` is
- * `app.screen`. Returns a new entity with the components `Viewer` and `Camera`.
+ * `app.screen`. Returns a new entity with the components `Viewer` and `Camera`, which goes when what it follows does.
  */
 export function addCamera(
   world: World,
@@ -58,6 +58,7 @@ export function addCamera(
   const endings = createTies<() => void>(world, (end) => end())
   let followed = 0
   let hasDetector = true
+  let hasEnded = false
   tie(
     endings,
     detector,
@@ -65,6 +66,7 @@ export function addCamera(
     () => true,
   )
   const end = (): void => {
+    hasEnded = true
     stage.aimCamera = stage.floor = undefined
     endings.unobserve?.()
     if (hasDetector) removeEntity(world, detector)
@@ -78,11 +80,12 @@ export function addCamera(
     else
       onError(new NearlandsError('misuse', `Camera.zoom was set to ${show(wanted)}. Use a number above 0`), undefined)
     Camera.zoom[camera] = zoom
-    // Its id may be another entity's by the next frame.
-    const letGo = (): void => {
-      if (Camera.follow[camera] === follow) Camera.follow[camera] = followed = 0
+    const goWithIt = (): void => {
+      if (!hasEnded && Camera.follow[camera] === follow) removeEntity(world, camera)
+      // Its id may be another entity's by the next frame.
+      else if (followed === follow) followed = 0
     }
-    if (follow && follow !== followed) tie(endings, follow, letGo, () => true)
+    if (follow && follow !== followed) tie(endings, follow, goWithIt, () => true)
     followed = follow
     if (follow && placeOf(follow).every(Number.isFinite)) at = placeOf(follow)
   }

@@ -23,6 +23,7 @@ export function leaveGroups(crowd: Crowd, walker: Walker): void {
   walker.course = 'waiting'
   walker.steerAt = -Infinity
   walker.skips = 0
+  walker.clearedAt = -1
   walker.isAtRest = false
 }
 
@@ -82,6 +83,8 @@ const createWalker = (): Walker => ({
   aim: { x: 0.5, y: 0.5, length: 0.5, field: undefined, generation: 0, awaited: -1, isEnd: false },
   course: 'waiting',
   isAtRest: false,
+  clearing: { x: 0.5, y: 0.5 },
+  clearedAt: -1,
   steerAt: -Infinity,
 })
 

@@ -14,16 +14,17 @@ import {
 } from '../../kernels/walking/fields.js'
 import { blocksAround, bringInside, FINE, type Ways } from '../../kernels/walking/lattice.js'
 import { addPagesIn, refreshPage } from '../../kernels/walking/nodes.js'
-import { findRoot } from '../../kernels/walking/steering.js'
+import { findRoot, LOOK_AHEAD } from '../../kernels/walking/steering.js'
 import { createBody, HALF, LEAST_SLACK, type Obstacles, SLACK } from '../../kernels/walking/sweep.js'
 import { type Crowd, GAPS, type Ground, type Group, ROUTE } from './state.js'
 
 /** The budget is counted in nodes, so that the same inputs give the same walk on any machine. */
 const NODES_IN_A_MS = 3000
 const SLICE = 256
-/** A field follows its goal once that is so many cells away, or after so many milliseconds. */
-const GOAL_DRIFT = 3
-const GOAL_PATIENCE = 500
+/** A field follows its goal once that is so many cells away, which is still in sight; or else after a wait that grows with its size. */
+const GOAL_DRIFT = LOOK_AHEAD - 1
+const LONGEST_WAIT_MS = 1000
+const WAIT_MS_FOR_NODE = 0.1
 
 export const noObstacles: Obstacles = () => {}
 
@@ -99,7 +100,8 @@ function renew(crowd: Crowd, group: Group, level: number, field: Field): void {
   const isTouched = !fits && group.followed > 0 && findRoot(field.nodes.ways, obstacles, body, root)
   field.fallsShort = !(fits || isTouched) || isOutside(group.ground, place)
   const drift = Math.max(Math.abs(root.x - field.root.x), Math.abs(root.y - field.root.y))
-  const isLate = drift > 0 && crowd.time - restarted[level] >= GOAL_PATIENCE
+  const isLate =
+    drift > 0 && crowd.time - restarted[level] >= Math.min(field.spread * WAIT_MS_FOR_NODE, LONGEST_WAIT_MS)
   const isDue = field.generation === 0 || field.isStale || isLate
   if ((isDue || drift >= GOAL_DRIFT * field.nodes.ways.lattice.fineness) && restart(field, place, root))
     restarted[level] = crowd.time
@@ -115,8 +117,9 @@ export function fieldOf(crowd: Crowd, group: Group, level: number): Field | unde
 }
 
 /** What blocks in an area has changed. */
-export function doubtWays({ groups }: Ground, area: Rectangle): void {
-  for (const { ways, fields } of groups) {
+export function doubtWays(ground: Ground, area: Rectangle): void {
+  ground.changes++
+  for (const { ways, fields } of ground.groups) {
     if (area === EVERYWHERE) for (const list of [ways, fields]) list.fill(undefined)
     for (const field of fields)
       if (field) addPagesIn(field.nodes, blocksAround(field.nodes.ways.lattice, area), field.doubted)

@@ -58,6 +58,7 @@ export function groundOfMap({ members }: Crowd, live: LiveMap): Ground {
     across: 'y',
     obstacles: live.obstacles,
     groups: new Set(),
+    changes: 0,
     update() {
       live.mover = members
       followLayers(live)

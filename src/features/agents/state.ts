@@ -18,6 +18,8 @@ export interface Ground {
   readonly across: 'y' | 'z'
   readonly obstacles: Obstacles
   readonly groups: Set<Group>
+  /** How often anything that blocks has changed. */
+  changes: number
   /** Once in each update, before any agent moves. */
   update(): void
   /** Undefined while it has no cells. */
@@ -72,6 +74,9 @@ export interface Walker {
   course: Course | 'straight'
   /** It has stopped: at the goal, as near as it can get, or behind others who have. */
   isAtRest: boolean
+  /** The middle of a square in which it meets nothing, and its ground's changes when that was so, or -1. */
+  readonly clearing: Place
+  clearedAt: number
   /** The game time at which it looks at its way again. */
   steerAt: number
 }

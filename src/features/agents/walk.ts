@@ -2,7 +2,7 @@
 
 import { AgentState } from '../../../components/agent.js'
 import { reportOnce } from '../../core/context.js'
-import type { Place } from '../../kernels/walking/edges.js'
+import { createEdges, type Place } from '../../kernels/walking/edges.js'
 import { bringInside } from '../../kernels/walking/lattice.js'
 import { AWAY, BODY, GROUND, pushOn, RADIUS, STOPPED_IN } from '../../kernels/walking/separation.js'
 import { canReach, gapTo, hasNews } from '../../kernels/walking/steering.js'
@@ -11,7 +11,7 @@ import { withRoom } from '../../util/arrays.js'
 import { push } from '../../util/id-list.js'
 import { inSet } from '../../util/id-set.js'
 import { groundOf, leaveGroups } from './crowd.js'
-import { joinGroup } from './groups.js'
+import { isOutside, joinGroup } from './groups.js'
 import type { Crowd, Ground, Group, Walker } from './state.js'
 import { steer } from './steer.js'
 
@@ -25,9 +25,14 @@ const MOST_PUSH = 0.9
 const SIDESTEP = 0.4
 /** It has come to an entity at this many times their radii. */
 const REACH = 1.2
+/** A clearing reaches this many radii from its middle. */
+const CLEARING = 4
 
+const edges = createEdges()
 const body = createBody()
 const point = createBody()
+/** How far the agent at hand is from its goal, and from its aim. A fraction that a function returns would be boxed. */
+const gaps = new Float64Array(2)
 const pushed = new Float64Array(2)
 const normal: Place = { x: 0.5, y: 0.5 }
 const next: Place = { x: 0.5, y: 0.5 }
@@ -40,6 +45,11 @@ function readBody({ context, Agent }: Crowd, eid: number, { across }: Ground): v
   body[HALF + 1] = Agent.depth[eid] / 2
   body[MOVE] = body[MOVE + 1] = 0
   setSlack(body, position.x instanceof Float32Array)
+}
+
+function measureGaps({ aim }: Walker, { place }: Group): void {
+  gaps[0] = Math.sqrt((place.x - body[0]) * (place.x - body[0]) + (place.y - body[1]) * (place.y - body[1]))
+  gaps[1] = Math.sqrt((aim.x - body[0]) * (aim.x - body[0]) + (aim.y - body[1]) * (aim.y - body[1]))
 }
 
 function isSound(crowd: Crowd, eid: number): boolean {
@@ -61,6 +71,30 @@ function followGroup(crowd: Crowd, walker: Walker, ground: Ground): void {
   walker.group = joinGroup(crowd, ground, body[HALF], body[HALF + 1], goal)
 }
 
+/** Most steps are taken far from any wall, and need no sweep. */
+function findClearing(walker: Walker, ground: Ground): void {
+  const reach = Math.max(body[HALF], body[HALF + 1]) * (CLEARING + 1)
+  let isInside = true
+  for (let corner = 0; corner < 4; corner++) {
+    edges.box[corner] = body[corner & 1] + (corner < 2 ? -reach : reach)
+    next.x = body[0] + (corner & 1 ? reach : -reach)
+    next.y = body[1] + (corner & 2 ? reach : -reach)
+    isInside &&= !isOutside(ground, next)
+  }
+  edges.length = 0
+  ground.obstacles(edges)
+  walker.clearing.x = body[0]
+  walker.clearing.y = body[1]
+  walker.clearedAt = isInside && edges.length === 0 ? ground.changes : -1
+}
+
+function staysInClearing({ clearing, clearedAt, group }: Walker, ground: Ground): boolean {
+  const alongX = Math.abs(body[0] - clearing.x) + Math.abs(body[MOVE])
+  const alongY = Math.abs(body[1] - clearing.y) + Math.abs(body[MOVE + 1])
+  const reach = Math.max(body[HALF], body[HALF + 1]) * CLEARING
+  return group !== undefined && clearedAt === ground.changes && alongX < reach && alongY < reach
+}
+
 /** Adds an agent to this update's throng, and steers it if that is due. */
 export function prepareAgent(crowd: Crowd, eid: number): void {
   const { Agent, throng, active } = crowd
@@ -73,9 +107,11 @@ export function prepareAgent(crowd: Crowd, eid: number): void {
   followGroup(crowd, walker, ground)
   if (!ground.isReady(body)) return
   const { group, aim, course } = walker
-  const isAtAim = course === 'way' && !aim.isEnd && gapTo(body, aim) <= body[SLACK] * 4
+  if (group) measureGaps(walker, group)
+  const isAtAim = course === 'way' && !aim.isEnd && gaps[1] <= body[SLACK] * 4
   if (group && (crowd.time >= walker.steerAt || isAtAim)) {
     steer(crowd, walker, group, body)
+    findClearing(walker, ground)
     // Each has a beat of its own, so that a crowd does not all look in one update.
     walker.steerAt = (Math.floor(crowd.time / STEER_MS - (eid & 15) / 16) + 1 + (eid & 15) / 16) * STEER_MS
   }
@@ -87,7 +123,7 @@ export function prepareAgent(crowd: Crowd, eid: number): void {
   throng.bodies[at + RADIUS] = Math.max(body[HALF], body[HALF + 1])
   throng.bodies[at + GROUND] = ground.eid
   throng.bodies[at + STOPPED_IN] = group && hasStopped ? group.number : 0
-  throng.bodies[at + AWAY] = group ? gapTo(body, group.place) : 0
+  throng.bodies[at + AWAY] = group ? gaps[0] : 0
   push(active, eid)
 }
 
@@ -97,7 +133,7 @@ function isAtGoal({ Agent, members, seconds }: Crowd, eid: number, group: Group)
   const radius = Math.max(body[HALF], body[HALF + 1])
   const other = inSet(members, followed) ? Math.max(Agent.width[followed], Agent.depth[followed]) / 2 : radius
   const isLoose = followed > 0 || Agent.state[eid] === Arrived
-  if (!(gapTo(body, place) <= (isLoose ? (radius + other) * REACH : Agent.speed[eid] * seconds))) return false
+  if (!(gaps[0] <= (isLoose ? (radius + other) * REACH : Agent.speed[eid] * seconds))) return false
   // What it follows may be smaller, and stand nearer to a wall than it can.
   for (let i = 0; i < point.length; i++) point[i] = body[i]
   if (followed > 0) point[HALF] = point[HALF + 1] = body[SLACK] * 2
@@ -105,9 +141,9 @@ function isAtGoal({ Agent, members, seconds }: Crowd, eid: number, group: Group)
 }
 
 /** Those who have stopped fill a disc, or half of one at a wall. Further out, an agent presses on. */
-function isInCrowd({ stopped, place }: Group): boolean {
+function isInCrowd({ stopped }: Group): boolean {
   const size = Math.max(body[HALF], body[HALF + 1]) * 2
-  return gapTo(body, place) < stopped[1] + size * (1 + Math.sqrt(stopped[0]) * 0.9)
+  return gaps[0] < stopped[1] + size * (1 + Math.sqrt(stopped[0]) * 0.9)
 }
 
 /** Sets an agent's state, and writes its own step into `body`. */
@@ -115,9 +151,10 @@ function decide(crowd: Crowd, eid: number, walker: Walker, group: Group, isBehin
   const { Agent } = crowd
   const { course, aim } = walker
   const step = Agent.speed[eid] * crowd.seconds
+  measureGaps(walker, group)
   const isThere = isAtGoal(crowd, eid, group)
   const isShut = !isThere && (course === 'no way' || course === 'lost')
-  const isAtEnd = course === 'no way' && aim.isEnd && gapTo(body, aim) <= (walker.isAtRest ? step + body[HALF] : step)
+  const isAtEnd = course === 'no way' && aim.isEnd && gaps[1] <= (walker.isAtRest ? step + body[HALF] : step)
   const isLanding = !walker.isAtRest && (isThere ? group.followed === 0 : isAtEnd)
   walker.isAtRest = isThere || isAtEnd || (isBehind && course !== 'waiting' && isInCrowd(group))
   if (isShut) Agent.state[eid] = Blocked
@@ -125,13 +162,13 @@ function decide(crowd: Crowd, eid: number, walker: Walker, group: Group, isBehin
   else Agent.state[eid] = course === 'waiting' ? Planning : Walking
   if (walker.isAtRest) {
     group.stopped[2]++
-    group.stopped[3] = Math.min(group.stopped[3], gapTo(body, group.place))
+    group.stopped[3] = Math.min(group.stopped[3], gaps[0])
   }
   if ((walker.isAtRest || course === 'waiting') && !isLanding) return
-  const to = isThere || course === 'straight' || course === 'lost' ? group.place : aim
-  next.x = to.x
-  next.y = to.y
-  const gap = gapTo(body, next)
+  const isDirect = isThere || course === 'straight' || course === 'lost'
+  next.x = isDirect ? group.place.x : aim.x
+  next.y = isDirect ? group.place.y : aim.y
+  const gap = gaps[isDirect ? 0 : 1]
   if (!(gap > 0)) return
   body[MOVE] = (next.x - body[0]) * Math.min(step / gap, 1)
   body[MOVE + 1] = (next.y - body[1]) * Math.min(step / gap, 1)
@@ -179,8 +216,13 @@ export function moveAgent(crowd: Crowd, place: number): void {
   if (body[MOVE] !== 0 || body[MOVE + 1] !== 0) {
     const { position } = context.settings
     const across = ground.across === 'z' && position.z ? position.z : position.y
-    keepInside(crowd, eid, ground)
-    slide(ground.obstacles, body, normal)
+    if (staysInClearing(walker, ground)) {
+      body[0] += body[MOVE]
+      body[1] += body[MOVE + 1]
+    } else {
+      keepInside(crowd, eid, ground)
+      slide(ground.obstacles, body, normal)
+    }
     Agent.velocityX[eid] = (body[0] - position.x[eid]) / seconds
     Agent.velocityY[eid] = (body[1] - across[eid]) / seconds
     position.x[eid] = body[0]

@@ -176,6 +176,7 @@ export function groundOfLand(crowd: Crowd, eid: number, rules: WalkRules): Groun
       if (grid.sheets.length > 0) takeCells(edges, grid.sheets[0])
     },
     groups: new Set(),
+    changes: 0,
     update() {
       const land = plantings.lands.byEntity[rules.landscape]
       if (!isCurrent(grid, land)) layOver(land)

@@ -2,17 +2,18 @@
 // is diagonal first, so it stops only where something forces a turn.
 
 import { addToHeap, takeFromHeap } from '../../util/heap.js'
-import { leastLength } from './lattice.js'
+import { BLOCK } from './blocks.js'
+import { leastLength, STEP_ACROSS, STEP_DOWN } from './lattice.js'
 import { columnOf, type Nodes, neighbourOf, rowOf } from './nodes.js'
 import { beginFlood, CLOSED, canStep, costOf, floodOn, hasGivenUp, SEEN, type Search } from './search.js'
 
 /** A map may be endless, so a jump stops after this many nodes. */
-const LONGEST_JUMP = 32
+const LONGEST_JUMP = 64
 /** Of equally good nodes, the one that is nearer the goal comes first. */
 const EAGERNESS = 1 + 1e-9
-/** The flood from the goal begins with this many nodes, and takes this many more for each that is looked at. */
-const FIRST_FLOOD = 512
-const MORE_FLOOD = 4
+/** Once a search has taken so many pages, a flood spreads from the goal, by so many nodes for each further one. */
+const PAGES_BEFORE_FLOOD = 25
+const FLOOD_FOR_PAGE = 24
 /** A node's state is the node before it, and the step by which it was entered. */
 const STEP_BITS = 3
 
@@ -45,15 +46,23 @@ function forcedTurns(before: number, moves: number, step: number): number {
 
 /** Jumps from `node`, which lies `slanted` diagonal steps from `origin`. */
 function jumpStraight(run: Run, origin: number, slant: number, slanted: number, from: number, step: number): void {
+  const { goal } = run
   const { nodes } = run.search
+  const stride = STEP_ACROSS[step] + STEP_DOWN[step] * BLOCK
+  // The bits of a node that count along the step, and what they are at the edge of its page.
+  const along = (BLOCK - 1) * Math.abs(stride)
+  const edge = stride > 0 ? along : 0
+  let table = nodes.moves
   let node = from
-  let moves = nodes.moves[node]
+  let moves = table[node]
   for (let count = 1; (moves >> step) & 1; count++) {
     const before = moves
-    node = neighbourOf(nodes, node, step)
-    moves = nodes.moves[node]
-    if (node !== run.goal && count < LONGEST_JUMP && (before === 255 || forcedTurns(before, moves, step) === 0))
-      continue
+    if ((node & along) === edge) {
+      node = neighbourOf(nodes, node, step)
+      table = nodes.moves
+    } else node += stride
+    moves = table[node]
+    if (node !== goal && count < LONGEST_JUMP && (before === 255 || forcedTurns(before, moves, step) === 0)) continue
     const { spans } = nodes.ways.lattice
     run.length[0] = nodes.lengths[origin] + slanted * spans[slant] + count * spans[step]
     reach(run, node, origin, step)
@@ -76,23 +85,25 @@ function jumpDiagonally(run: Run, origin: number, step: number): void {
   }
 }
 
+const turned = (bits: number, step: number): number => ((bits << step) | (bits >> (8 - step))) & 255
+
 /** A bit for each step that is worth taking from a node. */
 function onwardSteps(nodes: Nodes, node: number): number {
   const step = nodes.states[node] & 7
-  const around = (bits: number): number => ((bits << step) | (bits >> (8 - step))) & 255
-  if (step & 1) return around(0b10000011)
+  if (step & 1) return turned(0b10000011, step)
   const before = neighbourOf(nodes, node, (step + 4) & 7)
   const turns = forcedTurns(nodes.moves[before], nodes.moves[node], step)
-  return around(1 | (turns & 1 ? 0b11000000 : 0) | (turns & 2 ? 0b110 : 0))
+  return turned(1 | (turns & 1 ? 0b11000000 : 0) | (turns & 2 ? 0b110 : 0), step)
 }
 
 function expand(run: Run, node: number, isStart: boolean): void {
   const { search } = run
   const { nodes } = search
-  const steps = isStart || search.cost ? 255 : onwardSteps(nodes, node)
+  const steps = (isStart || search.cost ? 255 : onwardSteps(nodes, node)) & nodes.moves[node]
   for (let step = 0; step < 8; step++) {
-    if (!((steps >> step) & 1) || !canStep(search, node, step)) continue
+    if (!((steps >> step) & 1)) continue
     if (search.cost) {
+      if (!canStep(search, node, step)) continue
       const next = neighbourOf(nodes, node, step)
       const cost = costOf(search, next)
       run.length[0] = nodes.lengths[node] + nodes.ways.lattice.spans[step] * cost
@@ -109,7 +120,7 @@ export function searchNodes(search: Search, start: number, goal: number): number
   heap.count = 0
   reach(run, start, start, 0)
   beginFlood(search, goal)
-  let flood = floodOn(search, FIRST_FLOOD, SEEN)
+  let flood = floodOn(search, 1, SEEN)
   while (heap.count > 0 && flood !== 'shut' && !hasGivenUp(search)) {
     const node = takeFromHeap(heap)
     if (nodes.marks[node] & CLOSED) continue
@@ -121,7 +132,8 @@ export function searchNodes(search: Search, start: number, goal: number): number
     nodes.marks[node] |= CLOSED
     search.looked++
     expand(run, node, node === start)
-    if (flood === 'going') flood = floodOn(search, MORE_FLOOD, SEEN)
+    const due = (nodes.pagesByKey.size - PAGES_BEFORE_FLOOD) * FLOOD_FOR_PAGE - search.spread
+    if (flood === 'going' && due > 0) flood = floodOn(search, due, SEEN)
   }
   return undefined
 }

@@ -47,6 +47,16 @@ export const rowOf = ({ pages }: Nodes, node: number): number =>
   pages[(node >> PAGE_BITS) * PAGE + 1] + ((node >> BLOCK_BITS) & LAST)
 
 const bounded = new Uint8Array(BLOCK_CELLS)
+const inColumns = new Uint8Array(BLOCK)
+const inRows = new Uint8Array(BLOCK)
+
+/** A bit for each step that goes from `least` to `most` along an axis. */
+function stepsWithin(steps: Int8Array, least: number, most: number): number {
+  if (least < 0 && most > 0) return 255
+  let bits = 0
+  for (let step = 0; step < 8; step++) if (steps[step] >= least && steps[step] <= most) bits |= 1 << step
+  return bits
+}
 
 /** A block's moves without those that lead out of bounds. The result is reused. */
 function readMoves(nodes: Nodes, column: number, row: number): Uint8Array | undefined {
@@ -59,14 +69,12 @@ function readMoves(nodes: Nodes, column: number, row: number): Uint8Array | unde
   nodes.hasShapes ||= block?.hasShapes === true
   if (!block || (firstColumn > left && firstRow > top && firstColumn + LAST < right && firstRow + LAST < bottom))
     return block?.moves
-  bounded.set(block.moves)
-  for (let node = 0; node < BLOCK_CELLS; node++) {
-    for (let step = 0; step < 8; step++) {
-      const x = firstColumn + (node & LAST) + STEP_ACROSS[step]
-      const y = firstRow + (node >> BLOCK_BITS) + STEP_DOWN[step]
-      if (x < left || y < top || x > right || y > bottom) bounded[node] &= ~(1 << step)
-    }
+  for (let i = 0; i < BLOCK; i++) {
+    inColumns[i] = stepsWithin(STEP_ACROSS, left - firstColumn - i, right - firstColumn - i)
+    inRows[i] = stepsWithin(STEP_DOWN, top - firstRow - i, bottom - firstRow - i)
   }
+  for (let node = 0; node < BLOCK_CELLS; node++)
+    bounded[node] = block.moves[node] & inColumns[node & LAST] & inRows[node >> BLOCK_BITS]
   return bounded
 }
 

@@ -27,17 +27,18 @@ const idle: Search[] = []
 const noMoves = (): undefined => undefined
 
 /** The columns and rows, as x and y, of the nodes around a point, nearest first. */
-function nodesNear({ lattice, bounds }: Ways, point: Place): Place[] {
+function* nodesNear({ lattice, bounds }: Ways, point: Place): Generator<Place> {
   const { x, y } = locate(lattice, point, { x: 0, y: 0 })
   const gapOf = (node: Place): number => {
     const place = placeOf(lattice, node.x, node.y, { x: 0, y: 0 })
     return Math.hypot(place.x - point.x, place.y - point.y)
   }
   const middle = { x: Math.round(x), y: Math.round(y) }
-  const around = Array.from(STEP_ACROSS, (across, step) => ({ x: middle.x + across, y: middle.y + STEP_DOWN[step] }))
   const isInside = (node: Place): boolean =>
     node.x >= bounds[0] && node.y >= bounds[1] && node.x <= bounds[2] && node.y <= bounds[3]
-  return [middle, ...around.sort((a, b) => gapOf(a) - gapOf(b))].filter(isInside)
+  if (isInside(middle)) yield middle
+  const around = Array.from(STEP_ACROSS, (across, step) => ({ x: middle.x + across, y: middle.y + STEP_DOWN[step] }))
+  yield* around.sort((a, b) => gapOf(a) - gapOf(b)).filter(isInside)
 }
 
 export const stepBetween = (columns: number, rows: number): number =>

@@ -28,6 +28,8 @@ export interface Destroyed {
   readonly areas: WeakMap<Page<Key>, Rectangle>
   /** On a client, a key stays in the page that the server has put it in. */
   keepsPages: boolean
+  /** A client's `step` is running, so what it adds is the server's to confirm. */
+  isPredicting: boolean
 }
 
 const KEYS_IN_A_PAGE = 128
@@ -117,7 +119,14 @@ export const destroying = /* @__PURE__ */ defineFeature((context): Destroyed => 
   const streaming = use(context, streamingFeature)
   const source = sourceOf(context, 'destroyed', '')
   const pages = createPages<Key>(KEYS_IN_A_PAGE, source.dirty)
-  const destroyed: Destroyed = { streaming, source, pages, areas: new WeakMap(), keepsPages: false }
+  const destroyed: Destroyed = {
+    streaming,
+    source,
+    pages,
+    areas: new WeakMap(),
+    keepsPages: false,
+    isPredicting: false,
+  }
   streaming.differences.destroyed = pages.byId
   const areaOf = (cell: string): Rectangle | undefined => destroyed.areas.get(pages.byCell.get(cell) as Page<Key>)
   claimSource(source, {

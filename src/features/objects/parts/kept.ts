@@ -39,12 +39,13 @@ export interface Kept {
 const OBJECTS_IN_A_PAGE = { objects: 32, shared: 8 }
 
 /** A key's object, if it belongs in these pages. A client need not know which kinds its server shares. */
-function indexIn({ destroyed: { streaming, keepsPages }, source, pages }: Kept, key: Key): number {
+function indexIn({ destroyed: { streaming, keepsPages, isPredicting }, source, pages }: Kept, key: Key): number {
   const index = findKey(streaming.keys, key)
   if (!streaming.differences.kept.has(index)) return 0
   const belongs =
     source.type === 'objects' ||
     kindOf(streaming.table, index).definition?.shared ||
+    isPredicting ||
     (keepsPages && pages.byId.has(key))
   return belongs ? index : 0
 }
