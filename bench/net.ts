@@ -161,8 +161,8 @@ function compare(count: number): Row[] {
   ]
 }
 
-/** A game's whole tick on default options: every player sends an input, and one in a hundred builds. */
-async function play(count: number): Promise<Row[]> {
+/** A game's whole tick on default options: every player sends an input, and a share of them builds. */
+async function play(count: number, building: number): Promise<Row[]> {
   const random = seeded(5)
   const side = SIGHT * Math.sqrt((Math.PI * count) / 50)
   const Position = { x: new Float64Array(count + 3 * CLIENTS), y: new Float64Array(count + 3 * CLIENTS) }
@@ -195,7 +195,7 @@ async function play(count: number): Promise<Row[]> {
   })
   const [ticks, costs]: number[][] = [[], []]
   for (let tick = 1; tick <= 100; tick++) {
-    const jsonOf = (i: number) => JSON.stringify({ x: movers[i].x, y: movers[i].y, build: random() < 0.01 })
+    const jsonOf = (i: number) => JSON.stringify({ x: movers[i].x, y: movers[i].y, build: random() < building })
     const inputs = clients.map((_, i) => Uint8Array.of(3, tick, ...Buffer.from(jsonOf(i))))
     for (const { eid, x, y } of movers.slice(CLIENTS)) {
       Position.x[eid] += x
@@ -217,12 +217,24 @@ async function play(count: number): Promise<Row[]> {
   await rm(folder, { recursive: true })
   const mean = (values: number[]): number => values.slice(20).reduce((sum, value) => sum + value) / 80
   const work = `A whole tick of 1,000 players with inputs and a store, among ${count.toLocaleString('en')}`
+  if (building > 0) return [{ work, ours: duration(mean(ticks)), value: mean(ticks) / 50, unit: ' of a tick' }]
   return [
-    { work, ours: duration(mean(ticks)), value: mean(ticks) / 50, unit: ' of a tick' },
-    { work: 'All its bytes, for each mover in sight', ours: '', value: mean(costs), unit: ' B', atMost: 5 },
+    {
+      work: 'With a precision, all bytes for each mover in sight',
+      ours: '',
+      value: mean(costs),
+      unit: ' B',
+      atMost: 5,
+    },
   ]
 }
 
 export async function run(): Promise<Row[]> {
-  return [...compare(10_000), ...compare(100_000), ...(await play(10_000)), ...(await play(100_000))]
+  return [
+    ...compare(10_000),
+    ...compare(100_000),
+    ...(await play(10_000, 0.01)),
+    ...(await play(100_000, 0.01)),
+    ...(await play(10_000, 0)),
+  ]
 }

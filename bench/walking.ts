@@ -15,7 +15,7 @@ import {
 import { readLdtk, readTiled } from 'nearlands/formats'
 import PF from 'pathfinding'
 import { readScenarios } from '../test/support/scenarios.js'
-import { collectGarbage, duration, garbageOf, interleave, type Row, race, ratioRow, time } from './measure.js'
+import { duration, garbageOf, interleave, median, type Row, race, ratioRow, time } from './measure.js'
 
 export const TILE = 16
 let seed = 1
@@ -108,10 +108,9 @@ async function scenarioRow(name: string, step: number): Promise<Row[]> {
   const finder = PF.JumpPointFinder({ diagonalMovement: PF.DiagonalMovement.OnlyWhenNoObstacles })
   const centreOf = ({ x, y }: { x: number; y: number }) => ({ x: (x + 0.5) * TILE, y: (y + 0.5) * TILE })
   const chosen = scenarios.filter((_, i) => i % step === 0)
-  let [ours, theirs] = [0, 0]
-  for (let round = 0; round < (step > 1 ? 2 : 20); round++) {
-    ours = theirs = 0
-    collectGarbage()
+  const [allOurs, allTheirs]: number[][] = [[], []]
+  for (let round = 0; round < (step > 1 ? 3 : 41); round++) {
+    let [ours, theirs] = [0, 0]
     for (const { from, to, length } of chosen) {
       const paths: { x: number; y: number }[][] = []
       ours += time(() => paths.push(findPath(world, map, centreOf(from), centreOf(to)) ?? []))
@@ -121,9 +120,11 @@ async function scenarioRow(name: string, step: number): Promise<Row[]> {
       const own = new PF.Grid(grid)
       theirs += time(() => finder.findPath(from.x, from.y, to.x, to.y, own))
     }
+    allOurs.push(ours / chosen.length)
+    allTheirs.push(theirs / chosen.length)
   }
   const work = `findPath on ${chosen.length} scenarios of ${name}`
-  return [ratioRow(work, "pathfinding's jump points", ours / chosen.length, theirs / chosen.length, 2)]
+  return [ratioRow(work, "pathfinding's jump points", median(allOurs), median(allTheirs), 2)]
 }
 
 async function shutRoomRow(): Promise<Row> {

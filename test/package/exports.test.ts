@@ -56,9 +56,14 @@ const ENTRIES = {
   },
   './three': THREE,
   './three-webgpu': { ...THREE, values: `${THREE.values} nearlands` },
+  './agents': {
+    values: 'addAgent addWalkGrid AgentState moveAgents setGoal',
+    types: 'Agent AgentOptions Goal WalkGridOptions',
+  },
   './net': {
-    values: 'addClient attachClient attachServer Networked NetworkedEverywhere receiveUpdate sendUpdates',
-    types: 'AddClientOptions ClientOptions NetworkedObject ServerOptions',
+    values: `addClient attachClient attachServer Networked NetworkedEverywhere receiveUpdate sendUpdates
+      applyInputs playerOf receiveInput sendEvent sendInput smoothEntities`,
+    types: 'AddClientOptions ClientOptions EventOptions NetworkedObject ServerOptions Step',
   },
   './store': { values: 'attachStore flushStore', types: 'Database StoreOptions' },
   './rapier': { values: 'attachRapier ownerOfCollider shiftOrigin', types: 'ColliderOwner RapierOptions' },

@@ -7,6 +7,7 @@ import { reportOnce } from '../../core/context.js'
 import { discard } from '../../core/entities.js'
 import { defineFeature, peek, use } from '../../core/features.js'
 import { watch } from '../../core/tracking.js'
+import { Spot } from '../../kernels/walking/edges.js'
 import { createThrong } from '../../kernels/walking/separation.js'
 import { IdList } from '../../util/id-list.js'
 import { membersOf } from '../../util/id-set.js'
@@ -83,7 +84,7 @@ const createWalker = (): Walker => ({
   aim: { x: 0.5, y: 0.5, length: 0.5, field: undefined, generation: 0, awaited: -1, isEnd: false },
   course: 'waiting',
   isAtRest: false,
-  clearing: { x: 0.5, y: 0.5 },
+  clearing: new Spot(),
   clearedAt: -1,
   steerAt: -Infinity,
 })

@@ -2,6 +2,7 @@
 
 import { EVERYWHERE, type Rectangle } from '../../kernels/spatial/rectangle.js'
 import type { Place } from '../../kernels/walking/edges.js'
+import { Spot } from '../../kernels/walking/edges.js'
 import type { Field } from '../../kernels/walking/fields.js'
 import {
   aimAtWanted,
@@ -38,7 +39,7 @@ export function joinGroup(crowd: Crowd, ground: Ground, halfX: number, halfY: nu
     halfX,
     halfY,
     followed: isEntity ? goal : 0,
-    place: isEntity ? { x: NaN, y: NaN } : { x: goal.x, y: goal.y },
+    place: Object.assign(new Spot(), isEntity ? {} : goal),
     users: 0,
     ways: [undefined, undefined, undefined],
     fields: [undefined, undefined, undefined],
@@ -76,7 +77,7 @@ export function waysOf(group: Group, level: number): Ways | undefined {
 const body = createBody()
 const root: Place = { x: 0, y: 0 }
 
-const spot: Place = { x: 0.5, y: 0.5 }
+const spot = new Spot()
 
 export function isOutside({ bounded }: Ground, place: Place): boolean {
   spot.x = place.x

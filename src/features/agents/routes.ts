@@ -1,6 +1,6 @@
 // A long way over land is a route on coarse ground, which an agent walks in legs on fine ground.
 
-import type { Place } from '../../kernels/walking/edges.js'
+import { Spot } from '../../kernels/walking/edges.js'
 import { hasGivenUp } from '../../kernels/walking/fields.js'
 import { anchorOf, courseFrom, gapTo, isEnd, placeOfNode, stepFrom } from '../../kernels/walking/steering.js'
 import { createBody } from '../../kernels/walking/sweep.js'
@@ -16,7 +16,7 @@ const FAR = 32
 export const MOST_SKIPS = 3
 
 const start = createBody()
-const end: Place = { x: 0.5, y: 0.5 }
+const end = new Spot()
 
 export function setLeg(crowd: Crowd, walker: Walker, leg: Group | undefined, lastLeg: Group | undefined): void {
   if (leg) leg.users++

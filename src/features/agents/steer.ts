@@ -1,6 +1,6 @@
 // Where one agent walks to next.
 
-import type { Place } from '../../kernels/walking/edges.js'
+import { Spot } from '../../kernels/walking/edges.js'
 import { isExhausted } from '../../kernels/walking/fields.js'
 import type { Course } from '../../kernels/walking/steering.js'
 import { aimFrom, anchorOf, canReach, courseFrom, gapTo, hasWay, LOOK_AHEAD } from '../../kernels/walking/steering.js'
@@ -34,7 +34,7 @@ function courseTo(crowd: Crowd, walker: Walker, group: Group, body: Float64Array
   return course
 }
 
-const place: Place = { x: 0.5, y: 0.5 }
+const place = new Spot()
 
 function courseByLegs(crowd: Crowd, walker: Walker, group: Group, body: Float64Array): Course {
   const leg = legOf(crowd, walker, group, body)

@@ -2,7 +2,7 @@
 
 import { AgentState } from '../../../components/agent.js'
 import { reportOnce } from '../../core/context.js'
-import { createEdges, type Place } from '../../kernels/walking/edges.js'
+import { createEdges, Spot } from '../../kernels/walking/edges.js'
 import { bringInside } from '../../kernels/walking/lattice.js'
 import { AWAY, BODY, GROUND, pushOn, RADIUS, STOPPED_IN } from '../../kernels/walking/separation.js'
 import { canReach, gapTo, hasNews } from '../../kernels/walking/steering.js'
@@ -34,8 +34,8 @@ const point = createBody()
 /** How far the agent at hand is from its goal, and from its aim. A fraction that a function returns would be boxed. */
 const gaps = new Float64Array(2)
 const pushed = new Float64Array(2)
-const normal: Place = { x: 0.5, y: 0.5 }
-const next: Place = { x: 0.5, y: 0.5 }
+const normal = new Spot()
+const next = new Spot()
 
 function readBody({ context, Agent }: Crowd, eid: number, { across }: Ground): void {
   const { position } = context.settings

@@ -1,7 +1,7 @@
 // What blocks the way in a map's cells, as edges.
 
 import { BLOCK, BLOCK_BITS, cellInBlock } from '../walking/blocks.js'
-import { EDGE, type Edges, edgesOfShapes, takeBox, takeEdges } from '../walking/edges.js'
+import { EDGE, type Edges, edgesOfShapes, Spot, takeBox, takeEdges } from '../walking/edges.js'
 import { blockAt, tileIn } from './blocks.js'
 import { outlineOfCell, type Place, placeCell } from './grid.js'
 import { lookOf } from './placed-tiles.js'
@@ -43,7 +43,7 @@ function measureShapes(plane: Plane, { tiles }: Block): number {
 
 const range = new Float64Array(4)
 const near = new Float64Array(4)
-const place: Place = { x: 0.5, y: 0.5 }
+const place = new Spot()
 
 function moveToCell(edges: Edges, plane: Plane, column: number, row: number): void {
   placeCell(plane, column, row, place)

@@ -7,6 +7,12 @@ export interface Place {
   y: number
 }
 
+/** A place that is written often. A plain `{ x, y }` shares its shape with games' stores of arrays, so each write would box its number. */
+export class Spot implements Place {
+  x = 0.5
+  y = 0.5
+}
+
 /** An edge is x and y of its start, of its end and of its outward normal; and 1 if a solid lies behind it, or 0 for a line. */
 export const EDGE = 7
 export const IS_SOLID = 6

@@ -5,6 +5,7 @@ import { addToHeap, createHeap, type Heap, takeFromHeap } from '../../util/heap.
 import { IdList, push } from '../../util/id-list.js'
 import { BLOCK_CELLS } from './blocks.js'
 import type { Place } from './edges.js'
+import { Spot } from './edges.js'
 import { leastLength, placeOf, type Ways } from './lattice.js'
 import { clearNodes, columnOf, createNodes, NO_NODE, type Nodes, neighbourOf, nodeAt, rowOf } from './nodes.js'
 
@@ -60,7 +61,7 @@ export const createField = (ways: Ways): Field => ({
   nodes: createNodes(ways),
   heap: createHeap(),
   spare: createHeap(),
-  goal: { x: 0.5, y: 0.5 },
+  goal: new Spot(),
   root: { x: 0, y: 0 },
   fallsShort: false,
   generation: 0,
@@ -158,7 +159,7 @@ export function aimAtWanted(field: Field): number {
   return heap.count >> 3
 }
 
-const place: Place = { x: 0.5, y: 0.5 }
+const place = new Spot()
 const around = new Int32Array(8)
 /** The length of a way that is on offer. */
 const offer = new Float64Array(1)

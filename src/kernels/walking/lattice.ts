@@ -4,7 +4,7 @@
 import { withRoom } from '../../util/arrays.js'
 import type { Rectangle } from '../spatial/rectangle.js'
 import { BLOCK, BLOCK_BITS, BLOCK_CELLS } from './blocks.js'
-import { createEdges, EDGE, type Edges, type Place } from './edges.js'
+import { createEdges, EDGE, type Edges, type Place, Spot } from './edges.js'
 import { createBody, HALF, LEAST_SLACK, MOVE, type Obstacles, SLACK, sweepEdge } from './sweep.js'
 
 /** The straight steps have the even numbers. */
@@ -80,7 +80,7 @@ export function leastLength({ spans }: Lattice, columns: number, rows: number): 
   return slanted * spans[columns > 0 === rows > 0 ? 1 : 3] + (across - slanted) * spans[0] + (down - slanted) * spans[2]
 }
 
-const corner: Place = { x: 0.5, y: 0.5 }
+const corner = new Spot()
 
 /** Writes the nodes whose steps could meet something in a box. Both are least x and y, then greatest, and may be one array. */
 function nodesAround(lattice: Lattice, box: Float64Array, out: Float64Array): Float64Array {

@@ -4,6 +4,7 @@ import { addToHeap, createHeap, type Heap, takeFromHeap } from '../../util/heap.
 import { IdList, push } from '../../util/id-list.js'
 import { BLOCK_CELLS } from './blocks.js'
 import type { Place } from './edges.js'
+import { Spot } from './edges.js'
 import { placeOf, type Ways } from './lattice.js'
 import { columnOf, createNodes, type Nodes, neighbourOf, rowOf } from './nodes.js'
 
@@ -84,7 +85,7 @@ export function floodOn(search: Search, most: number, mark: number): 'met' | 'sh
   return 'shut'
 }
 
-const place: Place = { x: 0.5, y: 0.5 }
+const place = new Spot()
 
 function addByDistance(nodes: Nodes, heap: Heap, node: number, point: Place, mark: number): void {
   if (nodes.marks[node] & mark) return

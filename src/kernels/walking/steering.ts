@@ -1,6 +1,7 @@
 // From a field's steps to a straight line that a body can walk.
 
 import type { Place } from './edges.js'
+import { Spot } from './edges.js'
 import { END, type Field, hasGivenUp, isSettled, NO_WAY, STEP_BITS, want } from './fields.js'
 import { locate, placeOf, type Ways } from './lattice.js'
 import { columnOf, NO_NODE, neighbourOf, nodeAt, rowOf } from './nodes.js'
@@ -28,8 +29,8 @@ const NEAR_DOWN = Int8Array.of(0, 0, 1, 1, 0, -1, 1, -1, -1, 0, 2, 1, 2, -1, 2, 
 const NO_ANCHOR = -2
 
 const probe = createBody()
-const place: Place = { x: 0.5, y: 0.5 }
-const spot: Place = { x: 0.5, y: 0.5 }
+const place = new Spot()
+const spot = new Spot()
 const node: Place = { x: 0, y: 0 }
 const ahead = new Int32Array(LOOK_AHEAD + 1)
 
