@@ -7,14 +7,15 @@ export async function run(): Promise<Row[]> {
   const page = await browser.newPage()
   await page.goto(site.url)
   await page.waitForFunction('window.timeScrolling')
-  const [sprites, grouped, tilemap, ours, larger, changing] = await page.evaluate<number[]>('timeScrolling()')
+  const [sprites, grouped, tilemap, ours, larger, changing, empty] = await page.evaluate<number[]>('timeScrolling()')
   await browser.close()
   site.close()
   const work = 'Scroll a 2,048² map of three layers'
   return [
     ratioRow(work, 'a sprite for each tile in view', ours, sprites, 3),
     ratioRow(work, 'the same, in a render group', ours, grouped),
-    ratioRow(work, '@pixi/tilemap', ours, tilemap, 1.5),
+    ratioRow(work, '@pixi/tilemap', ours, tilemap, 1),
+    ratioRow(work, 'an empty Pixi frame', ours, empty),
     {
       work: 'With 100 scattered setTile calls',
       ours: duration(changing),

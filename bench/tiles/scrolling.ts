@@ -141,6 +141,7 @@ function withTilemap(): Scroller {
 async function timeScrolling(): Promise<number[]> {
   const scrollers = [withSprites(false), withSprites(true), withTilemap()]
   scrollers.push(await withNearlands(2048), await withNearlands(6480), await withNearlands(2048, 100))
+  scrollers.push({ view: new Container(), scroll() {} })
   const renderer = new WebGLRenderer()
   await renderer.init({ width: WIDTH, height: HEIGHT, resolution: 0.1 })
   const { gl } = renderer
