@@ -11,6 +11,8 @@ export function addEntityAt(world: World, at: Point): number {
   return eid
 }
 
+export const placeOf = (eid: number): Point => ({ x: Position.x[eid], y: Position.y[eid], z: Position.z[eid] })
+
 /** It stands there, wherever it was heading. */
 export function putAt(eid: number, { x, y, z = 0 }: Point): void {
   Position.x[eid] = Walker.goalX[eid] = x

@@ -1,7 +1,8 @@
 // The page: its buttons and its loop. The game starts in village.ts.
-import { getTile, streamStats } from 'nearlands'
+import { findObjects, getTile, streamStats } from 'nearlands'
 import { version } from './art.js'
 import { Position, Villager, Walker } from './components.js'
+import { placeOf } from './figures.js'
 import { createVillage } from './village.js'
 
 const element = <E extends HTMLElement>(selector: string): E => document.querySelector(selector) as E
@@ -28,15 +29,21 @@ inspect.addEventListener('click', () => {
   inspect.ariaPressed = String(village.overlay.visible)
 })
 addEventListener('keydown', ({ code, repeat, ctrlKey, metaKey }) => {
-  if (!repeat && !ctrlKey && !metaKey) document.querySelector<HTMLElement>(`[data-key="${code}"]`)?.click()
+  if (!repeat && !ctrlKey && !metaKey)
+    document.querySelector<HTMLElement>(`[data-key="${code}"]:not([hidden])`)?.click()
 })
 for (const tool of ['till', 'plant', 'fence'] as const) element(`#${tool}`).onclick = () => village.use(tool)
+element('#home').onclick = village.goHome
 for (const type of ['pagehide', 'blur']) addEventListener(type, village.save)
 document.addEventListener('visibilitychange', village.save)
 
 function step(ms = 1000 / 60): void {
   village.update(ms)
   village.app.render()
+  const { pumpkins, hens } = village.basket
+  const basket = `Pumpkins: ${pumpkins} · Hens brought home: ${hens}`
+  if (element('#basket').textContent !== basket) element('#basket').textContent = basket
+  element('#home').hidden = !village.isFarFromHome()
   if (village.isCutOff()) Object.assign(status, { hidden: false, textContent: 'The connection is lost. Trying again…' })
   else status.hidden ||= village.isLoaded()
 }
@@ -44,8 +51,12 @@ function step(ms = 1000 / 60): void {
 if (new URLSearchParams(location.search).has('manual')) {
   const tileAt = (layer: string, column: number, row: number) =>
     getTile(village.world, village.outdoors, layer, column, row)
+  const strays = () =>
+    findObjects(village.world, { at: placeOf(village.player), radius: 900, kinds: ['decoration'] })
+      .filter(({ key }) => String(key).startsWith('stray'))
+      .map(({ x, y }) => ({ x, y }))
   Object.assign(window, {
-    village: { ...village, step, Position, Villager, Walker, tileAt, stats: () => streamStats(village.world) },
+    village: { ...village, step, strays, Position, Villager, Walker, tileAt, stats: () => streamStats(village.world) },
   })
 } else {
   let last = performance.now()

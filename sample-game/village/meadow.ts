@@ -1,11 +1,19 @@
 // What lies beyond the map, without end.
-import type { AddTileMapOptions } from 'nearlands'
+import type { World } from 'bitecs'
+import { type AddTileMapOptions, addGrid, defineKind, type GridCell, type ObjectInput, type Point } from 'nearlands'
+import type { TileMap } from 'nearlands/formats'
 import { createNoise2D } from 'simplex-noise'
 import { randomFrom } from '../maths.js'
+import { TILE } from './components.js'
 
-/** The map's size in cells, and the first gids of its grass, its flowers and its trees. */
+type Model = TileMap['objects'][number]
+
+/** The map's size in cells, and the first gids of its grass and its flowers. */
 const [COLUMNS, ROWS] = [80, 56]
-const [GRASS, FLOWERS, TREES] = [121, 126, 161]
+const [GRASS, FLOWERS] = [121, 126]
+const TREES = ['oak', 'maple', 'cherry', 'apple-tree', 'birch', 'pine', 'bush', 'rose-bush', 'rock']
+/** The wilds come in squares of this many cells. */
+const SQUARE = 6
 const noise = createNoise2D(randomFrom(5))
 
 /** How many cells outside the map. */
@@ -31,9 +39,58 @@ export const generate: AddTileMapOptions['generate'] = {
       ? FLOWERS + Math.floor(random() * 8)
       : 0
   },
-  wilds(column, row) {
-    const random = randomFrom(column, row, 2)
-    const apart = column % 3 === 0 && row % 2 === 0 && beyond(column, row) > 3 && fromSpring(column, row) > 3
-    return apart && random() < noise(column / 22 + 40, row / 22) * 0.6 + 0.06 ? TREES + Math.floor(random() * 9) : 0
-  },
 }
+
+/** The map's own water has walls drawn round it. These are the spring's. */
+export function wallsOfSpring(): ObjectInput[] {
+  const walls: ObjectInput[] = []
+  for (let row = -12; row <= 0; row++) {
+    for (let column = 38; column <= 52; column++) {
+      if (fromSpring(column, row) < 1) walls.push({ kind: 'wall', x: column * TILE, y: row * TILE, size: TILE })
+    }
+  }
+  return walls
+}
+
+/** The map's first object with a picture, by the name of its file. */
+export function modelOf({ objects }: TileMap, name: string): Model {
+  const model = objects.find(({ data }) => data.tile?.image?.endsWith(`/${name}.svg`))
+  if (!model) throw new Error(`the map has no ${name}`)
+  return model
+}
+
+/** An object like one of the map's, with its feet at a place. */
+export function copyOf({ kind, size, x, y, data }: Model, anchor: Point): ObjectInput {
+  const place = { x: anchor.x + x - data.anchor.x, y: anchor.y + y - data.anchor.y }
+  return { kind, size, ...place, data: { ...data, name: '', anchor } }
+}
+
+function hasTree(column: number, row: number, chance: number): boolean {
+  const isApart = column % 3 === 0 && row % 2 === 0 && beyond(column, row) > 3 && fromSpring(column, row) > 3
+  return isApart && chance < noise(column / 22 + 40, row / 22) * 0.6 + 0.06
+}
+
+/** Trees are objects like the village's, so they have shadows and fade before the player. Some squares have a stray hen. */
+export function addWilds(world: World, map: TileMap): void {
+  const trees = TREES.map((name) => modelOf(map, name))
+  const hen = modelOf(map, 'hen')
+  defineKind<undefined, GridCell>(world, 'meadow', {
+    spawn() {},
+    contents(_, { data: square }) {
+      const objects: ObjectInput[] = []
+      for (let row = square.row * SQUARE; row < (square.row + 1) * SQUARE; row++) {
+        for (let column = square.column * SQUARE; column < (square.column + 1) * SQUARE; column++) {
+          const random = randomFrom(column, row, 2)
+          const foot = { x: (column + 0.5) * TILE, y: (row + 0.9) * TILE }
+          const isOpen = column % 3 === 1 && beyond(column, row) > 4 && fromSpring(column, row) > 4
+          if (hasTree(column, row, random())) objects.push(copyOf(trees[Math.floor(random() * trees.length)], foot))
+          else if (isOpen && random() < 0.008) objects.push({ ...copyOf(hen, foot), key: `stray ${column},${row}` })
+        }
+      }
+      return objects
+    },
+  })
+  addGrid(world, { kind: 'meadow', cellSize: SQUARE * TILE })
+}
+
+export const isInMeadow = ({ x, y }: Point): boolean => beyond(Math.floor(x / TILE), Math.floor(y / TILE)) > 0

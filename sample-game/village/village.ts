@@ -2,6 +2,7 @@
 
 import { createWorld, type World } from 'bitecs'
 import {
+  addObjects,
   addTileMap,
   attachNearlands,
   observeChanges,
@@ -17,12 +18,13 @@ import { loadFigure, pixi, SHARPNESS } from './art.js'
 import { followPlayer } from './camera.js'
 import { Position, TILE } from './components.js'
 import { createControls } from './controls.js'
-import { ROOM_FLOOR, useDoors } from './doors.js'
-import { cellBefore, growCrops, type Tool, useTool } from './farming.js'
-import { addEntityAt, addFigure, putAt } from './figures.js'
-import { generate } from './meadow.js'
+import { createDoors, ROOM_FLOOR, useDoors } from './doors.js'
+import { cellFor, growCrops, type Tool, useTool } from './farming.js'
+import { addEntityAt, addFigure, placeOf, putAt } from './figures.js'
+import { addHen, type Basket, feedStray } from './hens.js'
+import { addWilds, generate, isInMeadow, wallsOfSpring } from './meadow.js'
 import { dressProp } from './props.js'
-import { openSave, writeSave } from './save.js'
+import { openFarm } from './save.js'
 import { animateFigures, revealPlayer, sway, walk } from './systems.js'
 import { addVillagers, stroll } from './villagers.js'
 
@@ -33,6 +35,7 @@ export interface Village {
   readonly overlay: Container
   readonly player: number
   readonly outdoors: number
+  readonly basket: Basket
   /** Runs every system once. */
   update(ms: number): void
   /** On the cell in front of the player. */
@@ -41,12 +44,16 @@ export interface Village {
   isLoaded(): boolean
   /** Something in reach did not load. It is asked for again every few seconds. */
   isCutOff(): boolean
+  isFarFromHome(): boolean
+  goHome(): void
 }
 
 /** In pixels a second. */
 const SPEED = 190
 const RETRY_MS = 3000
 const GROW_MS = 6000
+const SAVE_MS = 1000
+const LOOK_MS = 100
 const CLOAKS = ['#d8432f', '#3f7fc4', '#8a5bb8', '#e0a12c', '#2f9c8a']
 
 function addMaps(world: World, village: TileMap, room: TileMap): [number, number] {
@@ -56,9 +63,11 @@ function addMaps(world: World, village: TileMap, room: TileMap): [number, number
   pixi.drawTileMap(world, indoors, { ...looks, ySort: ['furniture'] })
   pixi.drawTileMap(world, outdoors, {
     ...looks,
-    ySort: ['props', 'fences', 'wilds'],
+    ySort: ['props', 'fences'],
     onDraw: (eid, sprite, object) => dressProp(world, eid, sprite, object),
   })
+  addObjects(world, wallsOfSpring())
+  addWilds(world, village)
   return [outdoors, indoors]
 }
 
@@ -79,12 +88,14 @@ export async function createVillage(canvas: HTMLCanvasElement, say: (message: st
   const start = map.objects.find(({ data }) => data.name === 'start')
   if (!start) throw new Error('the map has no object named "start"')
 
-  const saved = openSave(world, say)
+  const farm = await openFarm(world, say)
+  const saved = farm.farmer
+  const basket = { pumpkins: saved?.pumpkins ?? 0, hens: saved?.hens ?? 0 }
   const [outdoors, indoors] = addMaps(world, map, room)
-  const places = map.objects.flatMap(({ data }) => (data.properties.door ? data.anchor : []))
-  const doors = { outdoors, room: indoors, places, outside: saved?.outside ?? { x: start.x, y: start.y } }
+  const doors = createDoors(world, map, outdoors, indoors, saved?.outside ?? start)
+  for (let nth = 0; nth < basket.hens; nth++) addHen(world, map, start, nth)
   const away = ({ x, y }: Point): number => Math.hypot(x - start.x, y - start.y)
-  const doorsteps = places.map(({ x, y }) => ({ x, y: y + 30 })).sort((a, b) => away(a) - away(b))
+  const doorsteps = doors.places.map(({ x, y }) => ({ x, y: y + 30 })).sort((a, b) => away(a) - away(b))
   addVillagers(world, outdoors, doorsteps.slice(0, 8), looks)
   const player = addFigure(world, outdoors, saved?.player ?? start, frames, SPEED)
   const steer = createControls(canvas, view, player)
@@ -93,14 +104,21 @@ export async function createVillage(canvas: HTMLCanvasElement, say: (message: st
   const square = Object.assign(new pixi.Sprite(pixi.Texture.WHITE), { width: TILE - 6, height: TILE - 6, alpha: 0.22 })
   pixi.bindDisplay(world, marker, square, { layer: 'shadow' })
 
-  const here = (): Point => ({ x: Position.x[player], y: Position.y[player], z: Position.z[player] })
-  let [changed, failedAt, savedPlace] = [false, NaN, JSON.stringify(here())]
-  observeChanges(world, () => (changed = true))
-  // A window in which nobody plays writes nothing.
-  const save = (): void => {
-    if (changed || JSON.stringify(here()) !== savedPlace)
-      writeSave(world, { player: here(), outside: doors.outside }, say)
-    ;[changed, savedPlace] = [false, JSON.stringify(here())]
+  const home = { x: start.x, y: start.y }
+  let changed = false
+  let failedAt = NaN
+  let lastHint: string | undefined
+  observeChanges(world, () => {
+    changed = true
+  })
+  function save(): void {
+    farm.save({ player: placeOf(player), outside: placeOf(doors.outside), ...basket })
+    changed = false
+  }
+  function meetStrays(): void {
+    const hint = feedStray(world, map, home, basket, placeOf(player))
+    if (hint && hint !== lastHint) say(hint)
+    lastHint = hint
   }
   const isLoaded = (): boolean => {
     const { queued, loading, pending } = streamStats(world)
@@ -113,14 +131,16 @@ export async function createVillage(canvas: HTMLCanvasElement, say: (message: st
 
   function update(ms: number): void {
     const passes = (period: number): boolean => Math.floor((time + ms) / period) > Math.floor(time / period)
-    if (passes(GROW_MS)) growCrops(world, outdoors, Position.z[player] ? doors.outside : here())
+    if (passes(GROW_MS)) growCrops(world, outdoors, placeOf(doors.outside))
+    if (passes(SAVE_MS)) changed = true
+    if (passes(LOOK_MS)) meetStrays()
     time += ms
     steer()
     moveAgents(world)
     stroll(world, time, ms / 1000)
     useDoors(doors, player)
     walk(world, ms / 1000)
-    const [column, row] = cellBefore(player)
+    const [column, row] = cellFor(world, outdoors, player)
     putAt(marker, { x: column * TILE + 3, y: row * TILE + 3 })
     aim()
     updateNearlands(world)
@@ -133,9 +153,25 @@ export async function createVillage(canvas: HTMLCanvasElement, say: (message: st
   }
 
   function use(tool: Tool): void {
-    const message = Position.z[player] ? 'Not indoors.' : useTool(world, outdoors, tool, cellBefore(player))
+    const cell = cellFor(world, outdoors, player)
+    const message = Position.z[player] ? 'Not indoors.' : useTool(world, outdoors, tool, cell, basket)
     if (message) say(message)
   }
 
-  return { world, app, view, overlay, player, outdoors, update, use, save, isLoaded, isCutOff: () => failedAt >= 0 }
+  return {
+    world,
+    app,
+    view,
+    overlay,
+    player,
+    outdoors,
+    basket,
+    update,
+    use,
+    save,
+    isLoaded,
+    isCutOff: () => failedAt >= 0,
+    isFarFromHome: () => isInMeadow(placeOf(doors.outside)),
+    goHome: () => putAt(player, home),
+  }
 }

@@ -317,7 +317,8 @@ describe.each([
     )
     expect([stroll.aside > 48, stroll.nearest < 1]).toEqual([true, true])
 
-    const door = map.objects.find(({ data }) => data.properties.door).data.anchor
+    // A thatched house has its door 40 pixels to the left.
+    const door = beside(map.objects.find(({ data }) => data.tile?.image.includes('thatched')).data.anchor, -40, 0)
     const floor = () => page.evaluate('village.Position.z[village.player]')
     await jump(beside(door, 0, 30))
     await walkTo(beside(door, 0, -30))
@@ -325,6 +326,8 @@ describe.each([
     const built = await farm()
     expect([await floor(), built.includes(0)]).toEqual([1, false])
 
+    await page.evaluate('village.save()')
+    await page.waitForTimeout(500)
     await page.reload()
     await page.waitForFunction('window.village')
     await page.evaluate(addHelpers)
@@ -333,6 +336,90 @@ describe.each([
     expect(await page.evaluate("village.tileAt('crops', 41, 37)")).toBeGreaterThan(0)
     const outside = await walkTo({ x: 4.5 * 48, y: 7.5 * 48 })
     expect([await floor(), outside.x, errors]).toEqual([0, door.x, []])
+    await page.close()
+  })
+
+  testWithChromium('the farm and the meadow have their rules, and a second tab is kept out', async () => {
+    const { page, errors } = await open({ viewport: { width: 800, height: 360 }, hasTouch: true, isMobile: true })
+    const middleOf = (column, row) => ({ x: column * 48 + 24, y: row * 48 + 24 })
+    const jump = (place) => page.evaluate((place) => play.jump(place), place)
+    const tileAt = (...cell) => page.evaluate((cell) => village.tileAt(...cell), cell)
+    const use = (tool) => page.evaluate((tool) => village.use(tool), tool)
+    const head = (place, frames) =>
+      page.evaluate(
+        ([{ x, y }, frames]) => {
+          village.Walker.goalX[village.player] = x
+          village.Walker.goalY[village.player] = y
+          return play.run(frames)
+        },
+        [place, frames],
+      )
+
+    // The road takes no hoe, and the message moves no button.
+    const before = await page.locator('#till').boundingBox()
+    await jump(middleOf(38, 34))
+    await use('till')
+    expect([await page.textContent('#news'), await page.locator('#till').boundingBox()]).toEqual([
+      'Not on the road.',
+      before,
+    ])
+
+    // The edge of soil takes a seed, and no flower stays on it.
+    await jump(middleOf(42, 35))
+    await use('till')
+    await jump(middleOf(43, 35))
+    await use('plant')
+    const flowers = await Promise.all([41, 42, 43, 44].map((column) => tileAt('plants', column, 36)))
+    expect([flowers, (await tileAt('crops', 43, 36)) > 0]).toEqual([[0, 0, 0, 0], true])
+    await page.evaluate('play.run(260)')
+    await use('plant')
+
+    // A fence that one stands against comes down.
+    await jump(middleOf(42, 32))
+    await use('fence')
+    await head(middleOf(42, 35), 6)
+    const built = await tileAt('fences', 42, 33)
+    await use('fence')
+    expect([built > 0, await tileAt('fences', 42, 33)]).toEqual([true, 0])
+
+    // The spring blocks, a stray hen takes the pumpkin, and a button leads home.
+    await jump(middleOf(53, -6))
+    expect((await head(middleOf(45, -6), 60)).x).toBeGreaterThan(47 * 48)
+    let hen
+    for (let step = 1; !hen; step++) {
+      await jump(middleOf(-12, step * 8))
+      hen = await page.evaluate('village.strays()[0]')
+    }
+    await jump(beside(hen, 90, 0))
+    await page.evaluate('village.step(0)')
+    await screenshot(page, `village-${version}-meadow`)
+    await jump(hen)
+    await page.evaluate('play.run(4), village.step(0)')
+    expect(await page.textContent('#basket')).toBe('Pumpkins: 0 · Hens brought home: 1')
+    await page.tap('#home')
+    expect(await page.evaluate('play.run(1)')).toEqual({ x: start.x, y: start.y })
+
+    const second = await page.context().newPage()
+    await second.goto(page.url())
+    await second.waitForSelector('text=open in another tab')
+    expect(errors).toEqual([])
+    await page.context().close()
+  })
+
+  testWithChromium('a save of version 1 moves into the store, whole', async () => {
+    const { page, errors } = await openPage(browser)
+    const save = readFileSync(inRepository('test/fixtures/village-save-1.json'), 'utf8')
+    await page.goto(`${site.url}village/map/props/oak.svg`)
+    await page.evaluate((save) => localStorage.setItem('nearlands-village', save), save)
+    for (const _ of ['from localStorage', 'from the store']) {
+      await page.goto(`${site.url}village/?manual&${query}`)
+      await page.waitForFunction('window.village')
+      const found = await page.evaluate(() => [village.Position.x[village.player], village.tileAt('soil', 41, 37) > 0])
+      expect(found).toEqual([JSON.parse(save).player.x, true])
+      await page.evaluate(() => localStorage.clear())
+      await page.waitForTimeout(500)
+    }
+    expect(errors).toEqual([])
     await page.close()
   })
 

@@ -22,6 +22,10 @@ test('quick-start spawns the chests ahead and despawns those behind', async () =
   expect(await linesOf('quick-start')).toEqual(QUICK_START)
 })
 
+test("the README's systems bring one tree, take it, and bring the next", async () => {
+  expect(await linesOf('systems')).toEqual(['a tree comes at 50', 'a tree goes at 50', 'a tree comes at 900'])
+})
+
 test('regions loads a far place before the player lands, with one load for all trees', async () => {
   expect(await linesOf('regions')).toEqual([
     expect.stringMatching(/^No object has this key/),

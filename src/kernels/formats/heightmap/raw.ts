@@ -145,6 +145,11 @@ export function readHgt(bytes: Uint8Array, reading: Reading): Grid {
   refuseText(bytes)
   // Beyond 50° some tiles have half as many columns.
   const narrow = bytes.length === 1801 * 3601 * 2 ? { width: 1801 } : {}
+  const hasSize = narrow.width ?? reading.width ?? reading.height
+  if (!hasSize && !Number.isInteger(Math.sqrt(bytes.length / 2)))
+    throw new Error(
+      `it is cut short: it has ${bytes.length} bytes, and an SRTM tile has 2884802 or 25934402. Download it again`,
+    )
   const [width, height] = sizeOf(bytes.length, 2, { ...narrow, ...reading })
   if (!SRTM_SIDES.includes(height))
     reading.warn(`it has ${height} rows, where SRTM has 1201 or 3601, so it may be cut short`)
