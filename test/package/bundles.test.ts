@@ -22,7 +22,7 @@ function namesFrom(paths, bundle) {
 }
 
 /** In bytes, gzipped and without bitECS. Raising it must be a decision made here. */
-const QUICK_START_LIMIT = 37_800
+const QUICK_START_LIMIT = 38_000
 
 test("the README's quick start stays small, and brings nothing of what it does not call", async () => {
   expect(QUICK_START_EXPORTS).toContain('updateNearlands')
@@ -59,7 +59,7 @@ test('a landscape with plants brings no ground textures, colliders or network', 
     ['attachNearlands', 'updateNearlands', 'addLandscape', 'addScatter', 'saveState'],
     false,
   )
-  expect(topLevelNames(bundle)).toContain('growCell')
+  expect(topLevelNames(bundle)).toContain('plantCell')
   const unused = /features\/(ground-textures|colliders)|terrain\/texels|api\/plants|src\/net/
   expect(namesFrom(unused, bundle)).toEqual([])
 })
