@@ -1,4 +1,5 @@
 // Houses, what digs beside them, and what comes out at night.
+import { HOUSES } from '../land/land.js'
 import { mixColours, palette } from '../palette.js'
 import { type Brush, lit, type Painter, shaded } from './brush.js'
 
@@ -40,19 +41,25 @@ function paintHouse(brush: Brush, thatched: boolean, night: boolean): void {
 export const hamlet = {
   house: (brush, frame) => paintHouse(brush, frame % 2 === 1, frame > 1),
   roofs(brush, night) {
-    for (const [i, [x, y]] of [
-      [5, 8],
-      [-11, 7],
-      [15, 4],
-      [-17, 2],
-      [-5, 0.5],
-      [11, 0],
-    ].entries()) {
+    const houses = [...HOUSES.entries()].sort(([, a], [, b]) => b.y - a.y)
+    for (const [i, { x, y }] of houses) {
       brush.context.save()
-      brush.context.translate(x, y)
+      brush.context.translate(x, (y + 14) / 3)
       paintHouse(brush, i % 2 === 1, night > 0)
       brush.context.restore()
     }
+  },
+  folk(brush, frame) {
+    const coat = frame < 3 ? leaf : shaded(blossom, 0.25)
+    const stride = [0, 0.2, -0.12][frame % 3]
+    for (const leg of [-1, 1]) brush.line(bark, 0.14, 0, 0.6, leg * (stride + 0.04), 0.06)
+    brush.blob(coat, -0.2, 1.35, -0.42, 0.4, 0.4, 0.4, 0.2, 1.35)
+    brush.box(cream, 0.04, 0.55, 0.24, 0.5, 0.08)
+    brush.line(shaded(coat, 0.2), 0.14, 0, 1.1, -stride, 0.76)
+    brush.oval(palette.skin, 0.03, 1.46, 0.25)
+    brush.oval(ink, 0.17, 1.47, 0.028, 0.04)
+    brush.oval(straw, 0, 1.66, 0.46, 0.09)
+    brush.oval(straw, 0, 1.74, 0.22, 0.16)
   },
   spade(brush) {
     brush.line(timber, 0.09, 0, 0.4, 0.14, 1.2)

@@ -59,7 +59,9 @@ export const SHAPES = {
   /** Two houses by day, then by night. */
   house: shape(8.4, 8, 330, 4),
   /** A whole hamlet from afar, by day and by night. */
-  roofs: shape(46, 17, 130, 2),
+  roofs: shape(52, 18, 130, 2),
+  /** Two people from the side: each stands, and takes two steps. */
+  folk: shape(1.2, 2.1, 150, 6),
 }
 
 export type SpriteName = keyof typeof SHAPES

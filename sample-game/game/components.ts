@@ -27,6 +27,8 @@ export const Chest = { open: [] as boolean[] }
 export const Glowcap = {}
 /** A house, or the picture of a whole hamlet. Its sprite by day and by night. */
 export const House = { day: numbers(), night: numbers() }
+/** One of a hamlet's people, who is at `angle` on the way round its green. */
+export const Folk = { greenX: numbers(), greenY: numbers(), angle: numbers(), coat: numbers() }
 /** A tree that was touched by the axe, or its stump. `struckAt` is in game seconds. */
 export const Tree = { hits: numbers(), struckAt: numbers() }
 /** It keeps its heading and speed until `restless`, and follows the hero until `loyal`, both in game seconds. */

@@ -2,12 +2,15 @@
 
 import { addComponent, addEntity, createWorld } from 'bitecs'
 import { addDetector, addObjects, addSpatialBounds, addViewer, attachNearlands, loadState, Viewpoint } from 'nearlands'
+import { addAgent, addWalkGrid } from 'nearlands/agents'
 import { Sprite } from '../art/sprites.js'
 import type { LandBuilder } from '../land/jobs.js'
+import { SPACING, STEEPEST_DEGREES } from '../land/land.js'
 import type { Survey } from '../land/survey.js'
 import { setOut } from '../systems/travel.js'
 import { createCamera, FIRST_ZOOM } from './camera.js'
 import { addLook, moveTo, Position } from './components.js'
+import { addErrands, footOf } from './errands.js'
 import { addHamlets } from './hamlets.js'
 import { defineLand } from './land-kinds.js'
 import type { Save } from './save.js'
@@ -51,13 +54,15 @@ export function createGame({ builder, seed, survey, settings, save }: GameOption
       seconds: 0,
       rested: 0,
     },
-    intent: { east: 0, north: 0, goal: undefined, act: false, dig: false },
+    intent: { east: 0, north: 0, goal: undefined, reached: undefined, act: false, dig: false },
     target: { action: 'none', eid: 0, handle: -1, x: 0, y: 0, z: 0 },
     camera: createCamera(start, save?.zoom ?? FIRST_ZOOM),
     viewpoint: new Viewpoint(),
     viewer: 0,
     underfoot: { viewpoint: new Viewpoint(), viewer: 0 },
     hero: 0,
+    stood: { ...start },
+    ember: { x: 0, y: 0 },
     detectors: { land: 0, things: 0 },
     landscape: 0,
     soil: 0,
@@ -69,6 +74,7 @@ export function createGame({ builder, seed, survey, settings, save }: GameOption
     delta: 0,
     pose: { view: 0, steps: 0 },
     swingAt: -1,
+    stoppedAt: -Infinity,
     hasteUntil: 0,
     night: 0,
     journey: undefined,
@@ -88,12 +94,13 @@ export function createGame({ builder, seed, survey, settings, save }: GameOption
   addSoil(game, save?.world)
   defineThings(game)
   addHamlets(game)
+  addErrands(game)
   addObjects(
     game,
-    survey.beacons.map((place, index) => ({
+    survey.beacons.map((_, index) => ({
       key: `beacon:${index}`,
       kind: 'beacon',
-      ...place,
+      ...footOf(survey, index),
       size: [60, 60, 600],
       data: index,
     })),
@@ -106,6 +113,8 @@ export function createGame({ builder, seed, survey, settings, save }: GameOption
   moveTo(hero, start)
   addLook(game, hero, Sprite.hero)
   addSpatialBounds(game, hero, { size: 4 })
+  const ground = addWalkGrid(game, game.landscape, { cellSize: SPACING, slope: [0, STEEPEST_DEGREES] })
+  addAgent(game, hero, { on: ground, size: 1, speed: 0 })
   game.hero = hero
   game.viewer = addViewer(game, game.viewpoint)
   game.underfoot.viewer = addViewer(game, game.underfoot.viewpoint)

@@ -1,8 +1,8 @@
 import { addComponent } from 'bitecs'
 import type { Vector } from 'nearlands'
-import { addObjects, defineKind } from 'nearlands'
+import { addObjects, addSpatialBounds, defineKind } from 'nearlands'
 import { Sprite } from '../art/sprites.js'
-import { addLook, House } from './components.js'
+import { addLook, Folk, House } from './components.js'
 import type { Game } from './state.js'
 
 // A hamlet is a region of houses. From afar one picture stands for it, and the library swaps the two in one frame.
@@ -26,6 +26,19 @@ export function addHamlets(game: Game): void {
   })
   defineKind(game, 'roofs', { spawn: (eid) => addHouse(game, eid, Sprite.roofs, Sprite.roofs + 1) })
 
+  defineKind<undefined, number>(game, 'folk', {
+    moves: false,
+    spawn(eid, { x, y, data }) {
+      addComponent(game, eid, Folk)
+      Folk.greenX[eid] = x
+      Folk.greenY[eid] = y
+      Folk.angle[eid] = data * Math.PI
+      Folk.coat[eid] = data
+      addLook(game, eid, Sprite.folk)
+      addSpatialBounds(game, eid, { size: 4 })
+    },
+  })
+
   game.survey.hamlets.forEach((houses, index) => {
     const [x, y, z] = (['x', 'y', 'z'] as const).map(
       (axis) => houses.reduce((sum, house) => sum + house[axis], 0) / houses.length,
@@ -36,5 +49,10 @@ export function addHamlets(game: Game): void {
       { key: `roofs:${index}`, kind: 'roofs', x, y: y - 12, z, size: 120, standsFor: `hamlet:${index}` },
     ])
     // #endregion
+    // At night they are indoors.
+    addObjects(
+      game,
+      [0, 1].map((data) => ({ kind: 'folk', x, y, z, size: 20, data, layer: 'day' })),
+    )
   })
 }

@@ -8,6 +8,7 @@ import { REGION_SIZE, SPACING } from '../land/land.js'
 import { Plant } from '../land/plants.js'
 import type { Region } from '../land/region.js'
 import { Cell, distanceTo, Position, Tree } from './components.js'
+import { clearCrag } from './errands.js'
 import { clearPaths } from './soil.js'
 import type { Game } from './state.js'
 
@@ -84,6 +85,7 @@ export function defineLand(game: Game): void {
       for (const handle of Cell.felled[eid]) region.woods.remove(handle)
       for (const tree of query(game, [Tree])) uproot(game, tree)
       clearPaths(game, region.woods)
+      clearCrag(game, region.woods)
 
       addCluster(game, region.woods, { owner: eid, batch: 'woods', builder })
     },

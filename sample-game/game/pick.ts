@@ -89,6 +89,6 @@ export function pick(game: Game, x: number, y: number, isPainted?: IsPainted): P
 }
 
 /** Sends the hero to a place, or up to a thing. */
-export function headFor({ intent }: Game, { x, y, eid }: Picked): void {
-  intent.goal = { x, y, within: eid ? 1.2 : 0 }
+export function headFor({ intent }: Game, { x, y, eid, handle }: Picked): void {
+  intent.goal = eid ? { x, y, within: 1.2, thing: { eid, handle } } : { x, y }
 }

@@ -48,6 +48,8 @@ export function paintPit(game: Game, { x, y }: Point, strokes = 1): void {
   )
 }
 
+export const isPath = (game: Game, point: Point): boolean => (groundTextureAt(game, game.soil, point)?.[0] ?? 0) > 40
+
 export const isDug = (game: Game, point: Point): boolean => (groundTextureAt(game, game.soil, point)?.[1] ?? 0) > 60
 
 /** A stamp clears scatters. A region's woods are a set of the game's own, so the game clears those. */

@@ -6,7 +6,6 @@ import type { LandBuilder } from '../land/jobs.js'
 import type { Survey } from '../land/survey.js'
 import type { Camera } from './camera.js'
 
-export const BEACON_WOOD = 5
 export const HITS_TO_FELL = 3
 
 export interface Progress {
@@ -26,15 +25,17 @@ export interface Intent {
   /** From the keys, -1 to 1. */
   east: number
   north: number
-  /** From a click or a tap. The hero stops `within` metres of it. */
-  goal: (Point & { within?: number }) | undefined
+  /** From a click or a tap. The hero stops `within` metres of it, and acts on its `thing`. */
+  goal: (Point & { within?: number; thing?: Pick<Target, 'eid' | 'handle'> }) | undefined
+  /** What was clicked, once the hero has come to it. */
+  reached: Pick<Target, 'eid' | 'handle'> | undefined
   act: boolean
   dig: boolean
 }
 
 /** The nearest thing to act on: an entity, or an instance in the woods of the region `eid`. */
 export interface Target extends Vector {
-  action: 'none' | 'chop' | 'open' | 'greet' | 'light' | 'rest'
+  action: 'none' | 'chop' | 'open' | 'greet' | 'talk' | 'light' | 'rest'
   eid: number
   /** -1 for an entity. */
   handle: number
@@ -79,6 +80,10 @@ export interface GameState {
   /** A view of the few metres around the hero, which keeps the ground there sharp while the pixel error is large. */
   underfoot: { viewpoint: Viewpoint; viewer: number }
   hero: number
+  /** Where the hero stood before `moveAgents` chose its next step. */
+  stood: Vector
+  /** Where one beacon's ember is buried. */
+  ember: Point
   detectors: { land: number; things: number }
   landscape: number
   soil: number
@@ -95,6 +100,8 @@ export interface GameState {
   pose: { view: number; steps: number }
   /** When the axe began its swing, or -1. */
   swingAt: number
+  /** When a cliff last stopped the hero. */
+  stoppedAt: number
   /** Until when a glowcap speeds the hero up. */
   hasteUntil: number
   /** From 0 by day to 1 at night. */

@@ -9,7 +9,7 @@ import { type TreeData, uproot } from './land-kinds.js'
 import { PIT_RADIUS } from './soil.js'
 import type { Game } from './state.js'
 
-export const NEAR_KINDS = ['chest', 'animal', 'glowcap', 'tree', 'pit', 'hamlet']
+export const NEAR_KINDS = ['chest', 'animal', 'glowcap', 'tree', 'pit', 'hamlet', 'folk']
 
 export function defineThings(game: Game): void {
   defineKind<undefined, number>(game, 'beacon', {

@@ -28,7 +28,7 @@ export interface Inspector {
 type ViewName = keyof typeof VIEWS | 'terrain'
 
 const LABELS: Record<ViewName, string> = {
-  tree: 'Tree nodes',
+  tree: 'Spatial index',
   detectors: 'Detectors',
   objects: 'Objects by flag',
   clusters: 'Clusters by level',
@@ -66,6 +66,7 @@ export function openInspector(stage: Stage, settings: Settings, quality: Quality
   let current: Game | undefined
   let frozen: Camera | undefined
   let subject: Subject | undefined
+  let zoomBefore = 0
   const before = { settings: { ...settings }, adaptive: quality.adaptive }
   let report = { at: -Infinity, frames: 0 }
   const focus = (): Vector => current?.camera.focus ?? { x: 0, y: 0, z: 0 }
@@ -103,6 +104,7 @@ export function openInspector(stage: Stage, settings: Settings, quality: Quality
   return {
     timings,
     update(game) {
+      if (current !== game) zoomBefore = game.camera.zoom
       if (!current) settings.pullBack = Math.max(OVERVIEW / game.camera.zoom, 1)
       if (current !== game) subject = undefined
       current = game
@@ -132,6 +134,7 @@ export function openInspector(stage: Stage, settings: Settings, quality: Quality
     },
     close() {
       Object.assign(settings, before.settings)
+      if (current) current.camera.zoom = zoomBefore
       quality.adaptive = before.adaptive
       applyQuality(quality, settings)
       stage.passes.nodes.container.visible = false

@@ -34,7 +34,11 @@ export const LEGEND: Record<string, Record<string, Rgb>> = {
     'out of bounds': [255, 40, 40],
   },
   clusters: { near: [255, 40, 60], middle: [255, 150, 0], far: [255, 240, 0] },
-  terrain: { 'node’s edge': [255, 255, 255], 'weight 0': [255, 30, 90], 'weight 1': [51, 153, 255] },
+  terrain: {
+    'node’s edge': [255, 255, 255],
+    'still its parent’s shape': [255, 30, 90],
+    'morphed to its own': [51, 153, 255],
+  },
 }
 
 /** No other view has this colour. */

@@ -9,8 +9,16 @@ export const REGION_SIZE = 512
 export const SPACING = 4
 /** The sea's bed lies this much less deep in the landscape, so that one walks, and clicks, on the water. */
 export const SEA_SCALE = 0.002
+/** Steeper ground is a cliff. */
+export const STEEPEST_DEGREES = 42
 export const TREE_LINE = 180
 export const SNOW_LINE = 230
+
+/** Where a hamlet's houses stand, from its middle. Its picture from afar shows the same. */
+export const HOUSES = Array.from({ length: 6 }, (_, i) => ({
+  x: Math.cos(i * 1.05 + 0.3) * (16 + (i % 2) * 5),
+  y: Math.sin(i * 1.05 + 0.3) * 14,
+}))
 
 /** All that the worker needs to make the same land again. */
 export interface LandSource {

@@ -1,7 +1,7 @@
 // Where a game on this land begins, and where its beacons and hamlets stand.
 import type { ObjectInput, Vector } from 'nearlands'
 import { randomFrom } from '../maths.js'
-import type { Land } from './land.js'
+import { HOUSES, type Land } from './land.js'
 import { layPaths } from './paths.js'
 
 export const BEACON_COUNT = 5
@@ -82,10 +82,7 @@ function welcomeAt(land: Land, start: Vector): ObjectInput[] {
 /** On level, open ground, along a spiral whose first turn is a short walk from the start. */
 function foundHamlets(land: Land, start: Vector, beacons: Vector[]): Vector[][] {
   const housesAt = ({ x, y }: Vector): Vector[] =>
-    Array.from({ length: 6 }, (_, i) => {
-      const [u, v] = [x + Math.cos(i * 1.05 + 0.3) * (16 + (i % 2) * 5), y + Math.sin(i * 1.05 + 0.3) * 14]
-      return { x: u, y: v, z: land.height(u, v) }
-    })
+    HOUSES.map((house) => ({ x: x + house.x, y: y + house.y, z: land.height(x + house.x, y + house.y) }))
   const taken = [start, ...beacons]
   const fitness = (place: Vector): number => {
     if (taken.some(({ x, y }) => Math.hypot(x - place.x, y - place.y) < 90)) return -99
@@ -132,7 +129,7 @@ export function surveyLand(land: Land): Survey {
     start,
     beacons,
     hamlets,
-    paths: layPaths(land, [start, ...beacons, ...greens]),
+    paths: layPaths(land, start, beacons, greens),
     welcome: welcomeAt(land, start),
   }
 }

@@ -2,13 +2,13 @@
 import { addObjects, explainObject } from 'nearlands'
 import { Sprite } from '../art/sprites.js'
 import { Cell, Look, Position, Tree } from '../game/components.js'
+import { hasGift } from '../game/gifts.js'
 import type { TreeData } from '../game/land-kinds.js'
 import { type Game, HITS_TO_FELL } from '../game/state.js'
 import { Plant } from '../land/plants.js'
 import { addSparks } from './sparks.js'
 
 export const SWING_SECONDS = 0.4
-const TREE_WOOD = 3
 
 export function beginChop(game: Game): void {
   const { eid, handle, x, y, z } = game.target
@@ -42,7 +42,8 @@ export function chop(game: Game): void {
 
   game.swingAt = -1
   game.progress.felled++
-  game.progress.wood += TREE_WOOD
-  game.news.push(`Timber! ${TREE_WOOD} wood`)
-  addSparks(game, target, Sprite.log, TREE_WOOD, 1)
+  const wood = hasGift(game, 'axe') ? 3 : 2
+  game.progress.wood += wood
+  game.news.push(`Timber! ${wood} wood`)
+  addSparks(game, target, Sprite.log, wood, 1)
 }

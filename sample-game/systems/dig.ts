@@ -1,6 +1,8 @@
 import { addObjects, editLandscape, getObject, heightAt, savedOf, setSaved } from 'nearlands'
 import { Sprite } from '../art/sprites.js'
 import { Position } from '../game/components.js'
+import { hasEmber } from '../game/errands.js'
+import { hasGift } from '../game/gifts.js'
 import { paintPit } from '../game/soil.js'
 import type { Game } from '../game/state.js'
 import { SPACING } from '../land/land.js'
@@ -27,17 +29,28 @@ export function dig(game: Game): void {
   const crowded = solids.some(
     (u, i) => i % 3 === 0 && Math.hypot(u - x, solids[i + 1] - y) < solids[i + 2] + SPACING * 0.7,
   )
-  if (!(heightAt(game, place) > 0.03)) return void news.push('Nothing but water here')
+  const around = [0, 1, 2, 3].map((i) => ({
+    x: x + Math.cos(i * 1.571) * SPACING,
+    y: y + Math.sin(i * 1.571) * SPACING,
+  }))
+  if (![place, ...around].every((point) => heightAt(game, point) > 0.03))
+    return void news.push('Too near the water to dig')
   if (crowded) return void news.push('No room to dig here. Try open ground')
   if (strokes === MOST_STROKES) return void news.push('The spade rings on rock')
 
+  const hadEmber = hasEmber(game)
+  const fromEmber = Math.hypot(x - game.ember.x, y - game.ember.y)
   setSaved(game, key, strokes + 1)
+  if (!hadEmber && hasEmber(game)) news.push('The ember! It still glows')
+  else if (!hadEmber && fromEmber < 60)
+    news.push(`The earth is ${fromEmber < 13 ? 'hot' : fromEmber < 28 ? 'warm' : 'barely warm'}`)
   if (!getObject(game, key)) addObjects(game, [{ key, kind: 'pit', ...place, size: 8, persistent: true }])
   addSparks(game, place, Sprite.clod, 9, 0.3)
   if (strokes + 1 === MOST_STROKES) {
-    game.progress.wood++
-    news.push('An old bog oak: 1 wood')
-    addSparks(game, place, Sprite.log, 1, 1)
+    const wood = hasGift(game, 'spade') ? 4 : 2
+    game.progress.wood += wood
+    news.push(`An old bog oak: ${wood} wood`)
+    addSparks(game, place, Sprite.log, wood, 1)
   }
   paintPit(game, place, strokes + 1)
   editLandscape(game, game.landscape, [x, y, 0, x, y, 0], (height) =>

@@ -9,6 +9,7 @@ import {
   streamGroundTextures,
   treeTrigger,
 } from 'nearlands'
+import { moveAgents } from 'nearlands/agents'
 import type { Game } from '../game/state.js'
 import { aimCamera } from './aim-camera.js'
 import { animate } from './animate.js'
@@ -19,9 +20,10 @@ import { findTarget } from './find-target.js'
 import { interact } from './interact.js'
 import { repaint } from './repaint.js'
 import { moveSparks } from './sparks.js'
+import { stroll } from './stroll.js'
 import { travel } from './travel.js'
 import { turnDay } from './turn-day.js'
-import { walk } from './walk.js'
+import { chooseWay, walk } from './walk.js'
 import { wander } from './wander.js'
 
 /** In order. `updateNearlands` would run the library's nine in one call; they are listed so that each can be timed. */
@@ -30,8 +32,11 @@ const SYSTEMS = Object.entries<(game: Game) => unknown>({
   repaint,
   travel,
   turnDay,
+  chooseWay,
+  moveAgents,
   walk,
   wander,
+  stroll,
   findTarget,
   interact,
   chop,

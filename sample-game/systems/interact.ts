@@ -2,12 +2,14 @@ import { hasComponent } from 'bitecs'
 import { destroyObject, IdList, objectOf, queryNear, type Vector } from 'nearlands'
 import { Sprite } from '../art/sprites.js'
 import { Animal, Beacon, Chest, Glowcap, Look, placeOf } from '../game/components.js'
-import { BEACON_WOOD, type Game, type Target } from '../game/state.js'
+import { ERRANDS, lackOf, nextBeacon } from '../game/errands.js'
+import { GIFTS } from '../game/gifts.js'
+import type { Game, Target } from '../game/state.js'
 import { beginChop } from './chop.js'
 import { addSparks } from './sparks.js'
 import { rest } from './turn-day.js'
 
-const CHEST_WOOD = 2
+const CHEST_WOOD = 3
 const hits = new IdList()
 const here: Vector = { x: 0, y: 0, z: 0 }
 
@@ -20,21 +22,28 @@ const ACTIONS: Record<Target['action'], (game: Game, eid: number) => void> = {
     Look.sprite[eid] = Sprite.chest + 1
     game.progress.opened++
     game.progress.wood += CHEST_WOOD
-    game.news.push(`Dry kindling: ${CHEST_WOOD} wood`)
+    const gift = Object.values(GIFTS).find(({ chest }) => chest === game.progress.opened)
+    game.news.push(gift ? gift.news : `Dry kindling: ${CHEST_WOOD} wood`)
     addSparks(game, game.target, Sprite.log, CHEST_WOOD, 1)
   },
   greet(game, eid) {
+    if (!Animal.met[eid]) game.progress.met++
     Animal.met[eid] = true
-    Animal.loyal[eid] = game.time + 45
-    game.progress.met++
+    Animal.loyal[eid] = game.time + 90
     game.news.push(`The ${Animal.species[eid]} comes along for a while`)
     addSparks(game, game.target, Sprite.heart, 4, 1.4, 3)
   },
+  talk(game) {
+    game.news.push(`“${ERRANDS[nextBeacon(game)]?.hint ?? 'All five! We can see them from our beds.'}”`)
+  },
   light(game, eid) {
     const { progress, news } = game
-    if (progress.wood < BEACON_WOOD)
-      return void news.push(`You need ${BEACON_WOOD - progress.wood} more wood. Fell a tree`)
-    progress.wood -= BEACON_WOOD
+    const lack = lackOf(game, Beacon.index[eid])
+    if (lack) {
+      news.push(lack)
+      return
+    }
+    progress.wood -= ERRANDS[Beacon.index[eid]].wood
     progress.lit[Beacon.index[eid]] = true
     news.push('It burns! Its flame, top left, brings you back here')
     addSparks(game, game.target, Sprite.glow, 18, 6, 3)

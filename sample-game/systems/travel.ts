@@ -3,6 +3,7 @@ import { removeEntity } from 'bitecs'
 import { addDetector, progressOf, type Vector } from 'nearlands'
 import { FOCUS_HEIGHT } from '../game/camera.js'
 import { moveTo } from '../game/components.js'
+import { footOf } from '../game/errands.js'
 import type { Game } from '../game/state.js'
 import { NEAR_KINDS } from '../game/thing-kinds.js'
 
@@ -19,7 +20,7 @@ export function setOut(game: Game, to: Vector): void {
 }
 
 export function travelToBeacon(game: Game, index: number): void {
-  const { x, y, z } = game.survey.beacons[index]
+  const { x, y, z } = footOf(game.survey, index)
   if (game.progress.lit[index]) setOut(game, { x, y: y - 4, z })
 }
 

@@ -19,5 +19,6 @@ export function rest(game: Game): void {
 /** The night's creatures are a layer, so one switch brings or takes them all, loaded or not. */
 export function turnDay(game: Game): void {
   setLayer(game, 'night', isNight(game))
+  setLayer(game, 'day', !isNight(game))
   game.night = game.journey ? +isNight(game) : ease(game.night, +isNight(game), 0.7, game.delta)
 }

@@ -1,14 +1,40 @@
-import { heightAt, type Vector } from 'nearlands'
-import { Look, moveTo, Position, placeOf } from '../game/components.js'
+import { componentsOf, heightAt, normalAt, type Vector } from 'nearlands'
+import { AgentState, setGoal } from 'nearlands/agents'
+import { Look, moveTo, placeOf } from '../game/components.js'
+import { isAtCrag } from '../game/errands.js'
+import { hasGift } from '../game/gifts.js'
+import { isDug, isPath } from '../game/soil.js'
 import type { Game } from '../game/state.js'
+import { SPACING, STEEPEST_DEGREES } from '../land/land.js'
 import { solidsNear } from './solids.js'
 
 export const View = { Front: 0, Back: 1, Side: 2 }
 const next: Vector = { x: 0, y: 0, z: 0 }
 
 /** Metres a second. The further out the camera, the longer the stride, so that the beacons are minutes apart. */
-function speedOf({ camera, time, hasteUntil }: Game): number {
-  return Math.min(5 + camera.distance * 0.13, 70) * (time < hasteUntil ? 1.7 : 1)
+function speedOf(game: Game): number {
+  const { camera, time, hasteUntil, stood } = game
+  const help = (time < hasteUntil ? 1.7 : 1) * (isPath(game, stood) ? 1.4 : 1) * (hasGift(game, 'boots') ? 1.2 : 1)
+  return Math.min(5 + camera.distance * 0.13, 70) * help
+}
+
+const LEAST_UPRIGHT = Math.cos((STEEPEST_DEGREES * Math.PI) / 180)
+const normal: Vector = { x: 0, y: 0, z: 1 }
+const ahead: Vector = { x: 0, y: 0, z: 0 }
+
+/** The hero slides down a cliff, but climbs one only where steps are cut: on a path, or with the spade. */
+function isCliff(game: Game, east: number, north: number): boolean {
+  ahead.x = next.x + east
+  ahead.y = next.y + north
+  if (!normalAt(game, ahead, 'full', normal) || normal.z >= LEAST_UPRIGHT) return false
+  const isUphill = normal.x * east + normal.y * north < 0
+  return isUphill && !isDug(game, ahead) && !(isPath(game, ahead) && !isAtCrag(game, ahead))
+}
+
+function stopAtCliff(game: Game): true {
+  if (game.time > game.stoppedAt + 4) game.news.push('Too steep to climb. Go round, or dig steps')
+  game.stoppedAt = game.time
+  return true
 }
 
 /** Shorter than any solid is wide, so that none is leapt. In metres. */
@@ -20,6 +46,7 @@ function advance(game: Game, east: number, north: number, metres: number): boole
   const solids = solidsNear(game, next, metres)
   for (let left = metres; left > 0; left -= STRIDE) {
     const stride = Math.min(left, STRIDE)
+    if (isCliff(game, east * stride, north * stride)) return stopAtCliff(game)
     next.x += east * stride
     next.y += north * stride
     for (let i = 0; i < solids.length; i += 3) {
@@ -37,24 +64,41 @@ function advance(game: Game, east: number, north: number, metres: number): boole
   return goal !== undefined && !game.journey && Math.hypot(goal.x - next.x, goal.y - next.y) < (goal.within ?? 0) + 0.01
 }
 
-/** Moves the hero by the keys, or towards the place that was clicked. */
-export function walk(game: Game): void {
-  const { hero, intent, pose } = game
+/** Tells the hero's agent of the place that was clicked. `moveAgents` then takes a step on the way round the cliffs. */
+export function chooseWay(game: Game): void {
+  const { hero, intent } = game
   if (intent.east || intent.north) intent.goal = undefined
-  const { goal } = intent
-  const east = goal ? goal.x - Position.x[hero] : intent.east
-  const north = goal ? goal.y - Position.y[hero] : intent.north
-  const length = Math.sqrt(east * east + north * north)
-  const step = game.journey
-    ? 0
-    : Math.min(speedOf(game) * game.delta, goal ? Math.max(length - (goal.within ?? 0), 0) : Infinity)
+  placeOf(hero, game.stood)
+  componentsOf(game).Agent.speed[hero] = speedOf(game)
+  setGoal(game, hero, game.journey ? undefined : intent.goal)
+}
 
+/** Moves the hero by the keys, or as its agent would. The agent knows nothing of trunks and steps, so the last word is here. */
+export function walk(game: Game): void {
+  const { hero, intent, pose, stood } = game
+  const { goal } = intent
+  const { Agent } = componentsOf(game)
+  const left = goal ? Math.hypot(goal.x - stood.x, goal.y - stood.y) - (goal.within ?? 0) : Infinity
+  const isGuided =
+    Agent.state[hero] === AgentState.Walking &&
+    left > SPACING &&
+    Agent.velocityX[hero] ** 2 + Agent.velocityY[hero] ** 2 > 0
+  const east = isGuided ? Agent.velocityX[hero] : goal ? goal.x - stood.x : intent.east
+  const north = isGuided ? Agent.velocityY[hero] : goal ? goal.y - stood.y : intent.north
+  const length = Math.hypot(east, north)
+  const isWaiting = game.journey !== undefined || Agent.state[hero] === AgentState.Planning
+  const step = isWaiting ? 0 : Math.min((isGuided ? length : Agent.speed[hero]) * game.delta, Math.max(left, 0))
+
+  moveTo(hero, stood)
   placeOf(hero, next)
   const arrived = length > 0 && advance(game, east / length, north / length, step)
   next.z = heightAt(game, next)
   // No height means that the land there has not come yet, and on a journey it may be coarse.
   if (!Number.isNaN(next.z) && !game.journey) moveTo(hero, next)
-  if (goal && (arrived || length === 0)) intent.goal = undefined
+  if (goal && (arrived || length === 0)) {
+    intent.reached = goal.thing
+    intent.goal = undefined
+  }
 
   const moving = length > 0 && step > 0
   pose.steps = moving ? pose.steps + game.delta * 12 : 0

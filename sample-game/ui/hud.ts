@@ -1,5 +1,6 @@
 import { distanceTo, Position } from '../game/components.js'
-import { BEACON_WOOD, type Game, type Target } from '../game/state.js'
+import { ERRANDS, lackOf, nextBeacon } from '../game/errands.js'
+import type { Game, Target } from '../game/state.js'
 import { BEACON_COUNT } from '../land/survey.js'
 import { travelToBeacon } from '../systems/travel.js'
 import { announce, drawCurtain, element, setText } from './dom.js'
@@ -11,13 +12,8 @@ const ACTIONS: Record<Target['action'], string> = {
   open: 'Open the chest',
   greet: 'Say hello',
   rest: 'Knock, and sleep here',
-  light: `Light it with ${BEACON_WOOD} wood`,
-}
-
-/** The nearest beacon that is still dark, or -1. */
-function nextBeacon({ survey, progress, hero }: Game): number {
-  const distances = survey.beacons.map(({ x, y }, index) => (progress.lit[index] ? Infinity : distanceTo(hero, x, y)))
-  return progress.lit.includes(false) ? distances.indexOf(Math.min(...distances)) : -1
+  talk: 'Ask for news',
+  light: 'Light the beacon',
 }
 
 function showCompass({ survey, hero }: Game, index: number): void {
@@ -29,10 +25,14 @@ function showCompass({ survey, hero }: Game, index: number): void {
   setText('distance', metres < 995 ? `${Math.round(metres / 10) * 10} m` : `${(metres / 1000).toFixed(1)} km`)
 }
 
-function taskOf({ progress }: Game, next: number): string {
+/** A beacon tells of its errand from so many metres. */
+const IN_SIGHT = 200
+
+function taskOf(game: Game, next: number): string {
   if (next < 0) return 'All five burn. The land is yours to wander.'
-  if (progress.wood >= BEACON_WOOD) return 'Follow the compass to a beacon. Zoom out to go faster.'
-  return `Light five beacons, with ${BEACON_WOOD} wood each. Fell trees, open chests, or dig.`
+  const { x, y } = game.survey.beacons[next]
+  if (distanceTo(game.hero, x, y) < IN_SIGHT) return lackOf(game, next) ?? 'All is ready. Light the beacon.'
+  return `Follow the path to the next beacon, with ${ERRANDS[next].wood} wood. Zoom out to go faster.`
 }
 
 function showVictory({ progress: { seconds, felled, opened, met } }: Game): void {

@@ -57,6 +57,15 @@ export function createMinimap(game: Game): () => void {
       side,
       side,
     )
+    Object.assign(context, { strokeStyle: palette.cream, lineWidth: 2.5 })
+    context.beginPath()
+    for (const path of game.survey.paths) {
+      context.moveTo(half + (path[0].x - x) * scale, half - (path[0].y - y) * scale)
+      for (const point of path) context.lineTo(half + (point.x - x) * scale, half - (point.y - y) * scale)
+    }
+    context.stroke()
+    for (const [house] of game.survey.hamlets)
+      dot((house.x - x) * scale, (house.y - y) * scale, 5, palette.cream, palette.bark)
     game.survey.beacons.forEach((beacon, index) => {
       // One that is out of sight waits on the rim.
       const squeezed = Math.min(scale, (half - 15) / Math.hypot(beacon.x - x, beacon.y - y))

@@ -18,7 +18,7 @@ testWithChromium('keys reach the game while a switch of the inspector has the fo
   const { page } = await start()
   await page.keyboard.press('i')
   await page.keyboard.down('w')
-  await page.getByText('Tree nodes', { exact: true }).click()
+  await page.getByText('Spatial index', { exact: true }).click()
   await page.keyboard.up('w')
   await page.keyboard.down('d')
   expect(await intentOf(page)).toMatchObject({ east: 1, north: 0 })

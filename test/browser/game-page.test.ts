@@ -191,9 +191,9 @@ testWithChromium("each of the inspector's views and tools does what it says", as
     ),
   ).toBeGreaterThan(100)
   await page.evaluate(() => drive.zoom(20))
-  for (const label of ['Tree nodes', 'Detectors']) await press(label)
+  for (const label of ['Spatial index', 'Detectors']) await press(label)
   const views = {
-    'Tree nodes': [
+    'Spatial index': [
       [255, 236, 80],
       [200, 130, 255],
     ],

@@ -127,26 +127,30 @@ testWithChromium('five beacons can be lit, travelled between, and win the game',
   const { page, errors, url } = await open()
   await startGame(page, url, { radius: 400 })
   const beacons = await page.evaluate(() => sample.game().survey.beacons)
-  const light = async ({ x, y }) => {
-    await page.evaluate(
-      async ([x, y]) => {
-        await drive.zoom(600)
-        await drive.walkTo(x, y, { seconds: 0.2 })
-        await drive.until((game) => game.target.action === 'light')
-      },
-      [x, y],
-    )
+  const goTo = (place) =>
+    page.evaluate(async (place) => {
+      sample.moveTo(sample.game().hero, place)
+      Object.assign(sample.game().camera.focus, place)
+      await drive.settle()
+    }, place)
+  async function light(beacon) {
+    await goTo({ ...beacon, y: beacon.y - 3 })
+    await page.evaluate(() => drive.until((game) => game.target.action === 'light'))
     await page.keyboard.press('e')
     await page.evaluate(() => drive.frames(2))
   }
+  const start = await heroOf(page)
   await light(beacons[0])
-  expect(await page.textContent('#news')).toMatch(/need 5 more wood/)
+  expect(await page.textContent('#news')).toMatch(/need 4 more wood/)
   expect(await page.locator('#flames button:enabled').count()).toBe(0)
-  await page.evaluate(() => drive.zoom(40))
-  for (let i = 0; i < 9; i++) await fellNearestTree(page)
-  for (const beacon of beacons.slice(0, 4)) await light(beacon)
+  await goTo(start)
+  for (let i = 0; i < 5; i++) await fellNearestTree(page)
+  await light(beacons[0])
+  // The errands of the last three are played in test/sample-game.
+  await page.evaluate(() => sample.game().progress.lit.fill(true, 2) && drive.frames(1))
   expect(await page.locator('#flames button:enabled').count()).toBe(4)
 
+  await goTo(beacons[2])
   await page.click('#flames button >> nth=0')
   const bar = await page.evaluate(async () => {
     const values = []
@@ -165,9 +169,14 @@ testWithChromium('five beacons can be lit, travelled between, and win the game',
   expect(bar.ground).toBeCloseTo(hero.z)
 
   expect(await page.isVisible('#victory')).toBe(false)
-  await light(beacons[4])
+  await light(beacons[1])
+  expect(await page.textContent('#task')).toMatch(/ember lies buried/)
+  await goTo({ ...(await page.evaluate(() => sample.game().ember)), z: beacons[1].z })
+  await page.keyboard.press('q')
+  await page.evaluate(() => drive.frames(2))
+  await light(beacons[1])
   await page.evaluate(() => drive.frames(15, 0.2))
-  expect(await page.textContent('#victory[open]')).toMatch(/Trees felled: 9/)
+  expect(await page.textContent('#victory[open]')).toMatch(/Trees felled: 5/)
   await screenshot(page, 'game-victory')
 
   await page.click('#victory [value=ask]')

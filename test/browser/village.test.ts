@@ -34,13 +34,15 @@ function addHelpers() {
     Walker.goalX[player] = x
     Walker.goalY[player] = y
   }
-  /** Rests past a refresh. Then game time stands still, so that a slow machine plays the same game. */
+  /** Rests past a refresh. Game time stands still during the loads, so that a slow machine plays the same game. */
   async function load() {
     aim(position())
     run(4)
     do {
       await new Promise((resolve) => setTimeout(resolve))
-      update(0)
+      // A square of the meadow that has closed asks for one more refresh.
+      const { queued, loading } = village.stats()
+      update(queued + loading === 0 ? 50 : 0)
     } while (!village.isLoaded())
   }
   function pixels(left = 0, top = 0, width = app.renderer.gl.canvas.width, height = app.renderer.gl.canvas.height) {
@@ -367,10 +369,10 @@ describe.each([
     // The edge of soil takes a seed, and no flower stays on it.
     await jump(middleOf(42, 35))
     await use('till')
-    await jump(middleOf(43, 35))
+    await jump(middleOf(41, 35))
     await use('plant')
-    const flowers = await Promise.all([41, 42, 43, 44].map((column) => tileAt('plants', column, 36)))
-    expect([flowers, (await tileAt('crops', 43, 36)) > 0]).toEqual([[0, 0, 0, 0], true])
+    const flowers = await Promise.all([40, 41, 42, 43].map((column) => tileAt('plants', column, 36)))
+    expect([flowers, (await tileAt('crops', 41, 36)) > 0]).toEqual([[0, 0, 0, 0], true])
     await page.evaluate('play.run(260)')
     await use('plant')
 
@@ -409,8 +411,10 @@ describe.each([
   testWithChromium('a save of version 1 moves into the store, whole', async () => {
     const { page, errors } = await openPage(browser)
     const save = readFileSync(inRepository('test/fixtures/village-save-1.json'), 'utf8')
-    await page.goto(`${site.url}village/map/props/oak.svg`)
-    await page.evaluate((save) => localStorage.setItem('nearlands-village', save), save)
+    await page.addInitScript((save) => {
+      if (!sessionStorage.hasOpened) localStorage.setItem('nearlands-village', save)
+      sessionStorage.hasOpened = 'yes'
+    }, save)
     for (const _ of ['from localStorage', 'from the store']) {
       await page.goto(`${site.url}village/?manual&${query}`)
       await page.waitForFunction('window.village')

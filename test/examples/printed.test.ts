@@ -26,6 +26,10 @@ test("the README's systems bring one tree, take it, and bring the next", async (
   expect(await linesOf('systems')).toEqual(['a tree comes at 50', 'a tree goes at 50', 'a tree comes at 900'])
 })
 
+test('the wolf goes round the lake', async () => {
+  expect(await linesOf('wolf')).toEqual(['The wolf is at 60, and its feet are dry.'])
+})
+
 test('regions loads a far place before the player lands, with one load for all trees', async () => {
   expect(await linesOf('regions')).toEqual([
     expect.stringMatching(/^No object has this key/),

@@ -125,6 +125,7 @@ test('voids become NaN in every format', async () => {
   expect(await heightsOf(png(4, [1, 134, 170, 255, 9, 9, 9, 0]))).toEqual([1, NaN])
   expect(await heightsOf(png(3, [128, 5, 128, 0, 0, 0]))).toEqual([5.5, NaN])
   expect(await heightsOf(png(2, [9, 255, 9, 0]), 'a.png', { transparentVoids: true })).toEqual([9, NaN])
+  await expect(heightsOf(Buffer.alloc(1000, 1), 'a.hgt')).rejects.toThrow(/it is cut short: it has 1000 bytes/)
   expect(await heightsOf(Buffer.from([0, 1, 128, 0, 255, 254, 1, 0]), 'a.hgt')).toEqual([1, NaN, -2, 256])
   expect(await heightsOf(Float32Array.of(1, -3.4e38, Infinity, -9999), 'a.r32', { noData: -9999 })).toEqual([
     1,

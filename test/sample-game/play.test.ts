@@ -1,9 +1,10 @@
 // The game's rules, without its page.
 import { hasComponent, query } from 'bitecs'
-import { entityOf, Hidden, heightAt, objectOf, Spawned } from 'nearlands'
+import { entityOf, getObject, Hidden, heightAt, objectOf, Spawned } from 'nearlands'
 import { expect, test } from 'vitest'
 import { rayThrough, writeMatrix } from '../../sample-game/game/camera.ts'
-import { Animal, distanceTo, moveTo, Position, placeOf } from '../../sample-game/game/components.ts'
+import { Animal, distanceTo, Folk, moveTo, Position, placeOf } from '../../sample-game/game/components.ts'
+import { ERRANDS, footOf, lackOf } from '../../sample-game/game/errands.ts'
 import { forEachTreeNear } from '../../sample-game/game/land-kinds.ts'
 import { headFor, pick } from '../../sample-game/game/pick.ts'
 import { readSave, writeSave } from '../../sample-game/game/save.ts'
@@ -88,24 +89,20 @@ test.each([4, 1, 77])(
 
 test('a click on a tree or a beacon ends within reach of it, and an animal does not stop the axe', async () => {
   const game = await start()
-  const clickOn = async (foot, up) => {
+  const clickOn = async (foot, up, frames = 90, each = undefined) => {
     const picked = pick(
       game,
       ...onScreen(game, { x: foot.x, y: foot.y + up * 0.35, z: foot.z + up }),
       (_, across) => Math.abs(across - 0.5) < 0.2,
     )
     headFor(game, picked)
-    await play(game, 90)
+    await play(game, frames, each)
     expect([game.intent.goal, picked.eid > 0]).toEqual([undefined, true])
     expect(distanceTo(game.hero, picked.x, picked.y)).toBeLessThan(picked.handle < 0 ? 2.5 : 1.5)
     return picked
   }
-  await clickOn(treesNear(game, 40)[3], 5)
   const fox = entityOf(game, 'welcome:3')
-  moveTo(fox, { ...placeOf(game.hero), x: Position.x[game.hero] + 50 })
-  await play(game, 2)
-  game.intent.act = game.target.action === 'chop'
-  await play(game, 40, () => moveTo(fox, placeOf(game.hero)))
+  await clickOn(treesNear(game, 40)[3], 5, 140, () => game.swingAt >= 0 && moveTo(fox, placeOf(game.hero)))
   expect([game.progress.felled, game.target.action]).toEqual([1, 'greet'])
 
   const [beacon] = game.survey.beacons
@@ -158,5 +155,105 @@ test('a pit, the night and the zoom come back from a save', async () => {
   game.camera.zoom = 77
   const next = await start(4, readSave(writeSave(game)))
   expect(heightAt(next, spot)).toBeCloseTo(before - 2.1)
-  expect([next.camera.zoom, next.progress.wood, next.night > 0.9, wisps(next) > 10]).toEqual([77, 1, true, true])
+  expect([next.camera.zoom, next.progress.wood, next.night > 0.9, wisps(next) > 10]).toEqual([77, 2, true, true])
+})
+
+async function walkTo(game, goal, most = 2000) {
+  game.intent.goal = goal
+  for (let frame = 0; frame < most && game.intent.goal; frame++) await play(game, 1)
+  await play(game, 2)
+}
+const clickOn = (game, eid) => walkTo(game, { ...placeOf(eid), within: 1.2, thing: { eid, handle: -1 } })
+async function dig(game) {
+  game.intent.dig = true
+  await play(game, 4)
+}
+
+test.each([4, 1])(
+  'on seed %i each beacon has its own errand, and all can be done',
+  async (seed) => {
+    const game = await start(seed)
+    const { beacons } = game.survey
+    game.progress.wood = ERRANDS.reduce((sum, { wood }) => sum + wood, 0)
+    const light = async (index) => {
+      await clickOn(game, entityOf(game, `beacon:${index}`))
+      return game.progress.lit[index]
+    }
+    const arrive = (index) => goTo(game, { x: beacons[index].x, y: beacons[index].y - 4 })
+    async function lead(species, count, index) {
+      for (let i = 0; i < count; i++) {
+        const free = [...query(game, [Animal])].filter((eid) => Animal.species[eid] === species && !Animal.met[eid])
+        const away = (eid) => distanceTo(eid, Position.x[game.hero], Position.y[game.hero])
+        const [eid] = free.sort((a, b) => away(a) - away(b))
+        for (let tries = 0; tries < 5 && !Animal.met[eid]; tries++) await clickOn(game, eid)
+      }
+      await goTo(game, placeOf(game.hero))
+      const { x, y } = beacons[index]
+      // Along the path, whose steps take the hero up any cliff.
+      const path = game.survey.paths.find(
+        (points) =>
+          [points[0], points.at(-1)].some((end) => end.x === x && end.y === y) &&
+          points.some((point) => distanceTo(game.hero, point.x, point.y) < 25),
+      )
+      const inward = (path?.[0].x === x ? path.toReversed() : (path ?? [])).filter(
+        (point) => Math.hypot(point.x - x, point.y - y) < distanceTo(game.hero, x, y),
+      )
+      for (const point of inward) await walkTo(game, point)
+      await walkTo(game, { x, y: y - 4 })
+      await play(game, 100)
+    }
+
+    await arrive(0)
+    expect(await light(0)).toBe(true)
+
+    await arrive(1)
+    expect(await light(1)).toBe(false)
+    await goTo(game, game.ember)
+    await dig(game)
+    await arrive(1)
+    expect([game.news.includes('The ember! It still glows'), await light(1)]).toEqual([true, true])
+
+    await arrive(2)
+    expect(await light(2)).toBe(false)
+    await goTo(game, placeOf(entityOf(game, 'flock:0')))
+    await lead('sheep', 3, 2)
+    expect([lackOf(game, 2), await light(2)]).toEqual([undefined, true])
+
+    await arrive(3)
+    expect(await light(3)).toBe(false)
+    game.progress.rested += 251 - (game.progress.seconds % 360)
+    await play(game, 30)
+    await goTo(game, getObject(game, 'haunt'))
+    await lead('wisp', 1, 3)
+    expect([lackOf(game, 3), await light(3)]).toEqual([undefined, true])
+
+    await goTo(game, { x: beacons[4].x, y: beacons[4].y - 15 })
+    expect([await light(4), Position.z[game.hero] < footOf(game.survey, 4).z - 4]).toEqual([false, true])
+    for (let stroke = 0; stroke < 8 && !(await light(4)); stroke++) await dig(game)
+    expect(game.progress.lit).toEqual([true, true, true, true, true])
+  },
+  120_000,
+)
+
+test('a click leads round the crag, paths are dry, and people give hints by day', async () => {
+  const game = await start()
+  const { height } = createLand({ seed: 4 })
+  expect(Math.min(...game.survey.paths.flat().map(({ x, y }) => height(x, y)))).toBeGreaterThan(0.5)
+  const { x, y, z } = footOf(game.survey, 4)
+  await goTo(game, { x: x - 18, y })
+  let highest = -Infinity
+  game.intent.goal = { x: x + 18, y }
+  await play(game, 300, () => (highest = Math.max(highest, Position.z[game.hero])))
+  expect([distanceTo(game.hero, x + 18, y) < 0.1, highest < z - 4]).toEqual([true, true])
+
+  await goTo(game, { ...game.survey.hamlets[0][4], y: game.survey.hamlets[0][4].y + 8 })
+  const [person] = query(game, [Folk])
+  const before = placeOf(person)
+  await play(game, 40)
+  expect(distanceTo(person, before.x, before.y)).toBeGreaterThan(1)
+  for (let tries = 0; tries < 3; tries++) await clickOn(game, person)
+  expect(ERRANDS.some(({ hint }) => game.news.at(-1).includes(hint))).toBe(true)
+  game.progress.rested += 251
+  await play(game, 10)
+  expect(query(game, [Folk]).length).toBe(0)
 })

@@ -74,7 +74,18 @@ void main() {
     vec3 sand = SAND * (0.96 + mottle * 0.2 - beyond(-0.06, 0.04, -shore + fine.g * 0.04) * 0.08);
     ground = mix(sand, ground, beyond(0.22, 0.014, shore + rough * 0.1 + fine.a * 0.02));
     vec3 rock = mix(STONE, SLATE, clamp(steep * 0.8 + rough * 0.7 - 0.15 + mottle * 0.5, 0.0, 1.0));
-    ground = mix(ground, rock, beyond(0.6, 0.05, steep + rough * 0.16 + beyond(${TREE_LINE + 25}.0, 90.0, world.z) * 0.52));
+    float bare = beyond(0.56, 0.05, steep + rough * 0.16 + beyond(${TREE_LINE + 25}.0, 90.0, world.z) * 0.52);
+    if (bare > 0.0) {
+      // Seen from above, the grain is stretched down a face. This reads it from the side, as ledges and cracks.
+      vec2 face = vec2(world.x + world.y * 0.5, world.z * 2.0 + broad.b * 14.0);
+      vec4 crag = (textureLod(uGrain, face / 64.0, 0.0) - 0.5) * min(gl_FragCoord.w * 700.0, 1.0);
+      float ledge = fract(face.y / 7.0 + crag.g * 1.6);
+      rock = mix(rock, mix(STONE, SAND, 0.45), 0.35 + beyond(0.0, 0.03, crag.b) * 0.35);
+      rock *= 1.12 - (ledge * 0.22 + beyond(0.88, 0.05, 1.0 - ledge) * 0.3) * min(gl_FragCoord.w * 300.0, 1.0);
+      rock *= 0.75 + 0.25 * beyond(0.02, 0.02, abs(crag.a + crag.g * 0.4) + 0.04 - min(gl_FragCoord.w * 6.0, 0.04));
+      sun = mix(sun, 0.62, bare * 0.35);
+    }
+    ground = mix(ground, rock, bare);
     ground = mix(ground, mix(SNOW, HAZE, 0.15 + mottle * 1.6) * 0.96, beyond(${SNOW_LINE}.0, 4.0, world.z + rough * 36.0 - (steep - 0.5) * 110.0));
 #ifdef SOIL
     ground = mix(ground, mix(SAND, WOOD, 0.42 + mottle * 0.7), beyond(0.5, 0.12, soil.r + fine.a * 0.6 + fine.b * 0.3) * 0.92);

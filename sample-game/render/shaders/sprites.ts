@@ -142,7 +142,7 @@ void main() {
 /** The hero once more, over all else: no change where the hero is seen, and a pale figure where not. */
 export const GHOST: Source = {
   ...spriteOf(THING),
-  fragment: spriteOf(THING).fragment.replace('* alpha;', '* alpha * 0.65;'),
+  fragment: spriteOf(THING).fragment.replace('* alpha;', '* alpha * 0.88;'),
 }
 
 /** The same picture, laid on the slope away from the sun, and blurred by reading a smaller mipmap. */

@@ -2,7 +2,7 @@
 
 import type { Key } from '../../core/objects.js'
 import { findCell, isInUnread } from '../../kernels/tiles/obstacles.js'
-import { createEdges, EDGE, type Edges, type Place } from '../../kernels/walking/edges.js'
+import { createEdges, EDGE, type Edges } from '../../kernels/walking/edges.js'
 import { overlaps } from '../../kernels/walking/overlap.js'
 import { advance, HALF, MOVE, meetsAny, SLACK } from '../../kernels/walking/sweep.js'
 import { keyOf } from '../objects/table.js'
@@ -12,8 +12,8 @@ import type { LiveMap } from './state.js'
 export interface TileRayHit {
   distance: number
   /** Where the ray ends; with a `size`, the middle of the box there. */
-  point: Place
-  normal: Place
+  point: { x: number; y: number }
+  normal: { x: number; y: number }
   /** Of the cell that it met. */
   column?: number
   row?: number
