@@ -8,6 +8,8 @@ export function applySettings(game: Game): void {
   const { radius, pixelError, cache } = game.settings
   Detector.radius[game.detectors.land] = radius
   Viewer.pixelError[game.viewer] = pixelError
+  // It takes over only while it is the sharper of the two, so a lower pixel error never makes the ground coarser.
+  Viewer.detail[game.underfoot.viewer] = Number(pixelError > Viewer.pixelError[game.underfoot.viewer])
   if (tierFor(game.settings) !== game.tier) sow(game, tierFor(game.settings))
   // Behind the curtain there are no frames to keep smooth.
   const ms = game.journey ? 12 : 1
