@@ -59,7 +59,7 @@ test('a landscape with plants brings no ground textures, colliders or network', 
     ['attachNearlands', 'updateNearlands', 'addLandscape', 'addScatter', 'saveState'],
     false,
   )
-  expect(topLevelNames(bundle)).toContain('plantCell')
+  expect(topLevelNames(bundle)).toContain('showPlants')
   const unused = /features\/(ground-textures|colliders)|terrain\/texels|api\/plants|src\/net/
   expect(namesFrom(unused, bundle)).toEqual([])
 })
