@@ -89,7 +89,6 @@ export interface Receiver extends Expected {
   readonly shown: Map<number, Copy>
   readonly byEntity: Map<number, Copy>
   own: Copy | undefined
-  readonly tooShort: Set<Field>
   /** By field: its axis of the world's position, or -1. */
   readonly axes: readonly number[]
   /** Set by the first `smoothEntities`. From then on, moments wait for their time. */

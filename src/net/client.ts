@@ -42,7 +42,6 @@ export function attachClient(world: World, options: ClientOptions): void {
     shown: new Map(),
     byEntity: new Map(),
     own: undefined,
-    tooShort: new Set(),
     axes: schema.fields.map(({ column }) => (column ? [x, y, z].indexOf(column() as typeof x) : -1)),
     isSmoothed: false,
     moments: [],

@@ -1,12 +1,11 @@
 // A client's copies of the server's entities: what a message says of them, and showing that once its moment has come.
 
 import { addComponent, addEntity, removeComponent } from 'bitecs'
-import { complain } from '../core/context.js'
 import { discard } from '../core/entities.js'
 import { callHook } from '../core/hooks.js'
 import type { Copy, Moment, Receiver } from './client-state.js'
 import type { EntityRecord, Message } from './decode.js'
-import { type Field, mapRefs, type Value } from './fields.js'
+import { type Field, mapRefs, reportShort, type Value } from './fields.js'
 import { Networked } from './tags.js'
 import { addPlace, forgetBefore } from './tracks.js'
 import { DESPAWN, SPAWN } from './wire.js'
@@ -77,15 +76,10 @@ export function despawn(receiver: Receiver, copy: Copy): void {
   if (receiver.own === copy) receiver.own = undefined
 }
 
-function setField({ context, tooShort }: Receiver, field: Field, eid: number, value: Value): void {
+function setField({ context }: Receiver, field: Field, eid: number, value: Value): void {
   const column = field.column?.() ?? []
   column[eid] = value
-  if (eid >= column.length && tooShort.size < tooShort.add(field).size)
-    complain(
-      context,
-      'limit',
-      `${field.name} has room for ${column.length} entities, but this is entity ${eid}. Make it longer`,
-    )
+  if (eid >= column.length) reportShort(context, field, column, eid)
 }
 
 export function applyValues(receiver: Receiver, copy: Copy, values: readonly [number, Value][]): void {

@@ -2,7 +2,7 @@
 // first client asks for it, so those that nobody sees cost nothing.
 
 import { hasComponent } from 'bitecs'
-import { type Context, complain } from '../core/context.js'
+import { type Context, reportOnce } from '../core/context.js'
 import { withRoom } from '../util/arrays.js'
 import { type Cursor, cursorOver, reserve, writeCount, writeText } from '../util/bytes.js'
 import { show } from '../util/checks.js'
@@ -11,6 +11,7 @@ import {
   type Field,
   type FieldType,
   isSame,
+  reportShort,
   type Schema,
   type Value,
   writeNumber,
@@ -55,7 +56,6 @@ export interface Entities extends Encoding {
   readonly isNetworked: (eid: number) => boolean
   /** Scratch: by field, 1 if it goes into the record at hand. */
   readonly chosen: Uint8Array
-  readonly faulty: Set<Field>
   /** Scratch: by such a field, how much that change differs from the one before, or NaN if it goes in full. */
   readonly bends: Float64Array
   tick: number
@@ -81,7 +81,6 @@ export const createEntities = (
   records: cursorOver(new Uint8Array(1024)),
   isNetworked,
   chosen: new Uint8Array(schema.fields.length),
-  faulty: new Set(),
   tick: 0,
 })
 
@@ -109,13 +108,8 @@ function snapshotOf(entities: Entities, field: Field, type: FieldType, value: un
   if (typeof type !== 'string' && (Array.isArray(value) || ArrayBuffer.isView(value)))
     return Array.from(value as unknown[], (item) => snapshotOf(entities, field, type[0], item))
   if (typeof value === (type === 'str' ? 'string' : isNumber(type) && 'number')) return value as Value
-  const { faulty, context } = entities
-  if (faulty.size < faulty.add(field).size)
-    complain(
-      context,
-      'misuse',
-      `${field.name} holds ${show(value)}, which is not sent. Give it the right type of bitecs/serialization`,
-    )
+  const problem = `${field.name} holds ${show(value)}, which is not sent`
+  reportOnce(entities.context, 'misuse', `${problem}. Give it the right type of bitecs/serialization`, field)
   return undefined
 }
 
@@ -130,15 +124,6 @@ function writeStepped(
     writeSteps(records, changes[at])
   } else if (Number.isNaN(bends[field])) writeInFull(records, numbers[at])
   else writeSteps(records, bends[field])
-}
-
-function reportShort({ faulty, context }: Entities, field: Field, column: Column, eid: number): void {
-  if (!ArrayBuffer.isView(column) || faulty.size === faulty.add(field).size) return
-  complain(
-    context,
-    'limit',
-    `${field.name} has room for ${column.length} entities, but this is entity ${eid}. Make it longer`,
-  )
 }
 
 /** A mask with seven fields to a byte, which ends with its last one, and then their values. */
@@ -176,7 +161,7 @@ function compare(entities: Entities, eid: number): boolean {
       numbers[at] = +has
     } else if (has && isNumber(field.type)) {
       const given = column[eid]
-      if (given === undefined) reportShort(entities, field, column, eid)
+      if (given === undefined && ArrayBuffer.isView(column)) reportShort(context, field, column, eid)
       const exact =
         typeof given === 'number' ? given : ((snapshotOf(entities, field, field.type, given) ?? 0) as number)
       // Adding 0 turns -0 into 0.

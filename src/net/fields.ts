@@ -2,6 +2,7 @@
 // `bitecs/serialization`. Its own readers trust every length, so they cannot read a network's bytes.
 
 import { $f32, $f64, $i8, $i16, $i32, $ref, $str, $u8, $u16, $u32 } from 'bitecs/serialization'
+import { type Context, reportOnce } from '../core/context.js'
 import { type Cursor, readCount, readText, reserve, take, writeCount, writeText } from '../util/bytes.js'
 import { refuse, show } from '../util/checks.js'
 import { misuse } from '../util/error.js'
@@ -155,3 +156,8 @@ export const isSame = (a: Value, b: Value): boolean =>
   Array.isArray(a) && Array.isArray(b)
     ? a.length === b.length && a.every((item, i) => isSame(item, b[i]))
     : Object.is(a, b)
+
+export function reportShort(context: Context, field: Field, column: Column, eid: number): void {
+  const problem = `${field.name} has room for ${column.length} entities, but this is entity ${eid}`
+  reportOnce(context, 'limit', `${problem}. Make it longer`, field)
+}

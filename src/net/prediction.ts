@@ -37,7 +37,7 @@ export const createPrediction = (): Prediction => ({
   stride: 0,
 })
 
-export function readPlace({ settings: { position } }: Context, eid: number, out: Float64Array): void {
+function readPlace({ settings: { position } }: Context, eid: number, out: Float64Array): void {
   out[0] = position.x[eid] ?? 0
   out[1] = position.y[eid] ?? 0
   out[2] = position.z?.[eid] ?? 0
