@@ -7,7 +7,9 @@ export async function run(): Promise<Row[]> {
   const page = await browser.newPage()
   await page.goto(site.url)
   await page.waitForFunction('window.timeScrolling')
-  const [sprites, grouped, tilemap, ours, larger, changing, empty] = await page.evaluate<number[]>('timeScrolling()')
+  const ways = ['sprites', 'grouped', 'tilemap', 'ours', 'larger', 'changing', 'unculled', 'empty']
+  const times = await page.evaluate<number[]>(`timeScrolling(${JSON.stringify(ways)})`)
+  const [sprites, grouped, tilemap, ours, larger, changing, unculled, empty] = times
   await browser.close()
   site.close()
   const work = 'Scroll a 2,048² map of three layers'
@@ -16,6 +18,7 @@ export async function run(): Promise<Row[]> {
     ratioRow(work, 'the same, in a render group', ours, grouped),
     ratioRow(work, '@pixi/tilemap', ours, tilemap, 1),
     ratioRow(work, 'an empty Pixi frame', ours, empty),
+    ratioRow('With a detector and no camera', '@pixi/tilemap', unculled, tilemap),
     {
       work: 'With 100 scattered setTile calls',
       ours: duration(changing),

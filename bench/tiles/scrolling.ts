@@ -1,9 +1,9 @@
-// Runs in the browser: three ways to scroll a map of three layers on Pixi 8.
+// Runs in the browser: ways to scroll a map of three layers on Pixi 8.
 import { Tilemap } from '@pixi/tilemap'
 import { addEntity, createWorld } from 'bitecs'
 import { addDetector, addTileMap, attachNearlands, setTile, streamStats, updateNearlands } from 'nearlands'
 import { readTiled } from 'nearlands/formats'
-import { attachPixi, drawTileMap, syncDisplays } from 'nearlands/pixi'
+import { addCamera, attachPixi, drawTileMap, syncDisplays } from 'nearlands/pixi'
 import { Container, Rectangle, Sprite, Texture, WebGLRenderer } from 'pixi.js'
 
 const [WIDTH, HEIGHT, TILE] = [1280, 720, 16]
@@ -35,7 +35,7 @@ async function packLayer(layer: number, side: number): Promise<string> {
   return btoa(Array.from(new Uint8Array(packed), (byte) => String.fromCharCode(byte)).join(''))
 }
 
-async function withNearlands(side: number, changes = 0): Promise<Scroller> {
+async function withNearlands(side: number, { changes = 0, hasCamera = true } = {}): Promise<Scroller> {
   const size = { width: side, height: side, tilewidth: TILE, tileheight: TILE }
   const layers = []
   for (const id of LAYERS)
@@ -74,7 +74,8 @@ async function withNearlands(side: number, changes = 0): Promise<Scroller> {
     return seed % count
   }
 
-  addDetector(world, { follow: camera, size: [WIDTH + 128, HEIGHT + 128] })
+  if (hasCamera) addCamera(world, { width: WIDTH, height: HEIGHT }, { follow: camera })
+  else addDetector(world, { follow: camera, size: [WIDTH + 128, HEIGHT + 128] })
   return {
     view,
     scroll(x, y) {
@@ -137,11 +138,21 @@ function withTilemap(): Scroller {
   }
 }
 
+const WAYS = {
+  sprites: () => withSprites(false),
+  grouped: () => withSprites(true),
+  tilemap: withTilemap,
+  ours: () => withNearlands(2048),
+  larger: () => withNearlands(6480),
+  changing: () => withNearlands(2048, { changes: 100 }),
+  unculled: () => withNearlands(2048, { hasCamera: false }),
+  empty: () => ({ view: new Container(), scroll() {} }),
+}
+
 /** The mean script time of a frame for each way. They take turns, and the drawing is waited for outside the time. */
-async function timeScrolling(): Promise<number[]> {
-  const scrollers = [withSprites(false), withSprites(true), withTilemap()]
-  scrollers.push(await withNearlands(2048), await withNearlands(6480), await withNearlands(2048, 100))
-  scrollers.push({ view: new Container(), scroll() {} })
+async function timeScrolling(names: (keyof typeof WAYS)[]): Promise<number[]> {
+  const scrollers: Scroller[] = []
+  for (const name of names) scrollers.push(await WAYS[name]())
   const renderer = new WebGLRenderer()
   await renderer.init({ width: WIDTH, height: HEIGHT, resolution: 0.1 })
   const { gl } = renderer

@@ -1,7 +1,7 @@
 // The game's rules, without its page.
 import { hasComponent, query } from 'bitecs'
 import { entityOf, getObject, Hidden, heightAt, objectOf, Spawned } from 'nearlands'
-import { expect, test } from 'vitest'
+import { beforeEach, expect, test, vi } from 'vitest'
 import { rayThrough, writeMatrix } from '../../sample-game/game/camera.ts'
 import { Animal, distanceTo, Folk, moveTo, Position, placeOf } from '../../sample-game/game/components.ts'
 import { ERRANDS, footOf, lackOf } from '../../sample-game/game/errands.ts'
@@ -13,6 +13,12 @@ import { stepGame } from '../../sample-game/systems/index.ts'
 import { setOut } from '../../sample-game/systems/travel.ts'
 import { createHeadlessGame, settleGame } from '../support/headless-game.ts'
 import { seeded } from '../support/random.ts'
+
+// The animals wander by chance.
+beforeEach(() => {
+  const random = seeded(1)
+  vi.spyOn(Math, 'random').mockImplementation(() => random.between(0, 1))
+})
 
 async function start(seed = 4, save = undefined) {
   const game = createHeadlessGame({ seed }, 400, save)
@@ -102,7 +108,10 @@ test('a click on a tree or a beacon ends within reach of it, and an animal does 
     return picked
   }
   const fox = entityOf(game, 'welcome:3')
-  await clickOn(treesNear(game, 40)[3], 5, 140, () => game.swingAt >= 0 && moveTo(fox, placeOf(game.hero)))
+  const keepFoxUnderfoot = () => {
+    if (game.swingAt >= 0 || game.progress.felled > 0) moveTo(fox, placeOf(game.hero))
+  }
+  await clickOn(treesNear(game, 40)[3], 5, 140, keepFoxUnderfoot)
   expect([game.progress.felled, game.target.action]).toEqual([1, 'greet'])
 
   const [beacon] = game.survey.beacons

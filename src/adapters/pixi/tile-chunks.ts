@@ -1,5 +1,6 @@
 // A spawned chunk: its quads in the batches while it shows, and its rows of sprites. It follows each change of its tiles.
-import type { PlacedTile, StreamObject } from '../../api/index.js'
+import { hasComponent } from 'bitecs'
+import { type PlacedTile, type StreamObject, Visible } from '../../api/index.js'
 import type { TiledChunkData } from '../../formats.js'
 import { createTies, endAll, renew, type Ties, tie } from '../bound.js'
 import type { Stage } from './bindings.js'
@@ -263,19 +264,26 @@ function animate(chunks: Chunks, chunk: Chunk, now: number): void {
 
 export function syncChunks(chunks: Chunks, now: number): void {
   const { list, stage } = chunks
+  const { world } = stage.ties
   let kept = 0
   for (let i = 0; i < list.length; i++) {
     const chunk = list[i]
     if (chunk.gone) continue
     list[kept++] = chunk
     const { data, eid, shift } = chunk.source
+    // Most chunks lie in the cache, out of view. Their changes wait until they are seen again.
+    const isCulled = stage.hasViewer && shift === undefined && !hasComponent(world, eid, Visible)
+    if (isCulled || !isSeen(stage, eid, shift !== undefined)) {
+      if (chunk.shown) hide(chunks, chunk)
+      continue
+    }
     if (chunk.revision !== data.revision && !chunk.waiting) {
       if (Number.isNaN(chunk.revision) || chunk.shifts || data.shifts || (data.overlaps && !chunk.inRows))
         drawAll(chunks, chunk)
       else drawChanges(chunks, chunk)
     }
-    if (isSeen(stage, eid, shift !== undefined) !== chunk.shown) (chunk.shown ? hide : show)(chunks, chunk)
-    if (chunk.shown && chunk.moving.length > 0 && !chunk.inRows) animate(chunks, chunk, now)
+    if (!chunk.shown) show(chunks, chunk)
+    if (chunk.moving.length > 0 && !chunk.inRows) animate(chunks, chunk, now)
   }
   list.length = kept
   chunks.byKey.forEach(placeBatch)
