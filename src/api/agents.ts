@@ -6,9 +6,8 @@ import { peek, use } from '../core/features.js'
 import { writeFields } from '../core/tracking.js'
 import { crowding, findGround, giveGoal } from '../features/agents/crowd.js'
 import { tileMapping } from '../features/tile-maps/tile-maps.js'
-import { gridOf } from '../features/tile-maps/ways.js'
-import { checkFinite, checkOptions, refuse, show } from '../util/checks.js'
-import { misuse } from '../util/error.js'
+import { checkWalkable } from '../features/tile-maps/ways.js'
+import { checkFinite, checkOptions, refuse } from '../util/checks.js'
 import { inSet } from '../util/id-set.js'
 
 export interface AgentOptions {
@@ -38,8 +37,7 @@ export function addAgent(world: World, eid: number, options: AgentOptions): numb
     refuse('size', size, `a number above 0 and up to ${LARGEST}, or an array of two`)
   checkFinite('speed', speed, 0)
   const live = peek(context, tileMapping)?.byEntity.get(on)
-  if (live && (gridOf(live)?.stagger || (!gridOf(live) && live.cells.unread.length === 0)))
-    misuse(`agents need an orthogonal or isometric tile layer, and ${show(live.name)} has none. Use moveAndSlide`)
+  if (live) checkWalkable(live, 'addAgent')
   if (!findGround(crowd, on)) refuseEntity('ground', on, 'addTileMap or addWalkGrid')
   const { component } = use(context, agentComponent)
   addComponent(world, eid, component)

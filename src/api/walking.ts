@@ -2,15 +2,22 @@ import type { World } from 'bitecs'
 import { checkEntity } from '../core/entities.js'
 import { castBody, isBodyBlocked, type TileRayHit } from '../features/tile-maps/queries.js'
 import type { LiveMap } from '../features/tile-maps/state.js'
-import { boundsOf, followLayers, frameOf, gridOf, moveCacheFor, movesOf } from '../features/tile-maps/ways.js'
+import {
+  boundsOf,
+  checkWalkable,
+  followLayers,
+  frameOf,
+  gridOf,
+  moveCacheFor,
+  movesOf,
+} from '../features/tile-maps/ways.js'
 import { isInUnread } from '../kernels/tiles/obstacles.js'
 import type { Plane } from '../kernels/tiles/planes.js'
 import type { Place } from '../kernels/walking/edges.js'
 import { boundsOfNodes, FINE, type Lattice, locate } from '../kernels/walking/lattice.js'
 import { type PathRequest, searchPath } from '../kernels/walking/paths.js'
 import { createBody, HALF, LEAST_SLACK, MOVE, SLACK, setSlack, slide } from '../kernels/walking/sweep.js'
-import { checkFunction, checkLimit, checkOptions, refuse, show } from '../util/checks.js'
-import { misuse } from '../util/error.js'
+import { checkFunction, checkLimit, checkOptions, refuse } from '../util/checks.js'
 import { liveMapOf } from './tile-maps.js'
 
 export type { TileRayHit }
@@ -190,9 +197,8 @@ export function findPath(
   const limit = checkLimit('limit', options.limit ?? 250_000, 1)
   const cost = options.cost === undefined ? undefined : checkFunction('cost', options.cost)
   if (typeof nearest !== 'boolean') refuse('nearest', nearest, 'true or false')
+  checkWalkable(live, 'findPath')
   const grid = gridOf(live)
-  if (grid?.stagger || (!grid && live.cells.unread.length === 0))
-    misuse(`findPath needs an orthogonal or isometric tile layer, and ${show(live.name)} has none. Use moveAndSlide`)
   if (!grid || isInUnread(live.cells, body) || (!nearest && isInUnread(live.cells, [to.x, to.y]))) return undefined
   followLayers(live)
   const own = boundsOf(live, grid)

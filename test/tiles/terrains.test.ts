@@ -162,8 +162,8 @@ const SETS = [
 ]
 
 /**
- * "Grass and Water" has no tile that is all grass. The other lacks those where its two kinds of dirt, or dirt and water,
- * meet at a corner, and a generated cell does not always find the way round that a stroke does.
+ * "Grass and Water" has no tile that is all grass. The other joins its two kinds of dirt directly, but has no tile with
+ * three terrains, so their border cannot end at grass. A stroke paints that border over. A generated cell cannot know how long it is.
  */
 const SEAMS = {
   'PathAndObjects.tsx': ['Grass and Water, generated', 'Grass and Water, painted'],

@@ -235,21 +235,15 @@ test('a path heeds costs, changes and its limit, on ground that no detector has 
 const middleOf = (column, row) => ({ x: column * 16 + 8, y: row * 16 + 8 })
 
 for (const name of ['arena', 'maze512-32-9']) {
-  testWithSamples(
-    `every path in ${name} has the published length`,
-    async () => {
-      const { grid, scenarios } = readScenarios(samplePath(`paths/${name}.map`))
-      const { world, map } = await gameOn(mapOf(grid.length, { Walls: (x, y) => grid[y][x] }), { walls: ['Walls'] })
-      // The maze has ten scenarios for each length.
-      const chosen = scenarios.filter((_, i) => name === 'arena' || i % 10 === 0)
-      const wrong = chosen.filter(({ from, to, length }) => {
-        const path = findPath(world, map, middleOf(from.x, from.y), middleOf(to.x, to.y))
-        return !(Math.abs(lengthOf(path ?? []) / 16 - length) < 1e-3)
-      })
-      expect([scenarios.length > 100, wrong]).toEqual([true, []])
-    },
-    120_000,
-  )
+  testWithSamples(`every path in ${name} has the published length`, async () => {
+    const { grid, scenarios } = readScenarios(samplePath(`paths/${name}.map`))
+    const { world, map } = await gameOn(mapOf(grid.length, { Walls: (x, y) => grid[y][x] }), { walls: ['Walls'] })
+    const wrong = scenarios.filter(({ from, to, length }) => {
+      const path = findPath(world, map, middleOf(from.x, from.y), middleOf(to.x, to.y))
+      return !(Math.abs(lengthOf(path ?? []) / 16 - length) < 1e-3)
+    })
+    expect([scenarios.length > 100, wrong]).toEqual([true, []])
+  })
 }
 
 test.each(Object.keys(GRIDS))('%s: isBlocked and raycastTiles agree with brute force', async (grid) => {

@@ -24,10 +24,10 @@ function waysOn(live: LiveMap, halfX: number, halfY: number, fineness: number): 
   }
 }
 
-function boundedWaysOf(live: LiveMap): Ways | undefined {
+function finiteCellsOf(live: LiveMap): Ground['bounded'] {
   const grid = gridOf(live)
   const bounds = grid && !grid.stagger ? boundsOf(live, grid) : undefined
-  return grid && bounds && { lattice: createLattice(frameOf(grid), 0, 0, 1), bounds, movesOf: () => undefined }
+  return grid && bounds && { lattice: createLattice(frameOf(grid), 0, 0, 1), bounds }
 }
 
 export function groundOfMap({ members }: Crowd, live: LiveMap): Ground {
@@ -50,7 +50,7 @@ export function groundOfMap({ members }: Crowd, live: LiveMap): Ground {
     removeFromSet(moved, index)
   }
   function onBlocking(area: Rectangle): void {
-    if (area === EVERYWHERE) ground.bounded = boundedWaysOf(live)
+    if (area === EVERYWHERE) ground.bounded = finiteCellsOf(live)
     doubtWays(ground, area)
   }
   const ground: Ground = {
@@ -65,7 +65,7 @@ export function groundOfMap({ members }: Crowd, live: LiveMap): Ground {
       while (moved.count > 0) doubtObject(popFromSet(moved))
     },
     waysFor: (halfX, halfY, fineness) => waysOn(live, halfX, halfY, fineness),
-    bounded: boundedWaysOf(live),
+    bounded: finiteCellsOf(live),
     routes: undefined,
     isReady: (body) => !isInUnread(live.cells, body),
     stand: undefined,

@@ -24,9 +24,9 @@ export interface Ground {
   update(): void
   /** Undefined while it has no cells. */
   waysFor(halfX: number, halfY: number, fineness: number): Ways | undefined
-  /** On a finite map, the ways of a point. */
-  bounded: Ways | undefined
-  /** On land, the same for long routes. */
+  /** The cells of a finite map. */
+  bounded: Pick<Ways, 'lattice' | 'bounds'> | undefined
+  /** On land, the ways of long routes. */
   routes: Ways | undefined
   /** Whether what lies under a body has loaded. */
   isReady(body: Float64Array): boolean

@@ -9,6 +9,8 @@ import type { BlockMoves, CellFrame } from '../../kernels/walking/lattice.js'
 import { createLattice, movesAmongShapes, movesAmongWalls, OPEN } from '../../kernels/walking/lattice.js'
 import { createMoveCache, forgetMoves, keepMoves, type MoveCache } from '../../kernels/walking/move-cache.js'
 import { LEAST_SLACK } from '../../kernels/walking/sweep.js'
+import { show } from '../../util/checks.js'
+import { misuse } from '../../util/error.js'
 import { takeBlockers } from './blockers.js'
 import type { LiveMap } from './state.js'
 
@@ -35,6 +37,13 @@ export function takeObstacles(edges: Edges, live: LiveMap): void {
 export function gridOf({ cells }: LiveMap): Plane | undefined {
   const layers = [...cells.layers.values()].filter(({ rest }) => rest)
   return (layers.find(({ rest }) => rest?.isWall) ?? layers[0])?.rest
+}
+
+/** Throws for a map whose cells are no lattice. One whose regions are unread may yet have some. */
+export function checkWalkable(live: LiveMap, call: string): void {
+  const grid = gridOf(live)
+  if (grid ? grid.stagger : live.cells.unread.length === 0)
+    misuse(`${call} needs an orthogonal or isometric tile layer, and ${show(live.name)} has none. Use moveAndSlide`)
 }
 
 export function frameOf(grid: Plane): CellFrame {

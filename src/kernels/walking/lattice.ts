@@ -272,7 +272,7 @@ export function boundsOfNodes({ fineness, shift }: Lattice, cells: readonly numb
 }
 
 /** Moves a place into the bounds. Returns whether it lay outside. */
-export function bringInside({ lattice, bounds }: Ways, place: Place): boolean {
+export function bringInside({ lattice, bounds }: Pick<Ways, 'lattice' | 'bounds'>, place: Place): boolean {
   const { x, y } = locate(lattice, place, corner)
   const column = Math.min(Math.max(x, bounds[0] - 0.5), bounds[2] + 0.5)
   const row = Math.min(Math.max(y, bounds[1] - 0.5), bounds[3] + 0.5)
