@@ -113,6 +113,32 @@ test.each([
   },
 )
 
+test.each([1, 4])(
+  'a lone crag on a plain is drawn within 1.5 pixel errors too, at a spacing of %d',
+  async (spacing) => {
+    const random = seeded(2)
+    const pixelError = 4 + spacing
+    let worst = 0
+    for (let crag = 0; crag < 40; crag++) {
+      const kit = createLand({ heights: sourceOf(() => 0), reach: 1000, spacing }, { pixelError })
+      const [x, y] = [random.int(64) * spacing, random.int(64) * spacing]
+      const [width, falloff] = [random.between(2, 4) * spacing, random.between(0.5, 6)]
+      near.addStamp(kit.world, kit.land, { points: [{ x, y, z: 10 }], width, falloff })
+      const away = random.between(45, 300)
+      kit.aim(x - away, y, 10)
+      await kit.settle()
+      for (let i = 0; i < 21 * 21; i++) {
+        const [east, north] = [((i % 21) - 10) * spacing, (Math.floor(i / 21) - 10) * spacing]
+        const point = { x: x + east, y: y + north }
+        const off = Math.abs(near.heightAt(kit.world, point) - near.heightAt(kit.world, point, 'drawn'))
+        worst = Math.max(worst, (off * kit.viewpoint.pixelScale) / Math.hypot(away + east, north, 5) / pixelError)
+      }
+    }
+    expect(worst).toBeGreaterThan(0.5)
+    expect(worst).toBeLessThan(1.5)
+  },
+)
+
 test('tiles are entities that come and go with the view, and all go with the landscape', async () => {
   const kit = createLand()
   const { world } = kit

@@ -94,8 +94,10 @@ export interface Pyramid extends Frame {
   /** In the world. The heights span its own, its parent's surface and all that has loaded below it. */
   boxes: Float64Array
   /** How far drawing it, rather than the finest level, is taken to be off; and that as its children showed it, or -1. */
-  errors: Float32Array
+  ownErrors: Float32Array
   measured: Float32Array
+  /** What it is refined by: its own error, or a share of a neighbour's. */
+  errors: Float32Array
   /** Its largest step from its parent's surface. */
   steps: Float32Array
   flags: Uint8Array
@@ -108,7 +110,18 @@ export interface Pyramid extends Frame {
   version: number
 }
 
-const BY_NODE = { t: 1, children: 1, around: 9, boxes: 6, errors: 1, measured: 1, steps: 1, flags: 1, wantedIn: 1 }
+const BY_NODE = {
+  t: 1,
+  children: 1,
+  around: 9,
+  boxes: 6,
+  ownErrors: 1,
+  errors: 1,
+  measured: 1,
+  steps: 1,
+  flags: 1,
+  wantedIn: 1,
+}
 
 export const createPyramid = (frame: Frame): Pyramid => ({
   ...frame,
@@ -123,6 +136,7 @@ export const createPyramid = (frame: Frame): Pyramid => ({
   children: new Int32Array(4),
   around: new Int32Array(36),
   boxes: new Float64Array(24),
+  ownErrors: new Float32Array(4),
   errors: new Float32Array(4),
   measured: new Float32Array(4),
   steps: new Float32Array(4),
@@ -204,6 +218,7 @@ export function linkTile(
   for (let node = slot * 4; node < slot * 4 + 4; node++) {
     const [i, j] = [columnOf(tile, node), rowOf(tile, node)]
     pyramid.t[node] = pyramid.children[node] = pyramid.wantedIn[node] = 0
+    pyramid.ownErrors[node] = pyramid.errors[node] = 0
     pyramid.measured[node] = -1
     pyramid.flags[node] = isOutside(pyramid, cells, i, j) ? OUTSIDE_EXTENT : 0
     pyramid.boxes[node * 6] = pyramid.originU + i * cells * pyramid.spacing

@@ -31,6 +31,8 @@ const ERROR_OVER_STEP = 1.5
 const ERROR_OVER_OWN_STEP = 0.6
 /** Ground that looks flat may hide finer detail, so the error is never less than this share of a cell. */
 const LEAST_ERROR = 1 / 32
+/** A node's children have their own heights only where its neighbours are split too, so those take this share of its error. */
+const NEIGHBOURS_SHARE = 1 / 2
 /** A hole's edge is off by up to this share of a cell. */
 const HOLE_ERROR = 1 / 2
 /** Shared rows that differ by no more than this share of a height, or of a cell, differ by rounding alone. */
@@ -123,6 +125,12 @@ function measureHeights(pyramid: Pyramid, tile: Tile, node: number): void {
   pyramid.steps[node] = flags[node] & OUTSIDE_EXTENT ? 0 : step
 }
 
+function shareErrors({ around, ownErrors, errors }: Pyramid, node: number): void {
+  let largest = 0
+  for (let k = node * 9; k < node * 9 + 9; k++) largest = Math.max(largest, ownErrors[around[k]])
+  errors[node] = Math.max(ownErrors[node], largest * NEIGHBOURS_SHARE)
+}
+
 /** Sets a node's error, and whether it is holed. */
 function measureError(pyramid: Pyramid, tile: Tile, node: number): void {
   const { flags } = pyramid
@@ -138,7 +146,8 @@ function measureError(pyramid: Pyramid, tile: Tile, node: number): void {
     if (block) error = Math.max(error, block.detail, block.holed ? cell * HOLE_ERROR : 0)
     if (block?.holed) flags[node] |= HOLED
   }
-  pyramid.errors[node] = error
+  pyramid.ownErrors[node] = error
+  for (let k = node * 9; k < node * 9 + 9; k++) shareErrors(pyramid, pyramid.around[k])
 }
 
 /** Widens the heights of the nodes above one by its own. */
