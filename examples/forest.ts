@@ -19,7 +19,11 @@ const world = attachNearlands(createWorld(), { position: Position, up: 'y' })
 // #region instances
 // The 'point' layout has five floats for each tree: x, y, z, scale and turn.
 const transforms = new Float32Array(250_000 * 5)
-for (let i = 0; i < 250_000; i++) transforms.set([(i % 500) * 10, 0, Math.floor(i / 500) * 10, 1, i], i * 5)
+for (let i = 0; i < 250_000; i++) {
+  const x = (i % 500) * 10
+  const z = Math.floor(i / 500) * 10
+  transforms.set([x, 0, z, 1, i], i * 5)
+}
 
 const trees = new InstanceSet({
   transforms,

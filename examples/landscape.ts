@@ -8,6 +8,7 @@ import {
   attachNearlands,
   editLandscape,
   findPlants,
+  type GridRequest,
   heightAt,
   heightfieldOf,
   observeChanges,
@@ -20,14 +21,21 @@ import {
 const world = attachNearlands(createWorld(), { position: { x: [], y: [], z: [] }, up: 'y' })
 
 // #region add
-const land = addLandscape(world, {
-  // The same function serves every level: the grid says where its samples lie.
-  heights: ({ origin, spacing, samples }) =>
-    Float32Array.from({ length: samples * samples }, (_, i) => {
-      const [x, z] = [origin.x + (i % samples) * spacing, origin.z + Math.floor(i / samples) * spacing]
-      return 40 * Math.sin(x / 900) + 0.2 * Math.cos(z / 7)
-    }),
-})
+function hillAt(x: number, z: number): number {
+  return 40 * Math.sin(x / 900) + 0.2 * Math.cos(z / 7)
+}
+
+function heights({ origin, spacing, samples }: GridRequest): Float32Array {
+  const grid = new Float32Array(samples * samples)
+  for (let row = 0; row < samples; row++) {
+    for (let column = 0; column < samples; column++) {
+      grid[row * samples + column] = hillAt(origin.x + column * spacing, origin.z + row * spacing)
+    }
+  }
+  return grid
+}
+
+const land = addLandscape(world, { heights })
 // #endregion
 
 // #region detector
@@ -44,7 +52,10 @@ observeChanges(world, ({ type, box }) => {
 
 // #region edit
 const area = [-20, 0, -20, 20, 0, 20]
-await editLandscape(world, land, area, (height, { x, z }) => height - Math.max(8 - (x * x + z * z) / 50, 0))
+await editLandscape(world, land, area, (height, { x, z }) => {
+  const depth = 8 - (x * x + z * z) / 50
+  return depth > 0 ? height - depth : height
+})
 console.log(`after digging it is ${heightAt(world, { x: 0, z: 0 }).toFixed(1)}`)
 // #endregion
 
@@ -52,11 +63,11 @@ await RAPIER.init()
 const physics = new RAPIER.World({ x: 0, y: -9.81, z: 0 })
 
 // #region physics
-const { rows, columns, heights, scale, position, rotation } = await heightfieldOf(world, land, area)
+const field = await heightfieldOf(world, land, area)
 physics.createCollider(
-  RAPIER.ColliderDesc.heightfield(rows, columns, heights, scale)
-    .setTranslation(position.x, position.y, position.z)
-    .setRotation(rotation),
+  RAPIER.ColliderDesc.heightfield(field.rows, field.columns, field.heights, field.scale)
+    .setTranslation(field.position.x, field.position.y, field.position.z)
+    .setRotation(field.rotation),
 )
 // #endregion
 

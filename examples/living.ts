@@ -63,10 +63,18 @@ for (const { key, x, y } of findObjects(world, { at, kinds: ['shop'], radius: 10
 // #endregion
 
 // #region door
-defineKind<undefined, undefined, { open: boolean }>(world, 'door', {
+interface Door {
+  open: boolean
+}
+
+defineKind<undefined, undefined, Door>(world, 'door', {
   spawn: (_eid, { key }, _asset, saved) => console.log(`${key} is ${saved?.open ? 'open' : 'shut'}`),
 })
-const pullLever = (): void => setSaved(world, 'gate', { open: !savedOf<{ open: boolean }>(world, 'gate')?.open })
+
+function pullLever(): void {
+  const wasOpen = savedOf<Door>(world, 'gate')?.open ?? false
+  setSaved(world, 'gate', { open: !wasOpen })
+}
 // #endregion
 
 pullLever()

@@ -54,30 +54,38 @@ const player = addEntity(world)
 addComponent(world, player, Position)
 addDetector(world, { follow: player, radius: 150 })
 
-// #region teleport
-/** Loads the destination first, so that the player never lands in a void. Keep a curtain up until it returns. */
-async function teleport(x: number, y: number): Promise<void> {
-  const scout = addDetector(world, { at: { x, y }, radius: 150, priority: 1 })
-  while (!progressOf(world, scout).done) {
+// #region first-load
+/** Runs frames until all that is wanted has loaded. Keep a loading screen up until it returns. */
+async function load(showProgress: (share: number) => void): Promise<void> {
+  for (;;) {
     updateNearlands(world)
+    const { spawned, wanted, done } = progressOf(world)
+    if (done) return
+    showProgress(spawned / Math.max(wanted, 1))
     await nextFrame()
   }
-  const { spawned, wanted } = progressOf(world, scout)
-  console.log(`arrived with ${spawned} of ${wanted} spawned`)
+}
+// #endregion
+
+// #region teleport
+async function teleport(x: number, y: number): Promise<void> {
+  // A second detector loads the destination, while the player still stands on the old ground.
+  const scout = addDetector(world, { at: { x, y }, radius: 150, priority: 1 })
+  await load(showBar)
   Position.x[player] = x
   Position.y[player] = y
   removeEntity(world, scout)
   // The camera follows the player, and what it sees from there must load too.
-  do {
-    updateNearlands(world)
-    await nextFrame()
-  } while (!progressOf(world).done)
+  await load(showBar)
 }
 // #endregion
 
-// #region explain
+function showBar(share: number): void {
+  if (process.stdout.isTTY) process.stdout.write(`${Math.round(share * 100)}%\r`)
+}
+
+await load(showBar)
 const key = 'tree:10000,0,50'
 console.log(explainObject(world, key).reason)
 await teleport(1_000_000, 0)
 console.log(explainObject(world, key).reason)
-// #endregion

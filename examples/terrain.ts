@@ -35,7 +35,8 @@ const builder = createBuilder()
 defineKind<Terrain | undefined, GridCell>(world, 'ground', {
   load({ data }, signal) {
     const patch = map.patch(data.column, data.row) // undefined off the map
-    return patch && builder.buildTerrain(patch, { signal, transfer: true })
+    if (!patch) return undefined
+    return builder.buildTerrain(patch, { signal, transfer: true })
   },
   spawn(eid, _cell, terrain) {
     if (terrain) addTerrainPatch(world, terrain, { owner: eid }) // it goes when its cell does

@@ -1,14 +1,24 @@
-import { createWorld } from 'bitecs'
-import { addDetector, attachNearlands, updateNearlands } from 'nearlands'
+import { addEntity, createWorld } from 'bitecs'
+import { attachNearlands, updateNearlands } from 'nearlands'
 import { readTiled } from 'nearlands/formats'
-import { attachPixi, drawTileMap, syncDisplays } from 'nearlands/pixi'
+import { addCamera, attachPixi, drawTileMap, syncDisplays } from 'nearlands/pixi'
 import { Application } from 'pixi.js'
 
 const app = new Application()
 await app.init({ resizeTo: window })
 document.body.append(app.canvas)
-const world = attachNearlands(createWorld(), { position: { x: [], y: [] } })
-app.stage.addChild(attachPixi(world)).position.set(innerWidth / 2 - 1900, innerHeight / 2 - 1300)
+
+const Position = { x: [] as number[], y: [] as number[] }
+const world = attachNearlands(createWorld(), { position: Position })
+app.stage.addChild(attachPixi(world))
 drawTileMap(world, await readTiled('village/map/village.tmj'))
-addDetector(world, { at: { x: 1900, y: 1300 }, size: [innerWidth, innerHeight] })
-app.ticker.add(() => syncDisplays(updateNearlands(world)))
+
+const player = addEntity(world)
+Position.x[player] = 1900
+Position.y[player] = 1300
+addCamera(world, app.screen, { follow: player })
+
+app.ticker.add(() => {
+  updateNearlands(world)
+  syncDisplays(world)
+})

@@ -17,10 +17,18 @@ const world = lands.attachNearlands(createWorld(), { position: Position })
 await attachStore(world, new Level('farm'))
 app.stage.addChild(attachPixi(world))
 
-const wave = (x: number, y: number): number => Math.sin(x / 3 + Math.sin(y / 5) * 2) * Math.sin(y / 4 + Math.sin(x / 7))
-const farm = lands.addTileMap(world, await readTiled('village/map/meadow.tmj'), {
+const TILE = 48
+const GRASS = 123
+
+/** A pattern of values from -1 to 1. */
+function wave(x: number, y: number): number {
+  return Math.sin(x / 3 + Math.sin(y / 5) * 2) * Math.sin(y / 4 + Math.sin(x / 7))
+}
+
+const file = await readTiled('village/map/meadow.tmj')
+const farm = lands.addTileMap(world, file, {
   generate: {
-    grass: (column, row) => 123 + Math.round(2 * wave(column * 9, row * 7)),
+    grass: (column, row) => GRASS + Math.round(2 * wave(column * 9, row * 7)),
     meadow: (column, row) => (wave(row, column) > 0.3 ? 'meadow' : 0),
     water: (column, row) => (wave(column, row) > 0.7 ? 'water' : 0),
   },
@@ -28,50 +36,84 @@ const farm = lands.addTileMap(world, await readTiled('village/map/meadow.tmj'), 
 })
 drawTileMap(world, farm, { smooth: true })
 
-const ball = (colour: string, radius: number): Graphics =>
-  new Graphics().circle(0, 0, radius).fill(colour).stroke({ color: 'white', width: 2 })
+function ball(colour: string, radius: number): Graphics {
+  return new Graphics().circle(0, 0, radius).fill(colour).stroke({ color: 'white', width: 2 })
+}
+
 const player = addEntity(world)
-Position.x[player] = Position.y[player] = 0
+Position.x[player] = 0
+Position.y[player] = 0
 bindDisplay(world, player, ball('tomato', 14))
 addCamera(world, app.screen, { follow: player })
-app.ticker.add(() => syncDisplays(lands.updateNearlands(world)), undefined, -1)
+
+// The later steps add their systems to this list.
+const systems: ((seconds: number) => void)[] = []
+app.ticker.add(({ deltaMS }) => {
+  for (const system of systems) system(deltaMS / 1000)
+  lands.updateNearlands(world)
+  syncDisplays(world)
+})
 // #endregion
 
 // #region walk
-const keys: Record<string, number> = { ArrowLeft: 0, ArrowRight: 0, ArrowUp: 0, ArrowDown: 0, Space: 0 }
-window.onkeydown = window.onkeyup = ({ code, type }) => Object.assign(keys, { [code]: +(type === 'keydown') })
-const placeOf = (eid: number): lands.Point => ({ x: Position.x[eid], y: Position.y[eid] })
+const keys = new Set<string>()
+addEventListener('keydown', (event) => keys.add(event.code))
+addEventListener('keyup', (event) => keys.delete(event.code))
+addEventListener('blur', () => keys.clear())
 
-app.ticker.add(({ deltaMS }) => {
-  const [x, y] = [keys.ArrowRight - keys.ArrowLeft, keys.ArrowDown - keys.ArrowUp].map((way) => (way * deltaMS) / 4)
-  lands.moveAndSlide(world, farm, player, { x, y }, { size: 28 })
-  const [column, row] = [Position.x[player], Position.y[player]].map((at) => Math.floor(at / 48))
-  if (keys.Space) lands.setTile(world, farm, 'soil', column, row, 'soil')
-})
+/** In pixels a second. */
+const SPEED = 250
+
+function walk(seconds: number): void {
+  const move = { x: 0, y: 0 }
+  if (keys.has('ArrowLeft')) move.x -= SPEED * seconds
+  if (keys.has('ArrowRight')) move.x += SPEED * seconds
+  if (keys.has('ArrowUp')) move.y -= SPEED * seconds
+  if (keys.has('ArrowDown')) move.y += SPEED * seconds
+  lands.moveAndSlide(world, farm, player, move, { size: 28 })
+}
+
+function till(): void {
+  if (!keys.has('Space')) return
+  const column = Math.floor(Position.x[player] / TILE)
+  const row = Math.floor(Position.y[player] / TILE)
+  // The first 'soil' is the layer, and the second is the terrain.
+  lands.setTile(world, farm, 'soil', column, row, 'soil')
+}
+
+systems.push(walk, till)
 // #endregion
 
 // #region coins
-lands.defineKind(world, 'coin', { spawn: (eid) => bindDisplay(world, eid, ball('gold', 8)) })
-lands.defineKind<undefined, lands.GridCell>(world, 'field', {
+lands.defineKind(world, 'coin', {
+  spawn: (eid) => bindDisplay(world, eid, ball('gold', 8)),
+})
+lands.defineKind(world, 'field', {
   spawn() {},
-  contents: (_asset, { key, x, y }) =>
-    lands.getTile(world, farm, 'water', Math.floor(x / 48), Math.floor(y / 48))
-      ? []
-      : [{ key: `coin of ${key}`, kind: 'coin', x, y, size: 16 }],
+  contents(_asset, { key, x, y }) {
+    if (lands.isBlocked(world, farm, { x, y })) return []
+    return [{ key: `coin of ${key}`, kind: 'coin', x, y, size: 16 }]
+  },
 })
-lands.addGrid(world, { kind: 'field', cellSize: 240 })
+lands.addGrid(world, { kind: 'field', cellSize: 5 * TILE })
 
-app.ticker.add(() => {
-  for (const { key } of lands.findObjects(world, { at: placeOf(player), radius: 14, kinds: ['coin'] }))
-    if (key !== undefined) lands.destroyObject(world, key)
-})
+function takeCoins(): void {
+  const at = { x: Position.x[player], y: Position.y[player] }
+  for (const coin of lands.findObjects(world, { at, radius: 14, kinds: ['coin'] })) {
+    if (coin.key !== undefined) lands.destroyObject(world, coin.key)
+  }
+}
+
+systems.push(takeCoins)
 // #endregion
 
 // #region dog
 const dog = addEntity(world)
-Position.x[dog] = Position.y[dog] = -40
+Position.x[dog] = -40
+Position.y[dog] = -40
 bindDisplay(world, dog, ball('black', 10))
 addAgent(world, dog, { on: farm, size: 20, speed: 200 })
 setGoal(world, dog, player)
-app.ticker.add(() => moveAgents(world))
+
+systems.push(() => moveAgents(world))
 // #endregion

@@ -5,7 +5,9 @@ import { bell } from './bell.js'
 const world = attachNearlands(createWorld(), { position: { x: [], y: [] } })
 // #region accept
 defineKind(world, 'bell', bell)
-import.meta.hot?.accept('./bell.js', (module) => module && redefineKind(world, 'bell', module.bell))
+import.meta.hot?.accept('./bell.js', (module) => {
+  if (module) redefineKind(world, 'bell', module.bell)
+})
 // #endregion
 addObjects(world, [{ key: 'bell', kind: 'bell', x: 0, y: 0 }])
 addDetector(world, { at: { x: 0, y: 0 }, radius: 10 })

@@ -57,7 +57,12 @@ function join(socket: WebSocket, { headers, url = '' }: IncomingMessage): void {
 
   // #region client
   const detector = lands.addDetector(world, { follow: player, radius: 1500, kinds: [] })
-  const send = (bytes: Uint8Array): unknown => socket.bufferedAmount < 65_536 && socket.send(bytes)
+  function send(bytes: Uint8Array): boolean {
+    // A page that cannot keep up is passed over. A later message makes up for this one.
+    if (socket.bufferedAmount > 65_536) return false
+    socket.send(bytes)
+    return true
+  }
   const client = net.addClient(world, { detectors: [detector], send, player })
   socket.on('message', (bytes: Buffer) => {
     try {

@@ -14,10 +14,17 @@ import { StrictMode, useEffect, useRef, useState } from 'react'
 import { createRoot } from 'react-dom/client'
 import { ConeGeometry, Mesh, MeshLambertMaterial } from 'three'
 
-const heights = ({ origin: { x, z }, spacing, samples: n }: GridRequest): Float32Array =>
-  new Float32Array(n * n).map(
-    (_, i) => 30 * Math.sin((x + (i % n) * spacing) / 90) * Math.cos((z + Math.floor(i / n) * spacing) / 140),
-  )
+function heights({ origin, spacing, samples }: GridRequest): Float32Array {
+  const grid = new Float32Array(samples * samples)
+  for (let row = 0; row < samples; row++) {
+    for (let column = 0; column < samples; column++) {
+      const x = origin.x + column * spacing
+      const z = origin.z + row * spacing
+      grid[row * samples + column] = 30 * Math.sin(x / 90) * Math.cos(z / 140)
+    }
+  }
+  return grid
+}
 const turf = new MeshLambertMaterial({ color: '#7a9a48' })
 const pine = new Mesh(new ConeGeometry(3, 12, 6).translate(0, 6, 0), new MeshLambertMaterial({ color: '#2f5d34' }))
 
@@ -42,7 +49,13 @@ function Land() {
       detachNearlands(world)
     }
   }, [gl, scene, camera])
-  useFrame(() => current.current && syncObjects(updateNearlands(syncCameras(current.current))))
+  useFrame(() => {
+    const world = current.current
+    if (!world) return
+    syncCameras(world)
+    updateNearlands(world)
+    syncObjects(world)
+  })
   return null
 }
 // #endregion

@@ -6,10 +6,14 @@ const jobs = {
   ground({ column, row, size }: GridCell & { size: number }): Terrain {
     const origin = { x: column * size, y: row * size }
     const spacing = size / 64
-    const heights = Float32Array.from({ length: 65 * 65 }, (_, i) => {
-      const [x, y] = [origin.x + (i % 65) * spacing, origin.y + Math.floor(i / 65) * spacing]
-      return 20 * Math.cos(x / 50) * Math.cos(y / 70)
-    })
+    const heights = new Float32Array(65 * 65)
+    for (let j = 0; j < 65; j++) {
+      for (let i = 0; i < 65; i++) {
+        const x = origin.x + i * spacing
+        const y = origin.y + j * spacing
+        heights[j * 65 + i] = 20 * Math.cos(x / 50) * Math.cos(y / 70)
+      }
+    }
     return new Terrain({ heights, spacing, origin })
   },
 }

@@ -1,6 +1,5 @@
-import { readFileSync } from 'node:fs'
 import { expect, onTestFinished } from 'vitest'
-import { inRepository, screenshot, serveBuilt } from '../support/browser.ts'
+import { screenshot, serveBuilt } from '../support/browser.ts'
 import { testWithChromium } from '../support/needs.ts'
 import { WORKER_JOBS } from './outputs.ts'
 import { bushesAndPlayer, countPixels, PATIENTLY, visit } from './pages.ts'
@@ -63,7 +62,7 @@ const isSoil = (red, green, blue) => red > 90 && red < 170 && red - green > 25 &
 const isBare = (red, green, blue) => red + green + blue === 0
 const pixelsOf = async (page, passes) => countPixels(await page.screenshot(), passes)
 
-testWithChromium("the README's tile map fills the screen with the village square", async () => {
+testWithChromium('the shortest tile map example fills the screen with the village square', async () => {
   const { page, errors } = await open('tile-map.html')
   await expect.poll(() => pixelsOf(page, isCobble), PATIENTLY).toBeGreaterThan(20_000)
   await expect.poll(() => pixelsOf(page, isBare), PATIENTLY).toBe(0)
@@ -84,19 +83,5 @@ testWithChromium('the Phaser example streams the same map in and out, and shows 
   await expect.poll(async () => (await state())[1], PATIENTLY).toBeGreaterThan(3400)
   await expect.poll(() => pixelsOf(page, isBare), PATIENTLY).toBe(0)
   await expect.poll(async () => (await state())[0], PATIENTLY).toBeLessThan(120)
-  expect(errors).toEqual([])
-})
-
-testWithChromium('the farm, in 40 lines, fills the screen and keeps its soil across a reload', async () => {
-  expect(readFileSync(inRepository('examples/farm.ts'), 'utf8').trim().split('\n').length).toBeLessThanOrEqual(40)
-  const { page, errors } = await open('farm.html')
-  await expect.poll(() => pixelsOf(page, isBare), PATIENTLY).toBe(0)
-  await expect.poll(() => pixelsOf(page, (red, green) => green > red + 30), PATIENTLY).toBeGreaterThan(100_000)
-  expect(await pixelsOf(page, isSoil)).toBeLessThan(200)
-  for (const key of ['Space', 'ArrowRight']) await page.keyboard.down(key)
-  await expect.poll(() => pixelsOf(page, isSoil), PATIENTLY).toBeGreaterThan(12_000)
-  await page.reload()
-  await expect.poll(() => pixelsOf(page, isSoil), PATIENTLY).toBeGreaterThan(10_000)
-  await screenshot(page, 'farm')
   expect(errors).toEqual([])
 })

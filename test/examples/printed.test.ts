@@ -32,10 +32,17 @@ test('the wolf goes round the lake', async () => {
 
 test('regions loads a far place before the player lands, with one load for all trees', async () => {
   expect(await linesOf('regions')).toEqual([
-    expect.stringMatching(/^No object has this key/),
     'load oak.glb',
-    'arrived with 36 of 36 spawned',
+    expect.stringMatching(/^No object has this key/),
     'It is in reach, and spawned.',
+  ])
+})
+
+test("network sends both names, Ann's gold to Ann alone, and a tower with its data", async () => {
+  expect(await linesOf('network')).toEqual([
+    "Ann's page: Ann has 12 gold",
+    "Ann's page: Bob is here",
+    "Ann's page: a tower of Bob's stands at 40",
   ])
 })
 

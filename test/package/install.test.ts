@@ -132,7 +132,7 @@ test('it installs beside geotiff 2, and says which version it needs; webpack bui
   )
 })
 
-testWithChromium('from the tarball, the game in 40 lines draws with the oldest three.js', async () => {
+testWithChromium("from the tarball, the README's game draws with the oldest three.js", async () => {
   const game = await createGame(join(folder, 'three'), [tarball, 'three@0.177.0'], ['examples/three/small.ts'])
   writeFileSync(join(game, 'index.html'), readFileSync(inRepository('examples/three/small.html')))
   await run(game, tool('vite'), 'build', '--base', './')
