@@ -48,11 +48,11 @@ nameField.addEventListener('change', () => {
 })
 lagSwitch.addEventListener('change', () => lagSwitch.blur())
 
-function send(bytes: Uint8Array): boolean {
+function send(bytes: Uint8Array<ArrayBuffer>): boolean {
   const to = socket
   if (to.readyState !== WebSocket.OPEN) return false
   afterLag(() => {
-    if (to.readyState === WebSocket.OPEN) to.send(new Uint8Array(bytes))
+    if (to.readyState === WebSocket.OPEN) to.send(bytes)
   })
   return true
 }
@@ -85,16 +85,20 @@ addEventListener('keyup', (event) => held.delete(event.code))
 addEventListener('blur', () => held.clear())
 
 // #region frame
-app.ticker.add(() => {
-  const input: Input = {
+function readInput(): Input {
+  const input = {
     x: Number(isOn('ArrowRight')) - Number(isOn('ArrowLeft')),
     y: Number(isOn('ArrowDown')) - Number(isOn('ArrowUp')),
     till: isOn('Space'),
     build: isOn('KeyB'),
     pull: isOn('KeyX'),
   }
-  const ticks = net.sendInput(world, input)
-  if (ticks > 0) pressed.clear()
+  pressed.clear()
+  return input
+}
+
+app.ticker.add(() => {
+  net.sendInput(world, readInput)
   net.smoothEntities(world)
   updateNearlands(world)
   updateFarmers()

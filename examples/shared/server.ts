@@ -56,7 +56,7 @@ function join(socket: WebSocket, { headers, url = '' }: IncomingMessage): void {
   lands.addSpatialBounds(world, player, { size: SIZE })
 
   // #region client
-  const detector = lands.addDetector(world, { follow: player, radius: 1500, kinds: [] })
+  const detector = lands.addDetector(world, { follow: player, radius: 1500 })
   function send(bytes: Uint8Array): boolean {
     // A page that cannot keep up is passed over. A later message makes up for this one.
     if (socket.bufferedAmount > 65_536) return false

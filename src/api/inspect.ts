@@ -116,12 +116,13 @@ function wantedAt({ table, requests }: Streaming, index: number, reach: number):
 
 /**
  * How far the world around a detector has come, where that detector stands now; or how far a landscape, a scatter or a
- * ground texture has. Without an entity, it is all that viewers and detectors want.
+ * ground texture has. Without an entity, it is all that viewers and detectors want, and on a client the server's changes too.
  */
 export function progressOf(world: World, entity?: number): Progress {
   const streaming = streamingOf(world)
   if (entity !== undefined) return progressOfEntity(streaming, entity)
-  const sum = { wanted: 0, spawned: 0, failed: 0, done: true }
+  const awaited = streaming.context.countAwaited?.() ?? 0
+  const sum = { wanted: awaited, spawned: 0, failed: 0, done: awaited === 0 }
   for (const eid of [streaming.detectors, ...streaming.context.reporters].flatMap(({ members }) =>
     membersOf(members),
   )) {

@@ -33,6 +33,8 @@ export interface Context {
   objectOf: ((eid: number) => StreamObject | undefined) | undefined
   /** The same. It has each object follow its entity, if the game has moved that. */
   followObjects: (() => void) | undefined
+  /** Set on a client: how many things it still awaits from its server. */
+  countAwaited: (() => number) | undefined
 
   readonly reporters: Reporter[]
   /** What `reportOnce` has told of. */
@@ -68,6 +70,7 @@ export const createContext = (world: World, settings: Settings, limits: Limits):
   beforeDetach: [],
   objectOf: undefined,
   followObjects: undefined,
+  countAwaited: undefined,
   reporters: [],
   reported: new Set(),
   clock: { last: settings.now(), setBack: 0, failures: 0 },

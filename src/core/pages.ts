@@ -26,6 +26,9 @@ const SQUARE_SIDE = 256
 export const squareAt = (u: number, v: number): string =>
   `${Math.floor(u / SQUARE_SIDE)},${Math.floor(v / SQUARE_SIDE)}`
 
+/** The square of a page's cell. Any other cell is a place of its own. */
+export const placeOfCell = (cell: string): string => cell.replace(/#\w*$/, '')
+
 export const createPages = <Id>(mostIds: number, dirty: Set<string>): Pages<Id> => ({
   mostIds,
   dirty,
@@ -71,7 +74,7 @@ export function replacePages<Id>(pages: Pages<Id>, contents: readonly { cell: st
   const before = contents.flatMap(({ cell }) => byCell.get(cell)?.ids ?? [])
   for (const id of before) byId.delete(id)
   for (const { cell, ids } of contents) {
-    const page = byCell.get(cell) ?? { cell, square: cell.split('#')[0], ids: [] }
+    const page = byCell.get(cell) ?? { cell, square: placeOfCell(cell), ids: [] }
     page.ids = []
     for (const id of ids) {
       takeFromPage(pages, id)

@@ -3,7 +3,7 @@
 import type { World } from 'bitecs'
 import { type Context, contextOf } from '../core/context.js'
 import { defineFeature, peek } from '../core/features.js'
-import type { Source } from '../core/records.js'
+import type { Batch, Source } from '../core/records.js'
 import { misuse } from '../util/error.js'
 import type { Expected, NetworkedObject } from './decode.js'
 import type { Field, Value } from './fields.js'
@@ -22,7 +22,7 @@ export interface ClientOptions {
   /** The server's own, with which `sendInput` moves this client's player at once. */
   step?: Step
   /** Sends bytes to the server's `receiveInput`. False means that they were not taken. */
-  send?(bytes: Uint8Array): unknown
+  send?(bytes: Uint8Array<ArrayBuffer>): unknown
 }
 
 /** One life of one of the server's entities. */
@@ -54,11 +54,15 @@ export interface Unanswered {
   readonly number: number
   readonly json: Uint8Array
   fields: Value[]
+  /** Its first run was a teleport. */
+  isJump: boolean
+  /** If that first run changed the world: the player's fields before it and after it. */
+  first: { before: Value[]; after: Value[] } | undefined
 }
 
-/** A cell that `step` has changed here: the server's record, which stands again once this input is answered. */
+/** A place that `step` has changed here: the server's records of it, which stand again once this input is answered. */
 export interface Foreseen {
-  record: Uint8Array | undefined
+  readonly records: Batch
   until: number
 }
 
@@ -67,7 +71,9 @@ export interface Prediction {
   /** The last input that was sent, and the one that `step` is running, or 0. */
   sent: number
   running: number
-  readonly cells: Map<Source, Map<string, Foreseen>>
+  /** The last input that has changed the world. */
+  lastChanging: number
+  readonly places: Map<Source, Map<string, Foreseen>>
   /** The game time of the last `sendInput`, the milliseconds since the one before, and those since the last tick. */
   calledAt: number
   frameMs: number
@@ -98,6 +104,8 @@ export interface Receiver extends Expected {
   readonly prediction: Prediction
   /** The game time at which it asked for a fresh start that has not come, or NaN. */
   askedAt: number
+  /** How many records the last message said would follow. */
+  promised: number
 }
 
 export const receiving = /* @__PURE__ */ defineFeature((): { receiver?: Receiver } => ({}))

@@ -23,6 +23,11 @@ const HOOKS = ['spawn', 'despawn', 'onEvent', 'step', 'send'] as const
 const LONGEST_WAIT = 1000
 const PATIENCE = 2000
 
+/** The records that the server has promised. A first message, or the answer to a jump, counts as one more. */
+function countAwaited({ promised, turn, prediction }: Receiver): number {
+  return promised + Number(turn === 0 || prediction.unanswered.some(({ isJump }) => isJump))
+}
+
 /** Makes a world one that takes a server's messages. Call it after `attachNearlands`. */
 export function attachClient(world: World, options: ClientOptions): void {
   const { context } = streamingOf(world)
@@ -48,7 +53,9 @@ export function attachClient(world: World, options: ClientOptions): void {
     playback: createPlayback(),
     prediction: createPrediction(),
     askedAt: NaN,
+    promised: 0,
   }
+  context.countAwaited = () => countAwaited(receiver)
   use(context, recordingObjects).keepsPages = true
   use(context, recording).readers.add({
     noteRecord: (source, cell, before) => noteForeseen(receiver.prediction, source, cell, before),
@@ -69,6 +76,7 @@ function take(receiver: Receiver, message: Message): void {
   const { context, playback, moments } = receiver
   const { beginning, time } = message
   receiver.turn = beginning ? 1 : receiver.turn + 1
+  receiver.promised = message.promised
   if (beginning) {
     showUntil(receiver, Infinity)
     Object.assign(receiver, { beginning, askedAt: NaN })

@@ -47,6 +47,8 @@ export interface Message {
   readonly time: number
   readonly elapsed: number
   readonly answered: number
+  /** How many records did not fit, and will follow. */
+  promised: number
   readonly entities: EntityRecord[]
   readonly records: SentRecord[]
   readonly events: { readonly near: number; readonly event: unknown }[]
@@ -174,8 +176,9 @@ function readMessage(bytes: Uint8Array, expected: Expected, canAsk: boolean): Me
   }
   const beginning = turn === 0 ? readBeginning(from, expected) : undefined
   const [time, elapsed, answered] = [readCount(from), readCount(from), readCount(from)]
-  const message: Message = { beginning, time, elapsed, answered, entities: [], records: [], events: [] }
+  const message: Message = { beginning, time, elapsed, answered, promised: 0, entities: [], records: [], events: [] }
   readItems(from, expected, message)
+  message.promised = readCount(from)
   if (from.at < bytes.length) throw new Error(`it is damaged (${bytes.length - from.at} bytes follow its end)`)
   return message
 }

@@ -187,10 +187,12 @@ export function serve(server: Server, client: Client, latest: readonly SentEvent
   writeEntities(server, client)
   if (latest.length + events.length > 0) writeEvents(server, client, latest)
   // An empty message tells whether a client that has stalled takes one again, and tells a client that it has missed one.
-  const isDue =
-    view.due.size > 0 || answered !== inputs.told || (server.step && time - client.sentAt >= LONGEST_SILENCE)
-  if (out.at === header && client.turn > 0 && !isDue) return
+  const isDue = view.due.size + client.promised > 0 || answered !== inputs.told
+  const isSilent = server.step !== undefined && time - client.sentAt >= LONGEST_SILENCE
+  if (out.at === header && client.turn > 0 && !isDue && !isSilent) return
+  const promised = view.due.size - (written?.size ?? 0)
   writeCount(out, END)
+  writeCount(out, promised)
   const sent = next
   // `send` may serve another world, which uses the scratch too.
   next = spareVersions.pop() ?? noVersions()
@@ -200,6 +202,7 @@ export function serve(server: Server, client: Client, latest: readonly SentEvent
   if (!taken) return
   client.turn++
   client.sentAt = time
+  client.promised = promised
   inputs.told = answered
   if (events.length > 0) events.length = 0
   client.has = sent
@@ -211,7 +214,7 @@ export function serve(server: Server, client: Client, latest: readonly SentEvent
   }
 }
 
-function offer({ context }: Entities, client: Client, bytes: Uint8Array): boolean {
+function offer({ context }: Entities, client: Client, bytes: Uint8Array<ArrayBuffer>): boolean {
   try {
     return client.send(bytes) !== false
   } catch (error) {

@@ -2,9 +2,11 @@
 
 import { hasComponent, type World } from 'bitecs'
 import { type Context, report, timeOf } from '../core/context.js'
-import { use } from '../core/features.js'
+import { peek, use } from '../core/features.js'
 import { systemContextOf } from '../core/hooks.js'
+import { detecting } from '../features/detectors/feature.js'
 import { recordingObjects } from '../features/objects/parts/records.js'
+import { EXTENT } from '../kernels/interest/shape.js'
 import { bytesOf, bytesToJson, copyBytes, newCursor, writeCount } from '../util/bytes.js'
 import { misuse } from '../util/error.js'
 import { type Copy, type Prediction, type Receiver, receiverOf, type Unanswered } from './client-state.js'
@@ -27,7 +29,8 @@ export const createPrediction = (): Prediction => ({
   unanswered: [],
   sent: 0,
   running: 0,
-  cells: new Map(),
+  lastChanging: 0,
+  places: new Map(),
   calledAt: NaN,
   frameMs: 0,
   owedMs: 0,
@@ -96,6 +99,27 @@ function runInput(receiver: Receiver, player: Copy, input: Unanswered, about: ty
   input.fields = fieldsOf(receiver, player.eid)
 }
 
+/**
+ * A replay leaves the world alone, and so misses what changing it did to the player, such as the wood from a tree.
+ * A field that the first run changed, and the replay does not, changes again as it did then.
+ */
+function replayInput(receiver: Receiver, player: Copy, input: Unanswered): void {
+  const { first } = input
+  const start = first ? fieldsOf(receiver, player.eid) : []
+  runInput(receiver, player, input, REPLAY)
+  if (!first || !player.eid) return
+  const missed: [number, Value][] = []
+  for (const [i, now] of input.fields.entries()) {
+    const [before, after] = [first.before[i], first.after[i]]
+    if (receiver.axes[i] >= 0 || isSame(before, after) || !isSame(start[i], now)) continue
+    const { column, holdsRefs } = receiver.schema.fields[i]
+    const isAmount = column && !holdsRefs && typeof now === 'number' && typeof before === 'number'
+    missed.push([i, isAmount ? now + Number(after) - before : structuredClone(after)])
+  }
+  applyValues(receiver, player, missed)
+  input.fields = fieldsOf(receiver, player.eid)
+}
+
 /** For a player that has just spawned. */
 export function beginPlayer({ context, prediction }: Receiver, eid: number): void {
   readPlace(context, eid, prediction.after)
@@ -122,7 +146,7 @@ export function reconcile(receiver: Receiver, player: Copy, answered: number, ha
   if (last ? values.every(([i, value]) => isSame(value, last.fields[i])) : !hasChanged) return
   readPlace(context, player.eid, shown)
   applyValues(receiver, player, structuredClone(values))
-  for (const input of unanswered) runInput(receiver, player, input, REPLAY)
+  for (const input of unanswered) replayInput(receiver, player, input)
   if (!player.eid) return
   readPlace(context, player.eid, corrected)
   const isEased = gapOf(after, corrected) <= prediction.stride * MOST_EASED
@@ -134,23 +158,38 @@ export function reconcile(receiver: Receiver, player: Copy, answered: number, ha
   if (receiver.isSmoothed && isEased) writePlace(receiver, player.eid, shown)
 }
 
-function tick(receiver: Receiver, player: Copy, json: Uint8Array): boolean {
+function tick(receiver: Receiver, player: Copy, given: unknown): boolean {
   const { context, prediction, beginning } = receiver
   const { unanswered, before, after } = prediction
-  const input: Unanswered = { number: prediction.sent + 1, json, fields: [] }
   before.set(after)
   if ((unanswered.length - 1) * (beginning?.tickMs ?? 0) >= MOST_AHEAD) return false
+  const json = jsonOf('input', typeof given === 'function' ? given() : given, LONGEST_INPUT)
+  const input: Unanswered = { number: prediction.sent + 1, json, fields: [], isJump: false, first: undefined }
   if (!sendToServer(receiver, input.number, json)) return false
   prediction.sent++
   unanswered.push(input)
   writePlace(receiver, player.eid, after)
+  const start = fieldsOf(receiver, player.eid)
   runInput(receiver, player, input, FIRST_RUN)
+  if (prediction.lastChanging === input.number) input.first = { before: start, after: input.fields }
   readPlace(context, player.eid, after)
-  prediction.stride = Math.max(prediction.stride, gapOf(before, after))
+  input.isJump = isJump(context, gapOf(before, after))
+  if (input.isJump) before.set(after)
+  else prediction.stride = Math.max(prediction.stride, gapOf(before, after))
   return true
 }
 
-/** Call it in each frame. It sends the input and runs `step` once for each tick that is due, and returns how many that were. */
+/** A jump takes the player further than any detector here reaches, to ground whose changes the server may not have sent. */
+function isJump(context: Context, gap: number): boolean {
+  let reach = 0
+  for (const volume of peek(context, detecting)?.volumes ?? []) reach = Math.max(reach, volume?.shape[EXTENT] ?? 0)
+  return reach > 0 && gap > reach
+}
+
+/**
+ * Call it in each frame. It sends the input and runs `step` once for each tick that is due, and returns how many that were.
+ * If `input` is a function, that is called for each of those ticks, so it can give an action once.
+ */
 export function sendInput(world: World, input: unknown): number {
   const now = timeOf(systemContextOf(world))
   const receiver = receiverOf(world)
@@ -165,7 +204,7 @@ export function sendInput(world: World, input: unknown): number {
   let ticks = 0
   while (prediction.owedMs >= tickMs && own.eid) {
     prediction.owedMs -= tickMs
-    if (tick(receiver, own, jsonOf('input', input, LONGEST_INPUT))) ticks++
+    if (tick(receiver, own, input)) ticks++
   }
   return ticks
 }

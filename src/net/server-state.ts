@@ -45,7 +45,7 @@ export interface Inputs {
 export interface Client {
   readonly eid: number
   readonly volumes: readonly Volume[]
-  readonly send: (bytes: Uint8Array) => unknown
+  readonly send: (bytes: Uint8Array<ArrayBuffer>) => unknown
   readonly sees: ((eid: number) => boolean) | undefined
   /** Its own entity, or 0. */
   player: number
@@ -64,6 +64,8 @@ export interface Client {
   /** The server's time of its first and its last message. */
   beganAt: number
   sentAt: number
+  /** How many records its last message said would follow. */
+  promised: number
 }
 
 export interface Server {

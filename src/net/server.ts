@@ -45,7 +45,7 @@ export interface AddClientOptions {
   /** What these have entered is sent, and the world's changes in their reach. */
   detectors: readonly number[]
   /** The bytes are the caller's to keep. False means that they were not taken, and a later message makes up for them. */
-  send(bytes: Uint8Array): unknown
+  send(bytes: Uint8Array<ArrayBuffer>): unknown
   /** Asked in each tick for each entity in reach. False keeps it from this client. */
   sees?(eid: number): boolean
   /** The entity that its inputs move. It is tagged `Networked`, and this client always has it, exactly. */
@@ -185,6 +185,7 @@ export function addClient(world: World, options: AddClientOptions): number {
     wantsFreshStart: false,
     beganAt: 0,
     sentAt: 0,
+    promised: 0,
   }
   for (const volume of volumes) {
     keepMembers(detectors, volume)

@@ -1,9 +1,10 @@
-// A client takes the server's records in the place of its own. A cell that `step` has changed keeps that change until the
+// A client takes the server's records in the place of its own. A place that `step` has changed keeps that change until the
 // server has answered the input, so where both agree nothing flickers.
 
 import { use } from '../core/features.js'
+import { placeOfCell } from '../core/pages.js'
 import { type Batch, putRecords, recording, type Source, settleSource, sourceOf } from '../core/records.js'
-import type { Prediction, Receiver } from './client-state.js'
+import type { Foreseen, Prediction, Receiver } from './client-state.js'
 import type { Message } from './decode.js'
 import { SENT_TYPES } from './sent-types.js'
 
@@ -11,12 +12,16 @@ export function settleSent({ context }: Receiver): void {
   for (const source of use(context, recording).sources.values()) if (SENT_TYPES.has(source.type)) settleSource(source)
 }
 
-export function noteForeseen({ cells, running }: Prediction, source: Source, cell: string, before?: Uint8Array): void {
+/** Both sides name their new pages at random, so all the pages of a square wait together. */
+export function noteForeseen(prediction: Prediction, source: Source, cell: string, before?: Uint8Array): void {
+  const { places, running } = prediction
   if (running === 0 || !SENT_TYPES.has(source.type)) return
-  const own = cells.get(source) ?? new Map()
-  const foreseen = own.get(cell) ?? { record: before, until: 0 }
+  const own = places.get(source) ?? new Map<string, Foreseen>()
+  const foreseen = own.get(placeOfCell(cell)) ?? { records: new Map(), until: 0 }
+  if (!foreseen.records.has(cell)) foreseen.records.set(cell, before)
   foreseen.until = Math.max(foreseen.until, running)
-  cells.set(source, own.set(cell, foreseen))
+  places.set(source, own.set(placeOfCell(cell), foreseen))
+  prediction.lastChanging = running
 }
 
 /** The first message of a connection also takes back every change that the client holds, its own included. */
@@ -28,21 +33,21 @@ export function takeRecords(receiver: Receiver, { beginning, records, answered }
   }
   if (beginning) {
     settleSent(receiver)
-    prediction.cells.clear()
+    prediction.places.clear()
     for (const source of use(context, recording).sources.values())
       for (const cell of SENT_TYPES.has(source.type) ? source.records.keys() : []) put(source, cell, undefined)
   }
   for (const { type, name, cell, record } of records) {
     const source = sourceOf(context, type, name)
-    const foreseen = prediction.cells.get(source)?.get(cell)
-    if (foreseen) foreseen.record = record
+    const foreseen = prediction.places.get(source)?.get(placeOfCell(cell))
+    if (foreseen) foreseen.records.set(cell, record)
     else put(source, cell, record)
   }
-  for (const [source, cells] of prediction.cells) {
-    for (const [cell, { record, until }] of cells) {
-      if (until > answered) continue
-      cells.delete(cell)
-      put(source, cell, record)
+  for (const [source, places] of prediction.places) {
+    for (const [place, foreseen] of places) {
+      if (foreseen.until > answered) continue
+      places.delete(place)
+      for (const [cell, record] of foreseen.records) put(source, cell, record)
     }
   }
   if (batches.size === 0) return

@@ -79,7 +79,7 @@ export function readText(from: Cursor): string {
 export const newCursor = (): Cursor => cursorOver(new Uint8Array(64))
 
 /** A copy of what was written. */
-export const bytesOf = ({ bytes, at }: Cursor): Uint8Array => bytes.slice(0, at)
+export const bytesOf = ({ bytes, at }: Cursor): Uint8Array<ArrayBuffer> => bytes.slice(0, at)
 
 export const hasMore = ({ bytes, at }: Cursor): boolean => at < bytes.length
 

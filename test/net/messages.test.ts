@@ -50,9 +50,9 @@ test('the wire format is as the manual says, byte for byte', async () => {
     sendUpdates(N.updateNearlands(world))
   }
   expect([detector, ...messages[0].subarray(0, 2), ...messages[0].subarray(18)]).toEqual([
-    1, 3, 0, 0, 0, 20, 0, 10, 0, 7, 1, 0, 0, 0, 0, 0, 0, 128, 63, 0,
+    1, 3, 0, 0, 0, 20, 0, 10, 0, 7, 1, 0, 0, 0, 0, 0, 0, 128, 63, 0, 0,
   ])
-  expect([...messages[1]]).toEqual([3, 1, 20, 20, 0, 4, 4, 0, 0, 0, 64, 0])
+  expect([...messages[1]]).toEqual([3, 1, 20, 20, 0, 4, 4, 0, 0, 0, 64, 0, 0])
 })
 
 test('a message that is cut, out of turn, or of another version or other components throws its cause, and changes nothing', async () => {

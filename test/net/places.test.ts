@@ -47,7 +47,7 @@ test('a join holds nothing of what lies far away', () => {
   N.setTile(server.world, server.map, 'ground', 60_000, 0, 2)
   const { sizes, tick } = connect(server, 1000)
   tick()
-  expect(sizes).toEqual([23])
+  expect(sizes).toEqual([24])
 })
 
 test('a large join comes nearest first, in messages of at most 64 kB', () => {

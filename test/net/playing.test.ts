@@ -97,6 +97,97 @@ test('a wall shows at once, does not flicker when the server agrees, and goes wh
   expect([[1, 2, 3, 9, 11].map((column) => soilOf(other, column)), page.errors]).toEqual([[1, 1, 0, 1, 0], []])
 })
 
+/** An input that is given for one tick. */
+function once(input) {
+  const inputs = [input]
+  return () => inputs.pop() ?? {}
+}
+
+const withoutRepeats = (states) => states.filter((state, i) => state !== states[i - 1])
+
+test.each([50, 100, 150, 200])('a wall that is pulled down %i ms after it was built stays down', (ms) => {
+  const { server, join, run } = createMatch(ms)
+  const page = join(0, 10)
+  run(1000)
+  page.input = once({ build: 1 })
+  run(ms)
+  page.input = once({ pull: 1 })
+  run(1000)
+  expect([page.walls, lands.getObject(server.world, 1)]).toEqual([['+1', '-1'], undefined])
+})
+
+test('a plant that is set and felled within a round trip does not come back', () => {
+  const { server, join, run } = createMatch(3)
+  const page = join(0, 10)
+  const at = { x: 30, y: 30 }
+  for (const side of [server, page]) {
+    const { world } = side
+    const land = lands.addLandscape(world, { heights: ({ samples }) => new Float32Array(samples * samples) })
+    const pines = { batch: 'pine', box: [-1, -1, 0, 1, 1, 8], density: 1e-4, mask: () => 0, lodDistances: [99] }
+    const scatter = lands.addScatter(world, land, pines)
+    lands.addDetector(world, { at, radius: 20, kinds: ['pine'] })
+    side.acts.plant = () => lands.addPlant(world, scatter, at)
+    side.acts.fell = () => lands.removePlant(world, lands.findPlants(world, { at, radius: 5 })[0])
+  }
+  const counts = []
+  const count = () => counts.push(lands.findPlants(page.world, { at, radius: 5 }).length)
+  run(2000, count)
+  page.input = once({ act: 'plant' })
+  run(100, count)
+  page.input = once({ act: 'fell' })
+  run(1000, count)
+  expect([withoutRepeats(counts), page.errors, server.errors]).toEqual([[0, 1, 0], [], []])
+})
+
+test('what an input has earned stays through a correction, and a long frame gives an action once', () => {
+  const { server, join, run } = createMatch(2)
+  const page = join(0, 10)
+  page.input = { build: 1 }
+  run(1000)
+  page.input = {}
+  run(500)
+  const golds = []
+  const look = () => golds.push(page.components.Bag.gold[net.playerOf(page.world)])
+  look()
+  server.Position.y[page.player] += 3
+  server.components.Bag.gold[page.player] += 100
+  run(40)
+  page.input = once({ pull: 1 })
+  run(1000, look)
+  expect([withoutRepeats(golds), page.replays > 0]).toEqual([[1234.5, 1244.5, 1344.5], true])
+
+  let acts = 0
+  server.acts.count = () => acts++
+  page.isHidden = true
+  run(200)
+  Object.assign(page, { isHidden: false, input: once({ act: 'count' }) })
+  run(500)
+  expect(acts).toBe(1)
+})
+
+test('a page has not loaded until the changes around it have come, at a join and after a jump', () => {
+  const { server, join, run } = createMatch(3)
+  const walls = Array.from({ length: 6000 }, (_, i) => ({
+    key: `wall ${i}`,
+    kind: 'wall',
+    x: (i % 2) * 50_000 + (i % 77),
+    y: 700 + i / 9,
+    persistent: true,
+  }))
+  lands.addObjects(server.world, walls)
+  const page = join(0, 10)
+  removeEntity(page.world, page.detector)
+  lands.addDetector(page.world, { at: { x: 0, y: 0 }, radius: 300, kinds: [] })
+  function countWhenLoaded(x) {
+    for (let frames = 0; !lands.progressOf(page.world).done && frames < 200; frames++) run(17)
+    return lands.findObjects(page.world, { at: { x, y: 0 }, radius: 3000, kinds: ['wall'] }).length
+  }
+  expect(countWhenLoaded(0)).toBe(3000)
+  page.input = once({ jumpTo: 50_000 })
+  run(50)
+  expect([ownPlace(page)[0], countWhenLoaded(50_000), lands.progressOf(page.world).done]).toEqual([50_000, 3000, true])
+})
+
 const TROUBLES = {
   'a stall'({ clock, run }) {
     clock.stalledUntil = clock.now + 2000

@@ -20,15 +20,18 @@ function createSide(clock, isServer) {
   }
   const world = lands.attachNearlands(createWorld(), options)
   const map = lands.addTileMap(world, file, { walls: ['Walls'], blockers: ['wall'] })
-  const side = { world, map, Position, components, errors, replays: 0, walls: [], refuses: false }
+  const side = { world, map, Position, components, errors, replays: 0, walls: [], refuses: false, acts: {} }
   lands.defineKind(world, 'wall', {
     shared: isServer,
     spawn: (_, { key }) => side.walls.push(`+${key}`),
     despawn: (_, { key }) => side.walls.push(`-${key}`),
   })
-  side.step = (player, { x = 0, y = 0, build }, { replay }) => {
+  side.step = (player, { x = 0, y = 0, build, pull, jumpTo, act }, { replay }) => {
     side.replays += +replay
     lands.moveAndSlide(world, map, player, { x: x * STEP, y: y * STEP }, { size: 10 })
+    if (jumpTo !== undefined) Position.x[player] = jumpTo
+    if (pull && !replay && lands.removeObject(world, pull)) components.Bag.gold[player] += 10
+    if (act && !replay) side.acts[act]?.()
     if (!build || replay || side.refuses || lands.getObject(world, build)) return
     lands.addObjects(world, [{ key: build, kind: 'wall', x: 100 + build * 16, y: 60, size: 16, persistent: true }])
     lands.setTile(world, map, 'soil', build, 1, 1)
@@ -92,7 +95,7 @@ export function createMatch(seed, serverOptions = {}) {
       send: (bytes) => page.send(bytes),
       onEvent,
     })
-    lands.addDetector(page.world, { at: { x: 0, y: 0 }, radius: 2000 })
+    page.detector = lands.addDetector(page.world, { at: { x: 0, y: 0 }, radius: 2000 })
     page.connect()
     pages.push(page)
     return page
