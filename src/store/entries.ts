@@ -45,14 +45,20 @@ export function valueOfEntry(key: string, record: Uint8Array): Uint8Array {
   return value
 }
 
+/** Undefined if its checksum is wrong. */
+export function recordOfEntry(key: string, value: Uint8Array): Uint8Array | undefined {
+  const record = new Uint8Array(value.buffer, value.byteOffset, value.length).subarray(CHECKSUM_BYTES)
+  const checksum = value[0] | (value[1] << 8) | (value[2] << 16) | (value[3] << 24)
+  return record.length > 0 && checksum === checksumOf(key, record) ? record : undefined
+}
+
 /** Undefined for a damaged one. */
 export function readEntry(
   key: string,
   value: Uint8Array,
 ): { type: SourceType; name: string; cell: string; record: Uint8Array } | undefined {
-  const record = new Uint8Array(value.buffer, value.byteOffset, value.length).subarray(CHECKSUM_BYTES)
-  const checksum = value[0] | (value[1] << 8) | (value[2] << 16) | (value[3] << 24)
-  if (record.length === 0 || checksum !== checksumOf(key, record)) return undefined
+  const record = recordOfEntry(key, value)
+  if (!record) return undefined
   const [type, name, cell] = JSON.parse(key.slice(FIRST_KEY.length))
   return { type, name, cell, record }
 }

@@ -22,7 +22,16 @@ import type { Streaming } from '../features/objects/state.js'
 import { jsonToBytes } from '../util/bytes.js'
 import { checkOptions, refuse, show } from '../util/checks.js'
 import { misuse, NearlandsError } from '../util/error.js'
-import { type Database, ENCODINGS, type LetGo, openAlone, refuseStore, reopen, rootCauseOf } from './database.js'
+import {
+  type Database,
+  ENCODINGS,
+  type LetGo,
+  type Operation,
+  openAlone,
+  refuseStore,
+  reopen,
+  rootCauseOf,
+} from './database.js'
 import {
   DAMAGED_PREFIX,
   END_OF_KEYS,
@@ -34,13 +43,12 @@ import {
   VERSION_KEY,
   valueOfEntry,
 } from './entries.js'
+import { JOURNAL_KEY, journalOf, readJournal } from './journal.js'
 
 export interface StoreOptions {
   /** Real milliseconds between two flushes. With Infinity only `flushStore` and a hidden page flush. Default 1,000. */
   everyMs?: number
 }
-
-type Operations = Parameters<Database['batch']>[0]
 
 interface Store {
   readonly streaming: Streaming
@@ -51,6 +59,10 @@ interface Store {
   /** By key: the values that could not be read. */
   readonly damaged: Map<string, Uint8Array>
   hasVersion: boolean
+  /** The database may have a journal, which the next batch deletes. */
+  hasJournal: boolean
+  /** The batch under way. */
+  inFlight: readonly Operation[]
   /** The write under way, which never rejects; and the one that waits for it. */
   writing: Promise<unknown> | undefined
   next: Promise<void> | undefined
@@ -70,8 +82,8 @@ function settleAll({ ledger }: Store): void {
   for (const source of ledger.sources.values()) if (STORED_TYPES.includes(source.type)) settleSource(source)
 }
 
-function operationsFor({ damaged, hasVersion }: Store, cells: Store['unwritten']): Operations {
-  const operations: Operations = []
+function operationsFor({ damaged, hasVersion }: Store, cells: Store['unwritten']): Operation[] {
+  const operations: Operation[] = []
   for (const [{ type, name, records }, own] of cells) {
     for (const cell of own) {
       const key = keyOfEntry(type, name, cell)
@@ -86,27 +98,39 @@ function operationsFor({ damaged, hasVersion }: Store, cells: Store['unwritten']
   return operations
 }
 
+/** Has every change so far in `unwritten`. A world that has been detached has done so for the last time. */
+function collectChanges(store: Store): void {
+  const { streaming } = store
+  const { context } = streaming
+  if (!context.detached && !wasReset(context)) withHooks(context, saveSpawned, streaming)
+  if (!context.detached) withHooks(context, settleAll, store)
+}
+
 /** One batch, of all that has changed, as it stands at this moment. */
 async function write(store: Store): Promise<void> {
   const { streaming, database } = store
   const { context } = streaming
   let cells: Store['unwritten'] = new Map()
+  let hadJournal = false
   try {
     if (store.hasFailed) await reopen(database)
     store.hasFailed = false
-    // A world that has been detached has settled its records for the last time.
-    if (!context.detached && !wasReset(context)) withHooks(context, saveSpawned, streaming)
-    if (!context.detached) withHooks(context, settleAll, store)
+    collectChanges(store)
     cells = store.unwritten
     store.unwritten = new Map()
+    hadJournal = store.hasJournal
+    store.hasJournal = false
     const operations = operationsFor(store, cells)
+    if (hadJournal) operations.push({ type: 'del', key: JOURNAL_KEY })
     if (operations.length === 0) return
+    store.inFlight = operations
     await database.batch(operations, { ...ENCODINGS, sync: true })
-    store.hasVersion = true
+    store.hasVersion ||= cells.size > 0
   } catch (cause) {
     // A database that the game has closed stays closed.
     store.hasFailed ||= (cause as { code?: string })?.code !== 'LEVEL_DATABASE_NOT_OPEN'
     for (const [source, own] of cells) for (const cell of own) noteUnwritten(store, source, cell)
+    store.hasJournal ||= hadJournal
     const error = new NearlandsError(
       'save',
       `the store could not be written (${rootCauseOf(cause)}). The changes wait for the next flush`,
@@ -121,6 +145,7 @@ function startWrite(store: Store): Promise<void> {
   const result = write(store)
   const end = (): void => {
     store.writing = undefined
+    store.inFlight = []
   }
   store.next = undefined
   store.writing = result.then(end, end)
@@ -136,6 +161,18 @@ function flush(store: Store): Promise<void> {
 
 /** A failure has gone to `onError`. */
 const flushQuietly = (store: Store): Promise<void> => flush(store).catch(() => {})
+
+/** The page may end before the flush does, and take the batch under way with it. */
+function flushAsHidden(store: Store): void {
+  collectChanges(store)
+  const underWay = store.inFlight.filter(({ key }) => key !== JOURNAL_KEY)
+  const operations = [...underWay, ...operationsFor(store, store.unwritten)]
+  if (operations.length === 0) return
+  store.hasJournal = true
+  // If it fails, so does the flush, which reports that.
+  store.database.batch([journalOf(operations)], { ...ENCODINGS, sync: true }).catch(() => {})
+  flushQuietly(store)
+}
 
 function checkVersion(value: Uint8Array | undefined): void {
   const text = value ? new TextDecoder().decode(value) : `${STORE_VERSION}`
@@ -187,7 +224,7 @@ function keepFlushing(store: Store, everyMs: number, letGo: LetGo): void {
   ;(timer as { unref?(): void } | undefined)?.unref?.()
   const listening = new AbortController()
   const flushIfHidden = (): void => {
-    if (document.visibilityState === 'hidden') flushQuietly(store)
+    if (document.visibilityState === 'hidden') flushAsHidden(store)
   }
   globalThis.document?.addEventListener('visibilitychange', flushIfHidden, { signal: listening.signal })
   // After the objects have despawned and so been saved, and before any feature has ended.
@@ -204,14 +241,28 @@ function checkUnspawned({ entities, context }: Streaming): void {
   if (entities.hasSpawned) refuseStore('this world has spawned objects; await attachStore before the first update')
 }
 
+async function readEntries(database: Database): Promise<[string, Uint8Array][]> {
+  const refuseFor = (error: unknown): never => refuseStore(rootCauseOf(error), error)
+  const reading = database.iterator({ ...ENCODINGS, gte: FIRST_KEY, lt: END_OF_KEYS }).all()
+  const entries = (await reading.catch(refuseFor)) as [string, Uint8Array][]
+  checkVersion(valueIn(entries, VERSION_KEY))
+  const journal = valueIn(entries, JOURNAL_KEY)
+  const operations = journal && readJournal(journal)
+  if (!operations) return entries
+  await database
+    .batch([...operations, { type: 'del', key: JOURNAL_KEY }], { ...ENCODINGS, sync: true })
+    .catch(refuseFor)
+  return readEntries(database)
+}
+
+const valueIn = (entries: [string, Uint8Array][], wanted: string): Uint8Array | undefined =>
+  entries.findLast(([key]) => key === wanted)?.[1]
+
 async function openStore(streaming: Streaming, database: Database, everyMs: number): Promise<Store> {
   const { context } = streaming
   const letGo = await openAlone(database)
   try {
-    const reading = database.iterator({ ...ENCODINGS, gte: FIRST_KEY, lt: END_OF_KEYS }).all()
-    const entries = (await reading.catch((error) => refuseStore(rootCauseOf(error), error))) as [string, Uint8Array][]
-    const version = entries.findLast(([key]) => key === VERSION_KEY)?.[1]
-    checkVersion(version)
+    const entries = await readEntries(database)
     checkUnspawned(streaming)
     use(context, recordingObjects)
     use(context, switching)
@@ -221,7 +272,9 @@ async function openStore(streaming: Streaming, database: Database, everyMs: numb
       database,
       unwritten: new Map(),
       damaged: new Map(),
-      hasVersion: version !== undefined,
+      hasVersion: valueIn(entries, VERSION_KEY) !== undefined,
+      hasJournal: false,
+      inFlight: [],
       writing: undefined,
       next: undefined,
       hasFailed: false,

@@ -4,7 +4,8 @@ import * as N from 'nearlands'
 import { attachStore, flushStore } from 'nearlands/store'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { SENT_TYPES } from '../../src/net/sent-types.ts'
-import { readEntry, valueOfEntry } from '../../src/store/entries.ts'
+import { keyOfEntry, readEntry, valueOfEntry } from '../../src/store/entries.ts'
+import { journalOf } from '../../src/store/journal.ts'
 import { addGround, addThings, createSide, lookAround, temporaryFolder } from '../support/changes.ts'
 import { seeded } from '../support/random.ts'
 
@@ -254,4 +255,20 @@ test('seeded damage under a right checksum is read or reported, and never stops 
     N.loadState(createSide().world, N.saveState(side.world))
     expect(side.errors.filter((error) => !(error instanceof N.NearlandsError))).toEqual([])
   }
+})
+
+test("a page's journal is written out as the store opens, and a damaged one is reported", async () => {
+  const key = keyOfEntry('layers', '', '')
+  const journal = journalOf([{ type: 'put', key, value: valueOfEntry(key, Buffer.from('["night"]')) }])
+  const found = []
+  for (const value of [journal.value, journal.value.slice(0, -1)]) {
+    const database = newDatabase()
+    await database.put(journal.key, value, { valueEncoding: 'view' })
+    const { world, errors } = await open(database)
+    found.push([N.saveState(world).layersOff ?? [], await database.has(journal.key), errors.length])
+  }
+  expect(found).toEqual([
+    [['night'], false, 0],
+    [[], true, 1],
+  ])
 })
