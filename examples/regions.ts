@@ -14,7 +14,12 @@ import {
 
 const Position = { x: new Float64Array(10_000), y: new Float64Array(10_000) }
 const world = attachNearlands(createWorld(), { position: Position })
-const nextFrame = (): Promise<void> => new Promise((resolve) => setTimeout(resolve, 16))
+
+/** In a page, your loop runs the frames, and this is `new Promise(requestAnimationFrame)`. */
+async function nextFrame(): Promise<void> {
+  await new Promise((resolve) => setTimeout(resolve, 16))
+  updateNearlands(world)
+}
 
 // #region grid
 const CELL = 100
@@ -55,14 +60,14 @@ addComponent(world, player, Position)
 addDetector(world, { follow: player, radius: 150 })
 
 // #region first-load
-/** Runs frames until all that is wanted has loaded. Keep a loading screen up until it returns. */
+/** Keep a loading screen up until this returns. Your game's loop must go on running meanwhile. */
 async function load(showProgress: (share: number) => void): Promise<void> {
   for (;;) {
-    updateNearlands(world)
+    // A camera tells what it sees only in the next frame, so wait before you ask.
+    await nextFrame()
     const { spawned, wanted, done } = progressOf(world)
     if (done) return
     showProgress(spawned / Math.max(wanted, 1))
-    await nextFrame()
   }
 }
 // #endregion

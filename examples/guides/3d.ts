@@ -132,7 +132,9 @@ Position.y[player] = 2
 Position.z[player] = 0
 view.bindObject(world, player, part(new THREE.CapsuleGeometry(0.3, 1), 0, 'tomato'))
 const surroundings = lands.addDetector(world, { follow: player, radius: 40, kinds: ['colliders'] })
-const body = physics.createCollider(RAPIER.ColliderDesc.capsule(0.5, 0.3).setTranslation(0, 2, 0))
+// Ground that rises lifts a body, but not a collider that has none.
+const body = physics.createRigidBody(RAPIER.RigidBodyDesc.kinematicPositionBased().setTranslation(0, 2, 0))
+const capsule = physics.createCollider(RAPIER.ColliderDesc.capsule(0.5, 0.3), body)
 const controller = physics.createCharacterController(0.03)
 
 const keys = new Set<string>()
@@ -155,16 +157,14 @@ function walk(seconds: number): void {
   if (keys.has('ArrowRight')) move.x += step
   if (keys.has('ArrowUp')) move.z -= step
   if (keys.has('ArrowDown')) move.z += step
-  controller.computeColliderMovement(body, move)
+  controller.computeColliderMovement(capsule, move)
   const moved = controller.computedMovement()
 
-  const x = Position.x[player] + moved.x
-  const y = Position.y[player] + moved.y
-  const z = Position.z[player] + moved.z
+  const { x, y, z } = body.translation()
+  body.setNextKinematicTranslation({ x: x + moved.x, y: y + moved.y, z: z + moved.z })
   Position.x[player] = x
   Position.y[player] = y
   Position.z[player] = z
-  body.setTranslation({ x, y, z })
   camera.position.set(x, y + 4, z + 10)
 }
 

@@ -16,7 +16,7 @@ sun.shadow.camera = new THREE.OrthographicCamera(-200, 200, 200, -200, 0.5, 1000
 const scene = new THREE.Scene()
 scene.add(sun, sun.target, new THREE.AmbientLight())
 
-// The world loads what the camera and the sun see.
+// The sun counts as a camera too, so that trees off the screen cast their shadows.
 const world = attachNearlands(createWorld(), { position: { x: [], y: [], z: [] }, up: 'y' })
 scene.add(attachThree(world, renderer))
 addCamera(world, camera)

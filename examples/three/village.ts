@@ -48,7 +48,6 @@ export function showHouses(world: World): void {
 
 let housesBuilt = 0
 
-// #region props
 export function addHouses(world: World, land: number): void {
   addProps<{ turn: number }>(world, {
     kind: 'house',
@@ -74,7 +73,6 @@ export function build(world: World, land: number, plot: Vector, facing: Vector):
   })
   addObjects(world, [{ key, kind: 'house', x: plot.x, y: 0, z: plot.z, data: { turn } }])
 }
-// #endregion
 
 /** The first lies just ahead of the figure. */
 export function addVillages(world: World, land: number): void {

@@ -25,6 +25,11 @@ export type Goal = number | { x: number; y?: number; z?: number }
 const LARGEST = 4096
 const FURTHEST = 2 ** 30
 
+function checkCoordinate(name: string, value: unknown): number {
+  if (typeof value === 'number' && Math.abs(value) < FURTHEST) return value
+  return refuse(name, value, `a coordinate of the ground, within ±${FURTHEST}`)
+}
+
 /** Makes an entity an agent, or changes one. It stands until it has a goal. */
 export function addAgent(world: World, eid: number, options: AgentOptions): number {
   const context = contextOf(world)
@@ -57,12 +62,8 @@ export function setGoal(world: World, eid: number, goal: Goal | undefined): void
     return
   }
   const across = findGround(crowd, crowd.Agent.on[eid])?.across ?? 'y'
-  const [x, y] = [goal?.x, goal?.[across]]
-  if (!(typeof x === 'number' && typeof y === 'number' && Math.abs(x) < FURTHEST && Math.abs(y) < FURTHEST))
-    refuse(
-      'goal',
-      goal && typeof goal === 'object' ? [x, y] : goal,
-      `an entity, or a point with x and ${across} within ±${FURTHEST}`,
-    )
+  if (typeof goal !== 'object' || goal === null) refuse('goal', goal, `an entity, or a point with x and ${across}`)
+  const x = checkCoordinate('goal.x', goal.x)
+  const y = checkCoordinate(`goal.${across}`, goal[across])
   giveGoal(crowd, eid, { x, y })
 }

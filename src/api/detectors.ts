@@ -29,7 +29,7 @@ export interface DetectorOptions {
   offset?: Partial<Point>
   /** Stretches the shape to where it will be after this long. Default 0. */
   lookAheadMs?: number
-  /** Default, and with '*' among them: all kinds. */
+  /** Default, and with '*' among them: all kinds of objects. A landscape, a texture, a scatter or colliders must be named. */
   kinds?: readonly string[]
   /** Higher loads first. Default 0. */
   priority?: number

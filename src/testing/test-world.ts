@@ -16,6 +16,8 @@ export interface TestWorldOptions extends Omit<NearlandsOptions, 'position' | 'n
   flat?: boolean
   /** The game's own component, so that its systems can run in the test. Default: a new one. */
   position?: PositionStore
+  /** What each step runs before `updateNearlands`, such as `moveAgents` and the game's own systems. */
+  systems?: readonly ((world: World) => unknown)[]
 }
 
 export interface TestWorld {
@@ -28,7 +30,7 @@ export interface TestWorld {
   /** A new entity with a position, such as a player. */
   addEntityAt(point: Point): number
   moveTo(eid: number, point: Point): void
-  /** Moves the clock on (by default past a refresh), lets promises settle, and runs all the systems once. */
+  /** Moves the clock on (by default past a refresh), lets promises settle, and runs `systems` and `updateNearlands` once. */
   step(ms?: number): Promise<void>
   /** Steps until no refresh, load, spawn or despawn is left to do; the cache stays. It throws after `maxSteps`. */
   settle(maxSteps?: number): Promise<void>
@@ -43,7 +45,7 @@ function isSettled(world: World): boolean {
 }
 
 /** A bare, attached world with a hand-driven clock. Its budget has no limit in real time, so every run is the same. */
-export function createTestWorld({ flat = false, ...options }: TestWorldOptions = {}): TestWorld {
+export function createTestWorld({ flat = false, systems = [], ...options }: TestWorldOptions = {}): TestWorld {
   const world = createWorld()
   if ('now' in options) misuse('a test world has its own time. Leave out now, and use its clock')
   const Position = (options.position ?? (flat ? { x: [], y: [] } : { x: [], y: [], z: [] })) as TestWorld['Position']
@@ -68,6 +70,7 @@ export function createTestWorld({ flat = false, ...options }: TestWorldOptions =
     const { refreshMs } = optionsOf(world)
     clock.advance(ms ?? (refreshMs > 0 && refreshMs < Infinity ? refreshMs : 100))
     await nextTurn()
+    for (const system of systems) system(world)
     updateNearlands(world)
   }
   return {

@@ -120,3 +120,37 @@ test('a dig, a hole and a felled tree change the way, and the grid goes with its
   tick()
   expect([Agent.state[eid], Agent.on[eid]]).toEqual([Idle, 0])
 })
+
+function villageOf(props = ['house']) {
+  const crowd = createCrowd()
+  const { world } = crowd
+  const land = lands.addLandscape(world, { heights: sourceOf(() => 0) })
+  const pose = ({ data }) => ({ turn: data })
+  lands.addProps(world, { kind: 'house', on: land, box: [-4, -3, 0, 4, 3, 5], lodDistances: [100], pose })
+  lands.defineKind(world, 'house', { spawn() {} })
+  return { ...crowd, land, on: addWalkGrid(world, land, { props }) }
+}
+
+test.each([30, 300])('agents who are sent to a house %i m away walk up to its wall, and have arrived', (x) => {
+  const { world, on, agentAt, at, tick, Agent, errors } = villageOf()
+  lands.addObjects(world, [{ key: 'inn', kind: 'house', x, y: 0, data: 0.5 }])
+  lands.pinObject(world, 'inn')
+  tick(20)
+  const inn = lands.entityOf(world, 'inn')
+  const agents = [-20, 0, 20].map((y) => agentAt({ x: 0, y }, { on, size: 0.6, speed: 12 }, inn))
+  const states = new Set()
+  tick(800, () => agents.map((eid) => states.add(Agent.state[eid])))
+  expect([agents.map((eid) => Agent.state[eid]), states.has(Blocked), errors]).toEqual([
+    [Arrived, Arrived, Arrived],
+    false,
+    [],
+  ])
+  expect(Math.max(...agents.map((eid) => gapOf(at(eid), { x, y: 0 })))).toBeLessThan(5.5)
+})
+
+test('a name that is nearly that of a prop is reported once, and one that may yet come is not', () => {
+  const { on, agentAt, tick, errors } = villageOf(['houses', 'well'])
+  agentAt({ x: 0, y: 0 }, { on, size: 0.6, speed: 1 }, { x: 9, y: 0 })
+  tick(100)
+  expect(errors).toEqual([expect.stringMatching(/props names "houses".*Write "house"/)])
+})

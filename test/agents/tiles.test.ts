@@ -186,3 +186,27 @@ test('an agent that is a streamed object despawns where it has walked to', async
   const [{ x }] = lands.findObjects(world, { at: { x: 0, y: 0 }, radius: 2000, kinds: ['sheep'] })
   expect([isSpawned, x > 200 && x < 500]).toEqual([false, true])
 })
+
+test('agents arrive beside a goal that blocks, unless that is walled in', async () => {
+  const isRing = (x, y) => Math.max(Math.abs(x - 30), Math.abs(y - 30)) === 5
+  const Walls = (x, y) => +isRing(x, y)
+  const { world, map, agentAt, at, tick, Agent } = await crowdOn(40, { Walls }, { blockers: ['tower'] })
+  lands.defineKind(world, 'tower', { spawn() {} })
+  const towers = [10, 30].map((cell) => ({ key: cell, kind: 'tower', ...centreOf(cell, cell), size: 48 }))
+  lands.addObjects(world, towers)
+  for (const { key } of towers) lands.pinObject(world, key)
+  tick(2)
+  const options = { on: map, size: 10, speed: 120 }
+  const [open, shut] = towers.map(({ key }) => agentAt(centreOf(1, 20), options, lands.entityOf(world, key)))
+  tick(200)
+  expect([Agent.state[open], Agent.state[shut]]).toEqual([Arrived, Blocked])
+  expect(gapOf(at(open), towers[0])).toBeLessThan(24 + 16)
+})
+
+test('a search that gives up says so, once', async () => {
+  const Walls = (x) => +(x === 10)
+  const { map, agentAt, tick, Agent, errors } = await crowdOn(1, { Walls: () => 0 }, { generate: { Walls } })
+  const eid = agentAt(centreOf(0, 0), { on: map, size: 10, speed: 100 }, centreOf(30, 0))
+  tick(400)
+  expect([Agent.state[eid], errors]).toEqual([Blocked, [expect.stringMatching(/262144 cells.*given up/)]])
+})

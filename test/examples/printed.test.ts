@@ -46,6 +46,13 @@ test("network sends both names, Ann's gold to Ann alone, and a tower with its da
   ])
 })
 
+test('building keeps a house and its plot through a save, and pulls both down', async () => {
+  expect(await linesOf('building')).toEqual([
+    '0 houses stand on ground that is 0 high',
+    '1 houses stand on ground that is 3 high',
+  ])
+})
+
 test('saving keeps the taken gold, the destroyed rock and the dropped sword', async () => {
   const lines = await linesOf('saving')
   expect(lines.slice(0, 2)).toEqual(['rock-1: rock', 'chest-1: oak chest with 50 gold'])

@@ -1,5 +1,7 @@
 // A game's own tests, written with nearlands/testing.
-import { addDetector, addObjects, defineKind, explainObject, streamStats } from 'nearlands'
+
+import { addDetector, addLandscape, addObjects, defineKind, explainObject, streamStats } from 'nearlands'
+import { addAgent, addWalkGrid, moveAgents, setGoal } from 'nearlands/agents'
 import { createFlakyLoader, createManualLoader, createTestWorld } from 'nearlands/testing'
 import { expect, test, vi } from 'vitest'
 
@@ -56,3 +58,12 @@ test('the whole village arrives over a bad connection', async () => {
   expect(errors).toEqual([])
 })
 // #endregion
+
+test('each step runs the systems that the world was given', async () => {
+  const { world, Position, addEntityAt, step, errors } = createTestWorld({ systems: [moveAgents] })
+  const land = addLandscape(world, { heights: ({ samples }) => new Float32Array(samples * samples) })
+  const dog = addAgent(world, addEntityAt({ x: 0, y: 0 }), { on: addWalkGrid(world, land), size: 1, speed: 5 })
+  setGoal(world, dog, { x: 9, y: 0 })
+  for (let i = 0; i < 50; i++) await step()
+  expect([Position.x[dog], errors]).toEqual([9, []])
+})

@@ -139,6 +139,22 @@ test.each([1, 4])(
   },
 )
 
+test('a camera that drifts by micrometres has its land as soon as one that stands still', async () => {
+  async function framesWith(drift) {
+    const kit = createLand()
+    const aimAt = (u) => kit.aim(u, 0, mountains(u, 0) + 5)
+    aimAt(0)
+    await kit.settle()
+    let frames = 0
+    do {
+      aimAt(60 + frames++ * drift)
+      await kit.step(16)
+    } while (!kit.done())
+    return frames
+  }
+  expect(await framesWith(5e-6)).toBe(await framesWith(0))
+})
+
 test('tiles are entities that come and go with the view, and all go with the landscape', async () => {
   const kit = createLand()
   const { world } = kit

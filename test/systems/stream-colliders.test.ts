@@ -1,5 +1,5 @@
 import RAPIER from '@dimforge/rapier3d-compat'
-import { addDetector, addLandscape, editLandscape, lodMorph, streamColliders } from 'nearlands'
+import { addDetector, addLandscape, editLandscape, lodMorph, streamColliders, updateNearlands } from 'nearlands'
 import { attachRapier } from 'nearlands/rapier'
 import { createTestWorld } from 'nearlands/testing'
 import { expect, test } from 'vitest'
@@ -24,4 +24,16 @@ test('has the colliders follow an edit of the ground, which no other system does
   streamColliders(world)
 
   expect(solidHeight()).toBeCloseTo(4)
+})
+
+test("reports a detector whose kinds misspell the colliders' name", async () => {
+  await RAPIER.init()
+  const { world, errors } = createTestWorld()
+  const landscape = addLandscape(world, { heights: ({ samples }) => new Array(samples ** 2).fill(10) })
+  attachRapier(world, new RAPIER.World({ x: 0, y: 0, z: -9.8 }), { rapier: RAPIER, landscape })
+  addDetector(world, { at: { x: 10, y: 10 }, radius: 5, kinds: ['Collider', 'cellar'] })
+
+  updateNearlands(world)
+
+  expect(errors.map(({ message }) => message)).toEqual([expect.stringMatching(/"Collider".*Write "colliders"/)])
 })

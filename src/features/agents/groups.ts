@@ -1,5 +1,6 @@
 // Groups of agents, and the upkeep of their fields.
 
+import { reportOnce } from '../../core/context.js'
 import { EVERYWHERE, type Rectangle } from '../../kernels/spatial/rectangle.js'
 import type { Place } from '../../kernels/walking/edges.js'
 import { Spot } from '../../kernels/walking/edges.js'
@@ -7,8 +8,10 @@ import type { Field } from '../../kernels/walking/fields.js'
 import {
   aimAtWanted,
   createField,
+  hasGivenUp,
   isBusy,
   isExhausted,
+  MOST_SPREAD,
   PAGE_COST,
   restart,
   spreadField,
@@ -17,7 +20,7 @@ import { blocksAround, bringInside, FINE, type Ways } from '../../kernels/walkin
 import { addPagesIn, refreshPage } from '../../kernels/walking/nodes.js'
 import { findRoot, LOOK_AHEAD } from '../../kernels/walking/steering.js'
 import { createBody, HALF, LEAST_SLACK, type Obstacles, SLACK } from '../../kernels/walking/sweep.js'
-import { type Crowd, GAPS, type Ground, type Group, ROUTE } from './state.js'
+import { CELLS, type Crowd, GAPS, type Ground, type Group, ROUTE } from './state.js'
 
 /** The budget is counted in nodes, so that the same inputs give the same walk on any machine. */
 const NODES_IN_A_MS = 3000
@@ -40,6 +43,7 @@ export function joinGroup(crowd: Crowd, ground: Ground, halfX: number, halfY: nu
     halfY,
     followed: isEntity ? goal : 0,
     place: Object.assign(new Spot(), isEntity ? {} : goal),
+    isGoalSolid: false,
     users: 0,
     ways: [undefined, undefined, undefined],
     fields: [undefined, undefined, undefined],
@@ -99,7 +103,10 @@ function renew(crowd: Crowd, group: Group, level: number, field: Field): void {
   // What it follows need only be touched.
   body[HALF] = body[HALF + 1] = LEAST_SLACK * 2
   const isTouched = !fits && group.followed > 0 && findRoot(field.nodes.ways, obstacles, body, root)
-  field.fallsShort = !(fits || isTouched) || isOutside(group.ground, place)
+  const radius = level === ROUTE || group.followed === 0 ? 0 : group.ground.reachOf(group.followed)
+  field.reach = radius > 0 ? radius + Math.max(group.halfX, group.halfY) + field.nodes.ways.lattice.spans[0] : 0
+  if (level === CELLS) group.isGoalSolid = radius > 0
+  field.fallsShort = !(fits || isTouched || radius > 0) || isOutside(group.ground, place)
   const drift = Math.max(Math.abs(root.x - field.root.x), Math.abs(root.y - field.root.y))
   const isLate =
     drift > 0 && crowd.time - restarted[level] >= Math.min(field.spread * WAIT_MS_FOR_NODE, LONGEST_WAIT_MS)
@@ -144,6 +151,16 @@ function reviewPages(field: Field, budget: number): number {
 /** Among gaps, only a way to the goal itself is of use. */
 const hasWork = (field: Field, level: number): boolean => isBusy(field) && !(level === GAPS && isExhausted(field))
 
+function reportGivingUp({ context }: Crowd, { place }: Group): void {
+  const problem = `agents have searched ${MOST_SPREAD} cells for a way to ${place.x}, ${place.y}, and given up, so they are Blocked`
+  reportOnce(
+    context,
+    'limit',
+    `${problem}. If there is a way, give them goals along it, or use larger cells`,
+    reportGivingUp,
+  )
+}
+
 /** Gives each field of a group a slice of the budget. Returns what is left. */
 function serveGroup(crowd: Crowd, group: Group, budget: number, isFirst: boolean): number {
   let left = budget
@@ -156,6 +173,7 @@ function serveGroup(crowd: Crowd, group: Group, budget: number, isFirst: boolean
     if (!hasWork(field, level)) continue
     if (isFirst) left -= aimAtWanted(field)
     left -= spreadField(field, SLICE)
+    if (level === CELLS && hasGivenUp(field)) reportGivingUp(crowd, group)
   }
   return left
 }

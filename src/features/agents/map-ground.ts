@@ -4,6 +4,7 @@ import { EVERYWHERE, groundUnder, type Rectangle } from '../../kernels/spatial/r
 import { isInUnread } from '../../kernels/tiles/obstacles.js'
 import { boundsOfNodes, createLattice, type Ways } from '../../kernels/walking/lattice.js'
 import { addToSet, createIdSet, inSet, popFromSet, removeFromSet } from '../../util/id-set.js'
+import { requestOfEntity } from '../objects/state.js'
 import { boxOfObject, kindOf, requestOf } from '../objects/table.js'
 import type { LiveMap } from '../tile-maps/state.js'
 import { boundsOf, followLayers, frameOf, gridOf, moveCacheFor, movesOf } from '../tile-maps/ways.js'
@@ -31,7 +32,7 @@ function finiteCellsOf(live: LiveMap): Ground['bounded'] {
 }
 
 export function groundOfMap({ members }: Crowd, live: LiveMap): Ground {
-  const { table, requests, parts } = live.streaming
+  const { table, requests, entities, parts } = live.streaming
   /** The blockers that were about to move. */
   const moved = createIdSet()
   const isBlocker = (index: number): boolean =>
@@ -65,6 +66,12 @@ export function groundOfMap({ members }: Crowd, live: LiveMap): Ground {
       while (moved.count > 0) doubtObject(popFromSet(moved))
     },
     waysFor: (halfX, halfY, fineness) => waysOn(live, halfX, halfY, fineness),
+    reachOf(eid) {
+      const index = requests.indices[requestOfEntity(entities, eid)]
+      if (!index || !isBlocker(index)) return 0
+      boxOfObject(table, index, box)
+      return Math.hypot(box[3] - box[0], box[4] - box[1]) / 2
+    },
     bounded: finiteCellsOf(live),
     routes: undefined,
     isReady: (body) => !isInUnread(live.cells, body),

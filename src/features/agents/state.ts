@@ -24,6 +24,8 @@ export interface Ground {
   update(): void
   /** Undefined while it has no cells. */
   waysFor(halfX: number, halfY: number, fineness: number): Ways | undefined
+  /** For an entity that blocks here: the radius of the circle round it. Otherwise 0. */
+  reachOf(eid: number): number
   /** The cells of a finite map. */
   bounded: Pick<Ways, 'lattice' | 'bounds'> | undefined
   /** On land, the ways of long routes. */
@@ -46,6 +48,8 @@ export interface Group {
   /** The entity that it follows, or 0; and where the goal is. */
   readonly followed: number
   readonly place: Place
+  /** What it follows blocks, so its ways end beside that. */
+  isGoalSolid: boolean
   users: number
   readonly ways: (Ways | undefined)[]
   /** By `CELLS`, `GAPS` and `ROUTE`, with the game time at which each began a generation. */

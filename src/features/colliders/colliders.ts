@@ -3,11 +3,13 @@
 import { addComponent, addEntity, observe, onRemove } from 'bitecs'
 import { discard } from '../../core/entities.js'
 import { defineFeature, use } from '../../core/features.js'
+import { reportMisspelt } from '../../core/names.js'
 import type { Kind } from '../../core/objects.js'
 import { expectSystem } from '../../core/systems.js'
 import { rectangleOfCell } from '../../kernels/interest/cells.js'
 import type { Rectangle } from '../../kernels/spatial/rectangle.js'
 import { contains, EVERYWHERE, rectangle, touches } from '../../kernels/spatial/rectangle.js'
+import { membersOf } from '../../util/id-set.js'
 import { keyOfCell } from '../detectors/cell-holds.js'
 import { type Coverage, recountDetectors } from '../detectors/coverage.js'
 import { detecting } from '../detectors/feature.js'
@@ -15,9 +17,11 @@ import { requestRefresh } from '../detectors/state.js'
 import type { Land } from '../landscape/land.js'
 import { landscaping } from '../landscape/lands.js'
 import type { GridCell } from '../objects/parts/grids.js'
+import { propKindsOf } from '../props/list.js'
 import { placingProps } from '../props/props.js'
 import type { Placing } from '../props/state.js'
 import { scattering } from '../scatter/plantings.js'
+import { batchesOf } from '../scatter/single-plants.js'
 import type { Plantings } from '../scatter/state.js'
 import { type ColliderCell, followGround, followPlants, followProps, type Physics } from './cells.js'
 
@@ -70,6 +74,14 @@ export function updateColliders({ plantings, placing }: Colliders, attachment: A
   for (const cell of dirtyGround) if (dirtyGround.delete(cell)) followGround(physics, cell, land?.pyramid)
   for (const cell of dirtyPlants) if (dirtyPlants.delete(cell)) followPlants(physics, cell, plantings, own)
   for (const cell of dirtyProps) if (dirtyProps.delete(cell)) followProps(physics, cell, placing, propKinds)
+}
+
+export function reportNames({ plantings, placing }: Colliders, { kind, batches, propKinds }: Attachment): void {
+  const { context } = plantings
+  reportMisspelt(context, "attachRapier's plants", batches, batchesOf(plantings))
+  reportMisspelt(context, "attachRapier's props", propKinds, propKindsOf(placing))
+  const { Detector, members } = use(context, detecting)
+  for (const eid of membersOf(members)) reportMisspelt(context, "a detector's kinds", Detector.kinds[eid] ?? [], [kind])
 }
 
 function keyAt({ grids }: Colliders, { kind }: Attachment, u: number, v: number): string {

@@ -153,6 +153,9 @@ const isChanging = (land: Land): boolean => land.dirty || land.found.easing + la
 export const isAtRest = (land: Land): boolean =>
   !isChanging(land) && !isBusy(land.tiles.queue) && !land.holds.coverage?.changed.size
 
+/** In cells a frame. A camera that follows a standing body drifts by less. */
+const LEAST_STRIDE = 1e-3
+
 /** One pass of the rule, if anything that it depends on has changed. Returns whether it made one. */
 export function refineLand(lands: Lands, land: Land): boolean {
   const { views, viewers, Landscape, elapsed } = lands
@@ -167,7 +170,8 @@ export function refineLand(lands: Lands, land: Land): boolean {
   const snaps = isInFirstView(lands, land)
   found.share = snaps || !(easeMs > 0) ? 1 : elapsed / easeMs
   // `measured` is 1.5 times the step.
-  found.flightScale = found.share < 1 && views.stride > 0 ? viewers.list[0].lod.pixelScale / 1.5 : 0
+  const isInFlight = views.stride > pyramid.spacing * LEAST_STRIDE
+  found.flightScale = found.share < 1 && isInFlight ? viewers.list[0].lod.pixelScale / 1.5 : 0
   refine(pyramid, views.list, found)
   for (let round = 0; snaps && found.easing > 0 && round < pyramid.top * 2; round++) refine(pyramid, views.list, found)
   return true

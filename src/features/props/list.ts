@@ -57,3 +57,6 @@ export function propsIn(placing: Placing, kinds: readonly string[], area: Rectan
   }
   return found
 }
+
+export const propKindsOf = ({ byEntity }: Placing): string[] =>
+  Array.from(byEntity.values(), ({ record }) => record.name)

@@ -90,3 +90,6 @@ export function fell({ context }: Plantings, planting: Planting, latticeColumn: 
   noteChanged(context, 'plants', planting.eid, around(planting, rectangleAt(place.u, place.v)))
   return true
 }
+
+export const batchesOf = ({ byEntity }: Plantings): string[] =>
+  Array.from(byEntity.values(), ({ species }) => species.batch)

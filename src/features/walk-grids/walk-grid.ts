@@ -1,6 +1,8 @@
 // A landscape as a ground for agents: a sheet of fine cells to walk on, and one of coarse cells for routes.
 
 import { use } from '../../core/features.js'
+import { reportMisspelt } from '../../core/names.js'
+import { createFullPose } from '../../kernels/clusters/pose.js'
 import { acrossAxis } from '../../kernels/spatial/axes.js'
 import { EVERYWHERE, grow, type Rectangle } from '../../kernels/spatial/rectangle.js'
 import { probePyramid } from '../../kernels/terrain/pyramid/surface.js'
@@ -11,11 +13,13 @@ import { type Crowd, type Ground, ROUTE } from '../agents/state.js'
 import { takeUpStamps } from '../landscape/changes.js'
 import type { GroundCause, Land } from '../landscape/land.js'
 import { retryTasks } from '../loading/task-queues.js'
-import { propsIn } from '../props/list.js'
+import { requestOfEntity } from '../objects/state.js'
+import { askPose } from '../props/instances.js'
+import { propKindsOf, propsIn } from '../props/list.js'
 import { placingProps } from '../props/props.js'
-import type { Placing } from '../props/state.js'
+import { type Placing, propKindOf } from '../props/state.js'
 import { scattering } from '../scatter/plantings.js'
-import { plantsIn } from '../scatter/single-plants.js'
+import { batchesOf, plantsIn } from '../scatter/single-plants.js'
 import type { Planting, Plantings } from '../scatter/state.js'
 import { addProp, addTrunk, type Limits, wallsOfCoarseGround, wallsOfGround } from './cells.js'
 import { markStale, type Sheet, sweepBlocks, takeCells, useAround, wallsOf, waysOver } from './sheets.js'
@@ -123,6 +127,7 @@ function sweep({ sheets }: WalkGrid, { groups }: Ground): void {
 }
 
 const point = new Float64Array(3)
+const pose = /* @__PURE__ */ createFullPose()
 
 function stand({ crowd, sheets }: WalkGrid, eid: number): void {
   const { position, up } = crowd.context.settings
@@ -140,6 +145,19 @@ function isLoadedUnder({ sheets }: WalkGrid, body: Float64Array): boolean {
   const column = Math.floor((body[0] - land.pyramid.originU) / (side * BLOCK)) | 0
   const row = Math.floor((body[1] - land.pyramid.originV) / (side * BLOCK)) | 0
   return wallsOf(sheets[0], column, row) !== undefined
+}
+
+/** The radius of the circle round a prop that blocks, or else 0. */
+function reachOfProp(grid: WalkGrid, eid: number): number {
+  const { placing, rules } = grid
+  const { requests, entities } = placing.streaming
+  const index = requests.indices[requestOfEntity(entities, eid)]
+  const kind = index ? propKindOf(placing, index) : undefined
+  if (!kind || !rules.props.includes(kind.record.name) || !askPose(placing, kind, index, pose)) return 0
+  const { box } = kind
+  const across = acrossAxis(placing.context.settings.up)
+  const corner = Math.hypot(Math.max(-box[0], box[3]), Math.max(-box[across], box[across + 3]))
+  return corner * Math.max(...pose.scales.map(Math.abs))
 }
 
 export function groundOfLand(crowd: Crowd, eid: number, rules: WalkRules): Ground {
@@ -185,8 +203,11 @@ export function groundOfLand(crowd: Crowd, eid: number, rules: WalkRules): Groun
       if (crowd.time < grid.sweepAt) return
       grid.sweepAt = crowd.time + SWEEP_MS
       sweep(grid, ground)
+      reportMisspelt(context, "addWalkGrid's plants", [...rules.trunks.keys()], batchesOf(plantings))
+      reportMisspelt(context, "addWalkGrid's props", rules.props, propKindsOf(placing))
     },
     waysFor: (halfX, halfY) => grid.sheets[0] && waysOver(grid.sheets[0], halfX, halfY),
+    reachOf: (goal) => reachOfProp(grid, goal),
     bounded: undefined,
     routes: undefined,
     isReady: (body) => isLoadedUnder(grid, body),

@@ -18,6 +18,8 @@ export interface Field {
   readonly root: Place
   /** No body can walk from that node to the goal. */
   fallsShort: boolean
+  /** For a goal that lies in a wall of its own, such as a house: a way that ends this near to it has arrived. */
+  reach: number
   /** 0 before the first. */
   generation: number
   /** The nodes that this generation has spread from. */
@@ -51,7 +53,7 @@ const NEARNESS = 16
 /** Of equal ways, that which is further along goes first. */
 const EAGERNESS = 1.001
 /** A generation gives up after so many nodes. */
-const MOST_SPREAD = 2 ** 18
+export const MOST_SPREAD = 2 ** 18
 /** So often, it looks whether a wanted node lies in a room of this many nodes at most. The spreading would never end there. */
 const LARGEST_ROOM = 4096
 /** Working out a page's moves costs about as much as spreading from so many nodes. */
@@ -64,6 +66,7 @@ export const createField = (ways: Ways): Field => ({
   goal: new Spot(),
   root: { x: 0, y: 0 },
   fallsShort: false,
+  reach: 0,
   generation: 0,
   spread: 0,
   wanted: new IdList(),
@@ -165,9 +168,10 @@ const around = new Int32Array(8)
 const offer = new Float64Array(1)
 
 /** Offers a way that ends at a node. */
-function offerEnd({ nodes, goal }: Field, node: number): void {
+function offerEnd({ nodes, goal, reach }: Field, node: number): void {
   const { x, y } = placeOf(nodes.ways.lattice, columnOf(nodes, node), rowOf(nodes, node), place)
-  offer[0] = SHUT_LENGTH + NEARNESS * Math.sqrt((x - goal.x) * (x - goal.x) + (y - goal.y) * (y - goal.y))
+  const gap = Math.sqrt((x - goal.x) * (x - goal.x) + (y - goal.y) * (y - goal.y))
+  offer[0] = (gap < reach ? 0 : SHUT_LENGTH) + NEARNESS * gap
 }
 
 function close(field: Field, node: number, step: number): void {
