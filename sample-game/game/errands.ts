@@ -5,7 +5,7 @@ import { addObjects, addStamp, IdList, type InstanceSet, type Point, savedOf, ty
 import { SPACING } from '../land/land.js'
 import type { Species } from '../land/region.js'
 import type { Survey } from '../land/survey.js'
-import { Animal, distanceTo } from './components.js'
+import { Animal, distanceTo, Position } from './components.js'
 import type { Game } from './state.js'
 
 export interface Errand {
@@ -33,7 +33,11 @@ function countFriends(game: Game, species: Species, { x, y }: Point): number {
 function beforeBeacon({ paths, beacons }: Survey, index: number, metres: number): Vector {
   const beacon = beacons[index]
   const offOf = ({ x, y }: Point): number => Math.abs(Math.hypot(x - beacon.x, y - beacon.y) - metres)
-  const dry = [beacon, ...paths.flat().filter(({ z }) => z > 2)]
+  // Another path may pass as near, but at the foot of a cliff.
+  const own = paths.filter((path) =>
+    [path[0], path[path.length - 1]].some(({ x, y }) => x === beacon.x && y === beacon.y),
+  )
+  const dry = [beacon, ...own.flat().filter(({ z }) => z > 2)]
   return dry.reduce((best, point) => (offOf(point) < offOf(best) ? point : best))
 }
 
@@ -77,9 +81,9 @@ export const ERRANDS: Errand[] = [
   },
   {
     wood: 12,
-    task: '',
+    task: 'It stands on a crag. Dig at the foot of the rock to cut steps, and climb them.',
     hint: 'One beacon stands on a crag that nobody can climb. A spade would cut steps in it.',
-    isDone: () => true,
+    isDone: ({ hero }, beacon) => Position.z[hero] > beacon.z + CRAG_HEIGHT - 4,
   },
 ]
 
@@ -105,13 +109,17 @@ export function clearCrag(game: Game, woods: InstanceSet): void {
 export function addErrands(game: Game): void {
   const { survey } = game
   game.ember = emberOf(game)
-  addStamp(game, game.landscape, { points: [footOf(survey, CRAG)], width: CRAG_RADIUS * 2, falloff: 0.5 })
+  const points = [footOf(survey, CRAG)]
+  addStamp(game, game.landscape, { points, width: CRAG_RADIUS * 2, falloff: 0.5 })
+  // Its sides reach to the next samples of the land. The rock covers the path too.
+  const rock = { falloff: 2, heights: 'keep', clear: true, paint: { soil: [0, 0, 255, 0] } } as const
+  addStamp(game, game.landscape, { ...rock, points, width: (CRAG_RADIUS + SPACING * 0.8) * 2 })
   // A high peak has no wisps of its own.
   const haunt = beforeBeacon(survey, WISP, 90)
   addObjects(game, [{ key: 'haunt', kind: 'animal', ...haunt, size: 4, data: 'wisp', layer: 'night' }])
   const pasture = beforeBeacon(survey, FLOCK, 120)
   for (let i = 0; i <= FLOCK_SIZE; i++) {
-    const place = { x: pasture.x + Math.cos(i * 1.6) * 3, y: pasture.y + Math.sin(i * 1.6) * 3, z: pasture.z }
+    const place = { x: pasture.x + Math.cos(i * 1.6) * 1.5, y: pasture.y + Math.sin(i * 1.6) * 1.5, z: pasture.z }
     addObjects(game, [{ key: `flock:${i}`, kind: 'animal', ...place, size: 4, data: 'sheep' }])
   }
 }

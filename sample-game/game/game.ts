@@ -62,6 +62,7 @@ export function createGame({ builder, seed, survey, settings, save }: GameOption
     underfoot: { viewpoint: new Viewpoint(), viewer: 0 },
     hero: 0,
     stood: { ...start },
+    way: { goal: undefined, points: undefined },
     ember: { x: 0, y: 0 },
     detectors: { land: 0, things: 0 },
     landscape: 0,

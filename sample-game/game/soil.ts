@@ -1,4 +1,4 @@
-// One ground texture for bare earth. Its red is the paths, which are stamps, and its green the pits, which are paint.
+// One ground texture for bare earth. Its red is the paths and its blue the crag, which are stamps. Its green is the pits, which are paint.
 
 import {
   addGroundTexture,

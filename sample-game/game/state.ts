@@ -82,6 +82,8 @@ export interface GameState {
   hero: number
   /** Where the hero stood before `moveAgents` chose its next step. */
   stood: Vector
+  /** For the last goal, if it lies along a path: the points still to pass, the next one last. */
+  way: { goal: Point | undefined; points: Point[] | undefined }
   /** Where one beacon's ember is buried. */
   ember: Point
   detectors: { land: number; things: number }

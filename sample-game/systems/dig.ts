@@ -35,11 +35,12 @@ export function dig(game: Game): void {
   }))
   if (![place, ...around].every((point) => heightAt(game, point) > 0.03))
     return void news.push('Too near the water to dig')
-  if (crowded) return void news.push('No room to dig here. Try open ground')
+  const fromEmber = Math.hypot(x - game.ember.x, y - game.ember.y)
+  // No tree may keep the ember from being found.
+  if (crowded && fromEmber > SPACING) return void news.push('No room to dig here. Try open ground')
   if (strokes === MOST_STROKES) return void news.push('The spade rings on rock')
 
   const hadEmber = hasEmber(game)
-  const fromEmber = Math.hypot(x - game.ember.x, y - game.ember.y)
   setSaved(game, key, strokes + 1)
   if (!hadEmber && hasEmber(game)) news.push('The ember! It still glows')
   else if (!hadEmber && fromEmber < 60)

@@ -1,12 +1,15 @@
-import { componentsOf, heightAt, normalAt, type Vector } from 'nearlands'
+import { componentsOf, heightAt, type Vector } from 'nearlands'
 import { AgentState, setGoal } from 'nearlands/agents'
 import { Look, moveTo, placeOf } from '../game/components.js'
-import { isAtCrag } from '../game/errands.js'
 import { hasGift } from '../game/gifts.js'
-import { isDug, isPath } from '../game/soil.js'
+import { isPath } from '../game/soil.js'
 import type { Game } from '../game/state.js'
-import { SPACING, STEEPEST_DEGREES } from '../land/land.js'
+import { SPACING } from '../land/land.js'
+import { isCliff } from './cliffs.js'
+import { wayAlongPath } from './follow-path.js'
 import { solidsNear } from './solids.js'
+
+type Goal = Game['intent']['goal']
 
 export const View = { Front: 0, Back: 1, Side: 2 }
 const next: Vector = { x: 0, y: 0, z: 0 }
@@ -16,19 +19,6 @@ function speedOf(game: Game): number {
   const { camera, time, hasteUntil, stood } = game
   const help = (time < hasteUntil ? 1.7 : 1) * (isPath(game, stood) ? 1.4 : 1) * (hasGift(game, 'boots') ? 1.2 : 1)
   return Math.min(5 + camera.distance * 0.13, 70) * help
-}
-
-const LEAST_UPRIGHT = Math.cos((STEEPEST_DEGREES * Math.PI) / 180)
-const normal: Vector = { x: 0, y: 0, z: 1 }
-const ahead: Vector = { x: 0, y: 0, z: 0 }
-
-/** The hero slides down a cliff, but climbs one only where steps are cut: on a path, or with the spade. */
-function isCliff(game: Game, east: number, north: number): boolean {
-  ahead.x = next.x + east
-  ahead.y = next.y + north
-  if (!normalAt(game, ahead, 'full', normal) || normal.z >= LEAST_UPRIGHT) return false
-  const isUphill = normal.x * east + normal.y * north < 0
-  return isUphill && !isDug(game, ahead) && !(isPath(game, ahead) && !isAtCrag(game, ahead))
 }
 
 function stopAtCliff(game: Game): true {
@@ -41,12 +31,11 @@ function stopAtCliff(game: Game): true {
 const STRIDE = 0.4
 
 /** Moves `next` along a direction, and round what is in the way. Returns whether it has come as near its goal as it can. */
-function advance(game: Game, east: number, north: number, metres: number): boolean {
-  const { goal } = game.intent
+function advance(game: Game, goal: Goal, east: number, north: number, metres: number): boolean {
   const solids = solidsNear(game, next, metres)
   for (let left = metres; left > 0; left -= STRIDE) {
     const stride = Math.min(left, STRIDE)
-    if (isCliff(game, east * stride, north * stride)) return stopAtCliff(game)
+    if (isCliff(game, next, east * stride, north * stride)) return stopAtCliff(game)
     next.x += east * stride
     next.y += north * stride
     for (let i = 0; i < solids.length; i += 3) {
@@ -70,32 +59,44 @@ export function chooseWay(game: Game): void {
   if (intent.east || intent.north) intent.goal = undefined
   placeOf(hero, game.stood)
   componentsOf(game).Agent.speed[hero] = speedOf(game)
-  setGoal(game, hero, game.journey ? undefined : intent.goal)
+  if (intent.goal !== game.way.goal) {
+    const points = intent.goal && wayAlongPath(game.survey.paths, game.stood, intent.goal)
+    game.way = { goal: intent.goal, points }
+  }
+  setGoal(game, hero, game.journey || game.way.points ? undefined : intent.goal)
 }
 
 /** Moves the hero by the keys, or as its agent would. The agent knows nothing of trunks and steps, so the last word is here. */
 export function walk(game: Game): void {
   const { hero, intent, pose, stood } = game
-  const { goal } = intent
+  const waypoint = game.way.points?.at(-1)
+  const goal: Goal = waypoint ?? intent.goal
   const { Agent } = componentsOf(game)
   const left = goal ? Math.hypot(goal.x - stood.x, goal.y - stood.y) - (goal.within ?? 0) : Infinity
   const isGuided =
     Agent.state[hero] === AgentState.Walking &&
     left > SPACING &&
     Agent.velocityX[hero] ** 2 + Agent.velocityY[hero] ** 2 > 0
-  const east = isGuided ? Agent.velocityX[hero] : goal ? goal.x - stood.x : intent.east
-  const north = isGuided ? Agent.velocityY[hero] : goal ? goal.y - stood.y : intent.north
+  let { east, north } = intent
+  if (isGuided) {
+    east = Agent.velocityX[hero]
+    north = Agent.velocityY[hero]
+  } else if (goal) {
+    east = goal.x - stood.x
+    north = goal.y - stood.y
+  }
   const length = Math.hypot(east, north)
   const isWaiting = game.journey !== undefined || Agent.state[hero] === AgentState.Planning
   const step = isWaiting ? 0 : Math.min((isGuided ? length : Agent.speed[hero]) * game.delta, Math.max(left, 0))
 
   moveTo(hero, stood)
   placeOf(hero, next)
-  const arrived = length > 0 && advance(game, east / length, north / length, step)
+  const arrived = length > 0 && advance(game, goal, east / length, north / length, step)
   next.z = heightAt(game, next)
   // No height means that the land there has not come yet, and on a journey it may be coarse.
   if (!Number.isNaN(next.z) && !game.journey) moveTo(hero, next)
-  if (goal && (arrived || length === 0)) {
+  if (waypoint && (arrived || length === 0)) game.way.points?.pop()
+  else if (goal && (arrived || length === 0)) {
     intent.reached = goal.thing
     intent.goal = undefined
   }

@@ -2,6 +2,7 @@ import { query } from 'bitecs'
 import { heightAt, type Vector } from 'nearlands'
 import { Animal, distanceTo, Look, moveTo, Position, placeOf } from '../game/components.js'
 import type { Game } from '../game/state.js'
+import { isSteep } from './cliffs.js'
 
 /** An animal that has moved is saved where it went, so those far from the hero stay put. */
 const STIRRING = 90
@@ -28,7 +29,8 @@ export function wander(game: Game): void {
     next.x += east * Animal.speed[eid] * game.delta
     next.y += Math.sin(Animal.heading[eid]) * Animal.speed[eid] * game.delta
     next.z = heightAt(game, next)
-    if (next.z > 0.5) moveTo(eid, next)
+    // One that strayed onto a cliff could not be reached.
+    if (next.z > 0.5 && (time < Animal.loyal[eid] || !isSteep(game, next))) moveTo(eid, next)
     else Animal.speed[eid] = 0
     Look.facing[eid] = east < 0 ? -1 : 1
   }

@@ -6,6 +6,7 @@ import {
   entityOf,
   explainObject,
   findObjects,
+  getObject,
   groundTextureAt,
   heightAt,
   objectOf,
@@ -19,6 +20,7 @@ import { travelToBeacon } from '../systems/travel.js'
 
 export function expose(handles: object): void {
   const library = {
+    getObject,
     groundTextureAt,
     findObjects,
     progressOf,

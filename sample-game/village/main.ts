@@ -51,12 +51,9 @@ function step(ms = 1000 / 60): void {
 if (new URLSearchParams(location.search).has('manual')) {
   const tileAt = (layer: string, column: number, row: number) =>
     getTile(village.world, village.outdoors, layer, column, row)
-  const strays = () =>
-    findObjects(village.world, { at: placeOf(village.player), radius: 900, kinds: ['decoration'] })
-      .filter(({ key }) => String(key).startsWith('stray'))
-      .map(({ x, y }) => ({ x, y }))
+  const near = (kind: string) => findObjects(village.world, { at: placeOf(village.player), radius: 900, kinds: [kind] })
   Object.assign(window, {
-    village: { ...village, step, strays, Position, Villager, Walker, tileAt, stats: () => streamStats(village.world) },
+    village: { ...village, step, near, Position, Villager, Walker, tileAt, stats: () => streamStats(village.world) },
   })
 } else {
   let last = performance.now()

@@ -226,7 +226,8 @@ function keepFlushing(store: Store, everyMs: number, letGo: LetGo): void {
   const flushIfHidden = (): void => {
     if (document.visibilityState === 'hidden') flushAsHidden(store)
   }
-  globalThis.document?.addEventListener('visibilitychange', flushIfHidden, { signal: listening.signal })
+  // On the window, so that it comes after the game's own listeners on the document, which may save more.
+  globalThis.document?.defaultView?.addEventListener('visibilitychange', flushIfHidden, { signal: listening.signal })
   // After the objects have despawned and so been saved, and before any feature has ended.
   context.beforeDetach.push(() => {
     clearInterval(timer)

@@ -102,14 +102,7 @@ testWithChromium('a click picks the chest wherever it is painted, and a pit is d
 
 testWithChromium('a held key sleeps once, a beacon blocks the way, and its light has no hard edge', async () => {
   const { page, errors } = await start()
-  const goTo = (place) =>
-    page.evaluate(async (place) => {
-      const { hero, camera, intent } = sample.game()
-      intent.goal = undefined
-      sample.moveTo(hero, place)
-      Object.assign(camera.focus, place)
-      await drive.settle()
-    }, place)
+  const goTo = (place) => page.evaluate((place) => drive.jumpTo(place), place)
   const { hamlets, beacons } = await page.evaluate(() => sample.game().survey)
   await goTo({ ...hamlets[0][0], y: hamlets[0][0].y - 9 })
   await page.evaluate(() => {

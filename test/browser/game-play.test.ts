@@ -127,12 +127,7 @@ testWithChromium('five beacons can be lit, travelled between, and win the game',
   const { page, errors, url } = await open()
   await startGame(page, url, { radius: 400 })
   const beacons = await page.evaluate(() => sample.game().survey.beacons)
-  const goTo = (place) =>
-    page.evaluate(async (place) => {
-      sample.moveTo(sample.game().hero, place)
-      Object.assign(sample.game().camera.focus, place)
-      await drive.settle()
-    }, place)
+  const goTo = (place) => page.evaluate((place) => drive.jumpTo(place), place)
   async function light(beacon) {
     await goTo({ ...beacon, y: beacon.y - 3 })
     await page.evaluate(() => drive.until((game) => game.target.action === 'light'))
@@ -146,7 +141,7 @@ testWithChromium('five beacons can be lit, travelled between, and win the game',
   await goTo(start)
   for (let i = 0; i < 5; i++) await fellNearestTree(page)
   await light(beacons[0])
-  // The errands of the last three are played in test/sample-game.
+  // The errands of the last three are played in game-errands.test.ts.
   await page.evaluate(() => sample.game().progress.lit.fill(true, 2) && drive.frames(1))
   expect(await page.locator('#flames button:enabled').count()).toBe(4)
 

@@ -366,6 +366,26 @@ describe.each([
       before,
     ])
 
+    // Nor does a garden.
+    const garden = await page.evaluate(() => {
+      const { Position, Walker, player, tileAt } = village
+      const found = { messages: new Set(), changed: 0 }
+      for (let row = 1; row < 60; row++) {
+        for (let column = 0; column < 80; column++) {
+          const gid = tileAt('plants', column, row)
+          if (gid <= 133) continue
+          Position.x[player] = column * 48 + 24
+          Position.y[player] = row * 48 - 24
+          Walker.heading[player] = Math.PI / 2
+          village.use('till')
+          found.messages.add(document.querySelector('#news').textContent)
+          if (tileAt('plants', column, row) !== gid) found.changed++
+        }
+      }
+      return [found.messages.has('That is somebody’s garden.'), found.changed]
+    })
+    expect(garden).toEqual([true, 0])
+
     // The edge of soil takes a seed, and no flower stays on it.
     await jump(middleOf(42, 35))
     await use('till')
@@ -390,12 +410,12 @@ describe.each([
     let hen
     for (let step = 1; !hen; step++) {
       await jump(middleOf(-12, step * 8))
-      hen = await page.evaluate('village.strays()[0]')
+      hen = await page.evaluate(() => village.near('decoration').find(({ key }) => `${key}`.startsWith('stray')))
     }
     await jump(beside(hen, 90, 0))
     await page.evaluate('village.step(0)')
     await screenshot(page, `village-${version}-meadow`)
-    await jump(hen)
+    await jump(beside(hen, 0, 0))
     await page.evaluate('play.run(4), village.step(0)')
     expect(await page.textContent('#basket')).toBe('Pumpkins: 0 · Hens brought home: 1')
     await page.tap('#home')
@@ -406,6 +426,38 @@ describe.each([
     await second.waitForSelector('text=open in another tab')
     expect(errors).toEqual([])
     await page.context().close()
+  })
+
+  testWithChromium('no frame is empty as one enters a house, stays a while, and leaves it', async () => {
+    const door = beside(map.objects.find(({ data }) => data.tile?.image.includes('thatched')).data.anchor, -40, 0)
+    const brightnessOnArrival = (down) => {
+      const { Position, Walker, player } = village
+      const floor = Position.z[player]
+      Walker.goalY[player] = Position.y[player] + down
+      for (let frame = 0; frame < 100 && Position.z[player] === floor; frame++) play.run(1, 16)
+      const { x, y } = play.run(0)
+      return [Position.z[player], play.brightnessAt({ x: x + 60, y: y + (floor === 0 ? -60 : 40) })]
+    }
+    await play('jump', beside(door, 0, 30))
+    const [inside, room] = await tab.page.evaluate(brightnessOnArrival, -60)
+    // Long enough for the cache to empty.
+    await play('run', 200)
+    const [outside, street] = await tab.page.evaluate(brightnessOnArrival, 90)
+    // The page's background sums to 141.
+    expect([inside, outside, Math.min(room, street) > 220]).toEqual([1, 0, true])
+  })
+
+  testWithChromium("the meadow's trees have shadows, and the figure shows through them", async () => {
+    await play('jump', { x: -1500, y: 1400 })
+    const tree = await tab.page.evaluate(() => village.near('prop')[0].data.anchor)
+    await play('jump', beside(tree, 0, 8))
+    const whole = await play('count', CLOAK)
+    const ground = beside(tree, 60, -24)
+    const lit = await play('showShadows', false).then(() => play('brightnessAt', ground))
+    const shaded = await play('showShadows', true).then(() => play('brightnessAt', ground))
+    await play('jump', beside(tree, 0, -60))
+    await play('run', 10)
+    expect([whole > 100, shaded < lit * 0.9, (await play('reddish')) > whole / 2]).toEqual([true, true, true])
   })
 
   testWithChromium('a save of version 1 moves into the store, whole', async () => {

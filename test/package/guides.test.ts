@@ -155,7 +155,7 @@ async function startServer(cwd, PORT) {
 }
 
 testWithChromium(
-  "in the multiplayer guide two pages see each other's tilling and walls, which outlast a kill, and bad clients are dropped",
+  "in the multiplayer guide two pages see each other's tilling and walls, which still block after a kill, and bad clients are dropped",
   async () => {
     const game = await follow('guide-multiplayer', ([meadow, server, page, figures]) => ({
       'meadow.ts': meadow,
@@ -201,6 +201,18 @@ testWithChromium(
     await expect.poll(() => newsOf(bob), PATIENTLY).toBe('A goose has pecked <b>Ann</b>!')
     await screenshot(bob.page, 'guide-multiplayer')
 
+    // A key that is down as the window loses its focus is never told to come up.
+    await ann.page.evaluate(() => {
+      const { send } = window.WebSocket.prototype
+      window.WebSocket.prototype.send = function (bytes) {
+        window.lastInput = new TextDecoder().decode(bytes)
+        send.call(this, bytes)
+      }
+    })
+    await expect.poll(() => ann.page.evaluate('window.lastInput'), PATIENTLY).toContain('"till":true')
+    await ann.page.evaluate("dispatchEvent(new Event('blur'))")
+    await expect.poll(() => ann.page.evaluate('window.lastInput'), PATIENTLY).toContain('"till":false')
+
     const misbehaviours = [
       [[new Uint8Array(2)]],
       [[Uint8Array.of(200)]],
@@ -225,6 +237,10 @@ testWithChromium(
     const late = await open()
     await expect.poll(() => late.count(isSoil), PATIENTLY).toBeGreaterThan(2000)
     await expect.poll(() => late.count(isWall), PATIENTLY).toBeGreaterThan(1200)
+    const walker = readFileSync(inRepository('test/fixtures/games/walker.ts'), 'utf8')
+    writeFileSync(join(game, 'walker.ts'), walker.replace('../../../examples/shared/', './'))
+    // Half a wall and half a farmer.
+    expect(await run(game, tool('tsx'), 'walker.ts', `${port}`)).toBe('38')
     // The page that stayed open has connected again by itself, and its camera is on its new figure.
     await expect.poll(() => bob.count(isHat), PATIENTLY).toBeGreaterThan(450)
     expect(bob.errors.filter((error) => !error.includes('WebSocket'))).toEqual([])

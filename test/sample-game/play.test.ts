@@ -1,10 +1,10 @@
 // The game's rules, without its page.
 import { hasComponent, query } from 'bitecs'
-import { entityOf, getObject, Hidden, heightAt, objectOf, Spawned } from 'nearlands'
+import { entityOf, Hidden, heightAt, objectOf, Spawned } from 'nearlands'
 import { beforeEach, expect, test, vi } from 'vitest'
 import { rayThrough, writeMatrix } from '../../sample-game/game/camera.ts'
 import { Animal, distanceTo, Folk, moveTo, Position, placeOf } from '../../sample-game/game/components.ts'
-import { ERRANDS, footOf, lackOf } from '../../sample-game/game/errands.ts'
+import { ERRANDS, footOf } from '../../sample-game/game/errands.ts'
 import { forEachTreeNear } from '../../sample-game/game/land-kinds.ts'
 import { headFor, pick } from '../../sample-game/game/pick.ts'
 import { readSave, writeSave } from '../../sample-game/game/save.ts'
@@ -173,76 +173,6 @@ async function walkTo(game, goal, most = 2000) {
   await play(game, 2)
 }
 const clickOn = (game, eid) => walkTo(game, { ...placeOf(eid), within: 1.2, thing: { eid, handle: -1 } })
-async function dig(game) {
-  game.intent.dig = true
-  await play(game, 4)
-}
-
-test.each([4, 1])(
-  'on seed %i each beacon has its own errand, and all can be done',
-  async (seed) => {
-    const game = await start(seed)
-    const { beacons } = game.survey
-    game.progress.wood = ERRANDS.reduce((sum, { wood }) => sum + wood, 0)
-    const light = async (index) => {
-      await clickOn(game, entityOf(game, `beacon:${index}`))
-      return game.progress.lit[index]
-    }
-    const arrive = (index) => goTo(game, { x: beacons[index].x, y: beacons[index].y - 4 })
-    async function lead(species, count, index) {
-      for (let i = 0; i < count; i++) {
-        const free = [...query(game, [Animal])].filter((eid) => Animal.species[eid] === species && !Animal.met[eid])
-        const away = (eid) => distanceTo(eid, Position.x[game.hero], Position.y[game.hero])
-        const [eid] = free.sort((a, b) => away(a) - away(b))
-        for (let tries = 0; tries < 5 && !Animal.met[eid]; tries++) await clickOn(game, eid)
-      }
-      await goTo(game, placeOf(game.hero))
-      const { x, y } = beacons[index]
-      // Along the path, whose steps take the hero up any cliff.
-      const path = game.survey.paths.find(
-        (points) =>
-          [points[0], points.at(-1)].some((end) => end.x === x && end.y === y) &&
-          points.some((point) => distanceTo(game.hero, point.x, point.y) < 25),
-      )
-      const inward = (path?.[0].x === x ? path.toReversed() : (path ?? [])).filter(
-        (point) => Math.hypot(point.x - x, point.y - y) < distanceTo(game.hero, x, y),
-      )
-      for (const point of inward) await walkTo(game, point)
-      await walkTo(game, { x, y: y - 4 })
-      await play(game, 100)
-    }
-
-    await arrive(0)
-    expect(await light(0)).toBe(true)
-
-    await arrive(1)
-    expect(await light(1)).toBe(false)
-    await goTo(game, game.ember)
-    await dig(game)
-    await arrive(1)
-    expect([game.news.includes('The ember! It still glows'), await light(1)]).toEqual([true, true])
-
-    await arrive(2)
-    expect(await light(2)).toBe(false)
-    await goTo(game, placeOf(entityOf(game, 'flock:0')))
-    await lead('sheep', 3, 2)
-    expect([lackOf(game, 2), await light(2)]).toEqual([undefined, true])
-
-    await arrive(3)
-    expect(await light(3)).toBe(false)
-    game.progress.rested += 251 - (game.progress.seconds % 360)
-    await play(game, 30)
-    await goTo(game, getObject(game, 'haunt'))
-    await lead('wisp', 1, 3)
-    expect([lackOf(game, 3), await light(3)]).toEqual([undefined, true])
-
-    await goTo(game, { x: beacons[4].x, y: beacons[4].y - 15 })
-    expect([await light(4), Position.z[game.hero] < footOf(game.survey, 4).z - 4]).toEqual([false, true])
-    for (let stroke = 0; stroke < 8 && !(await light(4)); stroke++) await dig(game)
-    expect(game.progress.lit).toEqual([true, true, true, true, true])
-  },
-  120_000,
-)
 
 test('a click leads round the crag, paths are dry, and people give hints by day', async () => {
   const game = await start()

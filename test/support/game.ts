@@ -34,6 +34,19 @@ function addDriver() {
       sample.game().intent.goal = { x, y }
       await drive.until((game) => !game.intent.goal, options)
     },
+    async jumpTo(place) {
+      const { hero, camera, intent } = sample.game()
+      intent.goal = undefined
+      sample.moveTo(hero, place)
+      Object.assign(camera.focus, place)
+      await drive.settle()
+    },
+    /** As a click on it does. */
+    async headFor(eid) {
+      sample.game().intent.goal = { ...sample.placeOf(eid), within: 1.2, thing: { eid, handle: -1 } }
+      await drive.until((game) => !game.intent.goal)
+      await drive.frames(2)
+    },
     hero: () => sample.placeOf(sample.game().hero),
     /** The canvas's pixels for the present moment. */
     pixels() {

@@ -75,6 +75,7 @@ void main() {
     ground = mix(sand, ground, beyond(0.22, 0.014, shore + rough * 0.1 + fine.a * 0.02));
     vec3 rock = mix(STONE, SLATE, clamp(steep * 0.8 + rough * 0.7 - 0.15 + mottle * 0.5, 0.0, 1.0));
     float bare = beyond(0.56, 0.05, steep + rough * 0.16 + beyond(${TREE_LINE + 25}.0, 90.0, world.z) * 0.52);
+    bare = max(bare, beyond(0.5, 0.1, soil.b + rough * 0.5));
     if (bare > 0.0) {
       // Seen from above, the grain is stretched down a face. This reads it from the side, as ledges and cracks.
       vec2 face = vec2(world.x + world.y * 0.5, world.z * 2.0 + broad.b * 14.0);
