@@ -34,7 +34,7 @@ export interface Context {
   /** The same. It has each object follow its entity, if the game has moved that. */
   followObjects: (() => void) | undefined
   /** Set on a client: how many things it still awaits from its server. */
-  countAwaited: (() => number) | undefined
+  countAwaited?: () => number
 
   readonly reporters: Reporter[]
   /** What `reportOnce` has told of. */
@@ -70,7 +70,6 @@ export const createContext = (world: World, settings: Settings, limits: Limits):
   beforeDetach: [],
   objectOf: undefined,
   followObjects: undefined,
-  countAwaited: undefined,
   reporters: [],
   reported: new Set(),
   clock: { last: settings.now(), setBack: 0, failures: 0 },

@@ -108,7 +108,7 @@ export function addBatch(streaming: Streaming, inputs: readonly ObjectInput[]): 
     if (key === undefined) continue
     const known = streaming.keys.count > 0 ? indexOfKey(streaming, key) : 0
     if (isRepeated(seen, inputs, i, key) || (known && !hasBit(table, known, RESTORED)))
-      refuseTakenKey(i, key, 'Give each its own key, or call removeObject first to replace that one')
+      refuseTakenKey(i, key, 'Give each its own key, or call removeObject first')
     meetsSave ||= known !== 0
     checkData(table.kinds, inputs[i])
   }
