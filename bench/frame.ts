@@ -1,4 +1,5 @@
 // The sample game's whole frame, without its drawing: the hero runs towards the mountains while the camera zooms.
+import { componentsOf } from 'nearlands'
 import { Position } from '../sample-game/game/components.js'
 import { createSettings } from '../sample-game/game/game.js'
 import { countsOf } from '../sample-game/inspector/tools.js'
@@ -20,6 +21,8 @@ export async function run(): Promise<Row[]> {
     const timings: Record<string, number> = {}
     game.camera.zoom = 140 * 14 ** Math.sin(frame / 95)
     stepGame(game, 1 / 60, timings)
+    // A cliff would end the run, so the hero is lifted over it.
+    if (game.stoppedAt === game.time) Position.y[game.hero] += componentsOf(game).Agent.speed[game.hero] / 60
     if (frame >= WARM_UP) frames.push(timings)
     if (frame % 200 === 0) plants = Math.min(plants, countsOf(game).plants)
     // The worker's jobs run here, untimed.

@@ -1,4 +1,4 @@
-// Runs each suite in a process of its own, so that none warms or pollutes the compiler for another, and prints one table.
+// Runs each suite in a process of its own, so that none warms or pollutes the compiler for another, and prints a table for each.
 import { execFileSync } from 'node:child_process'
 import { cpus } from 'node:os'
 import type { Row } from './measure.js'
@@ -35,27 +35,31 @@ function lineOf({ work, peer = '', ours, theirs = '', value, unit, atLeast, atMo
   return [work, ours, peer, theirs, `${+value.toPrecision(3)}${unit}`, `${target} ${verdict}`.trim()]
 }
 
+function printTable(rows: Row[]): void {
+  const lines = [['Work', 'nearlands', 'Peer', "Peer's", 'Result', 'Target'], ...rows.map(lineOf)]
+  const widths = lines[0].map((_, column) => Math.max(...lines.map((line) => line[column].length)))
+  const rule = widths.map((width) => '-'.repeat(width))
+  for (const line of [lines[0], rule, ...lines.slice(1)])
+    console.log(`| ${line.map((cell, column) => cell.padEnd(widths[column])).join(' | ')} |`)
+}
+
+function runSuite(name: string): Row[] {
+  if (![...SUITES, ...LONG].includes(name))
+    throw new Error(`There is no suite "${name}". Choose from ${[...SUITES, ...LONG].join(', ')}.`)
+  const flags = [...process.execArgv, '--expose-gc', '--max-old-space-size=8192']
+  const output = execFileSync(process.execPath, [...flags, script, '--suite', name], {
+    stdio: ['ignore', 'pipe', 'inherit'],
+  })
+  return JSON.parse(String(output).trim().split('\n').at(-1) ?? '')
+}
+
 if (names[0] === '--suite') {
   const suite = await import(`./${names[1]}.js`)
   console.log(JSON.stringify(await suite.run()))
 } else {
-  const lines = [['Work', 'nearlands', 'Peer', "Peer's", 'Result', 'Target']]
+  console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0].model}`)
   for (const name of names.length > 0 ? names : SUITES) {
-    if (![...SUITES, ...LONG].includes(name))
-      throw new Error(`There is no suite "${name}". Choose from ${[...SUITES, ...LONG].join(', ')}.`)
-    console.error(`${name}…`)
-    const flags = [...process.execArgv, '--expose-gc', '--max-old-space-size=8192']
-    const output = execFileSync(process.execPath, [...flags, script, '--suite', name], {
-      stdio: ['ignore', 'pipe', 'inherit'],
-    })
-    lines.push(...JSON.parse(String(output).trim().split('\n').at(-1) ?? '').map(lineOf))
+    console.log(`\n## ${name}\n`)
+    printTable(runSuite(name))
   }
-  const widths = lines[0].map((_, column) => Math.max(...lines.map((line) => line[column].length)))
-  lines.splice(
-    1,
-    0,
-    widths.map((width) => '-'.repeat(width)),
-  )
-  for (const line of lines) console.log(`| ${line.map((cell, column) => cell.padEnd(widths[column])).join(' | ')} |`)
-  console.log(`\nNode ${process.version}, ${cpus().length} × ${cpus()[0].model}`)
 }

@@ -196,8 +196,9 @@ function nextMoved(
   end: number,
 ): number {
   for (let eid = first | 0; eid < end; eid = (eid + 1) | 0) {
-    const isSame = x[eid] === seenX[eid] && y[eid] === seenY[eid] && (z === undefined || z[eid] === seenZ[eid])
-    if (!isSame && followed[eid] !== 0) return eid
+    // This comes first, since a plain array has holes at the ids of other entities, and those are slow to read.
+    if (followed[eid] === 0) continue
+    if (x[eid] !== seenX[eid] || y[eid] !== seenY[eid] || (z !== undefined && z[eid] !== seenZ[eid])) return eid
   }
   return end
 }
@@ -205,7 +206,7 @@ function nextMoved(
 /** The same for the fields of its bounds. */
 function nextResized({ followed, seenBounds }: Movers, fields: SpatialBounds, first: number, end: number): number {
   for (let eid = first | 0; eid < end; eid = (eid + 1) | 0)
-    if (checksumOf(fields, eid) !== seenBounds[eid] && followed[eid] !== 0) return eid
+    if (followed[eid] !== 0 && checksumOf(fields, eid) !== seenBounds[eid]) return eid
   return end
 }
 
