@@ -6,6 +6,9 @@ import type { Game } from '../game/state.js'
 import { mirror, mirrorLayers } from './records.js'
 import { addMesh, type Drawn, destroyMesh, fromEye, type Stage, showMesh, type View } from './stage.js'
 
+/** In metres. Further from the eye, the soil's texels are wider than a path, and show nothing of it. */
+const SOIL_SIGHT = 800
+
 export function viewGround(pixi: WebGLRenderer, stage: Stage, game: Game): View {
   const buffers = new LandscapeBuffers(game, game.landscape)
   const { vertices, indices } = buffers.grid
@@ -28,7 +31,7 @@ export function viewGround(pixi: WebGLRenderer, stage: Stage, game: Game): View 
   return {
     update() {
       soil.update()
-      buffers.update(soil)
+      buffers.update(soil, SOIL_SIGHT)
       const { records, count, blank } = buffers.recordsFor()
       heights(buffers.heights)
       nodes(records)

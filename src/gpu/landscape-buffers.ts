@@ -14,6 +14,7 @@ import {
   viewpointOf,
 } from '../features/visibility/viewers.js'
 import { UNBOUNDED, type UpAxis, upAxis } from '../kernels/spatial/axes.js'
+import { nearestSquared } from '../kernels/spatial/box.js'
 import { EDGES, forEachTriangle, NODE_SIDE } from '../kernels/terrain/pyramid/mesh.js'
 import {
   columnOf,
@@ -136,7 +137,7 @@ interface Frame extends LandscapeRecords {
 const createFrame = (): Frame => ({ ...createDrawRecords(), blank: 0, serial: 0, version: 0, textureVersion: -1 })
 
 /** Moves the blank nodes to the front, in their order, and returns their number. */
-function putBlankFirst(pyramid: Pyramid, texture: GroundTextureBuffers): number {
+function putBlankFirst(pyramid: Pyramid, texture: GroundTextureBuffers, eye: Float64Array, within: number): number {
   const { boxes } = pyramid
   const across = 3 - upAxis(pyramid.up)
   let blank = 0
@@ -147,7 +148,7 @@ function putBlankFirst(pyramid: Pyramid, texture: GroundTextureBuffers): number 
     area.near = boxes[node * 6 + across]
     area.right = boxes[node * 6 + 3]
     area.far = boxes[node * 6 + across + 3]
-    if (texture.isBlank(area)) nodes.ids[blank++] = node
+    if (nearestSquared(boxes, node * 6, eye) > within * within || texture.isBlank(area)) nodes.ids[blank++] = node
     else push(painted, node)
   }
   for (let i = 0; i < painted.count; i++) nodes.ids[blank + i] = painted.ids[i]
@@ -181,8 +182,11 @@ export class LandscapeBuffers {
     this.clips = width < Infinity
   }
 
-  /** Run it after `updateNearlands`. It does nothing for a viewer whose picture is the same. With a ground texture, it sorts out the `blank` nodes. */
-  update(texture?: GroundTextureBuffers): void {
+  /**
+   * Run it after `updateNearlands`. It does nothing for a viewer whose picture is the same.
+   * With a ground texture, it sorts out the `blank` nodes. All that are not `within` a distance of the eye count as blank.
+   */
+  update(texture?: GroundTextureBuffers, within = Infinity): void {
     const { viewers, byEntity } = use(contextOf(this.world), landscaping)
     const pyramid = byEntity[this.land]?.pyramid
     if (pyramid !== this.pyramid) {
@@ -192,7 +196,7 @@ export class LandscapeBuffers {
     }
     if (this.frames.size > viewers.list.length) this.frames.clear()
     for (let v = 0; pyramid && v < viewers.list.length; v++)
-      this.updateFrame(pyramid, viewers, viewers.list[v], texture)
+      this.updateFrame(pyramid, viewers, viewers.list[v], texture, within)
   }
 
   /** For `nearlandsNodes`, as of the last `update`. The default viewer is the primary one. */
@@ -221,8 +225,14 @@ export class LandscapeBuffers {
     return row
   }
 
-  private updateFrame(pyramid: Pyramid, viewers: Viewers, viewer: ViewerState, texture?: GroundTextureBuffers): void {
-    const { frustum } = viewpointOf(viewers, viewer)
+  private updateFrame(
+    pyramid: Pyramid,
+    viewers: Viewers,
+    viewer: ViewerState,
+    texture: GroundTextureBuffers | undefined,
+    within: number,
+  ): void {
+    const { frustum, eye } = viewpointOf(viewers, viewer)
     if (!this.frames.has(viewer)) this.frames.set(viewer, createFrame())
     const frame = this.frames.get(viewer) as Frame
     const { records, origin } = frame
@@ -234,7 +244,7 @@ export class LandscapeBuffers {
     frame.version = pyramid.version
     frame.count = 0
     listDrawn(pyramid, frustum, nodes)
-    const blank = texture ? putBlankFirst(pyramid, texture) : nodes.count
+    const blank = texture ? putBlankFirst(pyramid, texture, eye, within) : nodes.count
     anchorOf(pyramid, viewpointOf(viewers, detailViewerOf(viewers, viewer)).eye, anchor)
     const across = pyramid.originV + anchor[1] * pyramid.spacing
     origin.x = pyramid.originU + anchor[0] * pyramid.spacing

@@ -174,5 +174,8 @@ test.each(['z', 'y'])('with %s up, the nodes that come first have no paint', asy
       for (let node = 0; node < blank; node++) expect(isUnder(node, spot)).toBe(false)
     }
     expect([blank > 0, blank < count]).toEqual([true, true])
+    const nearSighted = new LandscapeBuffers(world, land)
+    nearSighted.update(texture, 0.01)
+    expect(nearSighted.recordsFor().blank).toBe(count)
   }
 })
