@@ -91,11 +91,11 @@ view.showBatch(world, 'pine', [pine, picture, picture], { wind })
 
 // #region road
 const road: lands.Vector[] = []
-for (let z = 0; z > -4000; z -= 20) {
+for (let z = 40; z > -4000; z -= 20) {
   const x = 30 * Math.sin(-z / 100)
   road.push({ x, y: hillAt(x, z), z })
 }
-lands.addStamp(world, land, { points: road, width: 9, clear: true })
+lands.addStamp(world, land, { points: road, width: 16, clear: true })
 lands.addStamp(world, land, { points: road, width: 4, falloff: 1, heights: 'keep', paint: { soil: [255, 0, 0, 0] } })
 // #endregion
 
@@ -107,7 +107,7 @@ house.add(part(new THREE.BoxGeometry(7, 5, 7), 1.5, 'wheat'))
 house.add(part(new THREE.ConeGeometry(6, 3, 4).rotateY(Math.PI / 4), 5.5, 'sienna'))
 view.showBatch(world, 'house', [house])
 
-for (let i = 2; i < 10; i++) {
+for (let i = 3; i < 11; i++) {
   const side = i % 2 === 0 ? -1 : 1
   const plot = { x: road[i].x + side * 14, y: road[i].y, z: road[i].z }
   lands.addStamp(world, land, { points: [plot], width: 14, falloff: 6, clear: true })

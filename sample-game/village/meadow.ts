@@ -83,8 +83,11 @@ export function addWilds(world: World, map: TileMap): void {
           const random = randomFrom(column, row, 2)
           const foot = { x: (column + 0.5) * TILE, y: (row + 0.9) * TILE }
           const isOpen = column % 3 === 1 && beyond(column, row) > 4 && fromSpring(column, row) > 4
-          if (hasTree(column, row, random())) objects.push(copyOf(trees[Math.floor(random() * trees.length)], foot))
-          else if (isOpen && random() < 0.008) objects.push({ ...copyOf(hen, foot), key: `stray ${column},${row}` })
+          if (hasTree(column, row, random())) {
+            const tree = trees[Math.floor(random() * trees.length)]
+            // Anywhere in its cell, so that the trees stand in no rows.
+            objects.push(copyOf(tree, { x: (column + random()) * TILE, y: (row + random()) * TILE }))
+          } else if (isOpen && random() < 0.008) objects.push({ ...copyOf(hen, foot), key: `stray ${column},${row}` })
         }
       }
       return objects
