@@ -6,6 +6,7 @@ import { isSteep } from './cliffs.js'
 
 /** An animal that has moved is saved where it went, so those far from the hero stay put. */
 const STIRRING = 90
+const here: Vector = { x: 0, y: 0, z: 0 }
 const next: Vector = { x: 0, y: 0, z: 0 }
 
 /** Animals stroll and graze, or trot after a new friend. The library follows them from one region to the next. */
@@ -30,7 +31,8 @@ export function wander(game: Game): void {
     next.y += Math.sin(Animal.heading[eid]) * Animal.speed[eid] * game.delta
     next.z = heightAt(game, next)
     // One that strayed onto a cliff could not be reached.
-    if (next.z > 0.5 && (time < Animal.loyal[eid] || !isSteep(game, next))) moveTo(eid, next)
+    const isBarred = time >= Animal.loyal[eid] && isSteep(game, next) && !isSteep(game, placeOf(eid, here))
+    if (next.z > 0.5 && !isBarred) moveTo(eid, next)
     else Animal.speed[eid] = 0
     Look.facing[eid] = east < 0 ? -1 : 1
   }

@@ -68,6 +68,8 @@ export interface Foreseen {
 
 export interface Prediction {
   readonly unanswered: Unanswered[]
+  /** An input that `send` has not taken. */
+  unsent: Uint8Array | undefined
   /** The last input that was sent, and the one that `step` is running, or 0. */
   sent: number
   running: number

@@ -24,8 +24,9 @@ const LONGEST_WAIT = 1000
 const PATIENCE = 2000
 
 /** The records that the server has promised. A first message, or the answer to a jump, counts as one more. */
-function countAwaited({ promised, turn, prediction }: Receiver): number {
-  return promised + Number(turn === 0 || prediction.unanswered.some(({ isJump }) => isJump))
+function countAwaited({ promised, turn, own, prediction }: Receiver): number {
+  const hasJumped = Boolean(own?.eid) && prediction.unanswered.some(({ isJump }) => isJump)
+  return turn === 0 || hasJumped ? promised + 1 : promised
 }
 
 /** Makes a world one that takes a server's messages. Call it after `attachNearlands`. */

@@ -187,7 +187,7 @@ export function serve(server: Server, client: Client, latest: readonly SentEvent
   writeEntities(server, client)
   if (latest.length + events.length > 0) writeEvents(server, client, latest)
   // An empty message tells whether a client that has stalled takes one again, and tells a client that it has missed one.
-  const isDue = view.due.size + client.promised > 0 || answered !== inputs.told
+  const isDue = view.due.size > 0 || client.promised > 0 || answered !== inputs.told
   const isSilent = server.step !== undefined && time - client.sentAt >= LONGEST_SILENCE
   if (out.at === header && client.turn > 0 && !isDue && !isSilent) return
   const promised = view.due.size - (written?.size ?? 0)

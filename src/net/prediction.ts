@@ -11,7 +11,7 @@ import { bytesOf, bytesToJson, copyBytes, newCursor, writeCount } from '../util/
 import { misuse } from '../util/error.js'
 import { type Copy, type Prediction, type Receiver, receiverOf, type Unanswered } from './client-state.js'
 import { applyValues } from './copies.js'
-import { isSame, mapRefs, type Value } from './fields.js'
+import { type Field, isSame, mapRefs, type Value } from './fields.js'
 import { settleSent } from './take-records.js'
 import { JUMP } from './tracks.js'
 import { jsonOf, LONGEST_INPUT, WIRE_VERSION } from './wire.js'
@@ -27,6 +27,7 @@ const corrected = new Float64Array(3)
 
 export const createPrediction = (): Prediction => ({
   unanswered: [],
+  unsent: undefined,
   sent: 0,
   running: 0,
   lastChanging: 0,
@@ -99,6 +100,14 @@ function runInput(receiver: Receiver, player: Copy, input: Unanswered, about: ty
   input.fields = fieldsOf(receiver, player.eid)
 }
 
+/** A number is taken for an amount, and changes by as much as it did. One that was never below 0 does not go there. */
+function changeAgain({ column, holdsRefs }: Field, now: Value, before: Value, after: Value): Value {
+  const isAmount = typeof now === 'number' && typeof before === 'number' && typeof after === 'number'
+  if (!isAmount || !column || holdsRefs) return structuredClone(after)
+  const least = Math.min(now, before, after) < 0 ? -Infinity : 0
+  return Math.max(now + after - before, least)
+}
+
 /**
  * A replay leaves the world alone, and so misses what changing it did to the player, such as the wood from a tree.
  * A field that the first run changed, and the replay does not, changes again as it did then.
@@ -110,11 +119,11 @@ function replayInput(receiver: Receiver, player: Copy, input: Unanswered): void 
   if (!first || !player.eid) return
   const missed: [number, Value][] = []
   for (const [i, now] of input.fields.entries()) {
-    const [before, after] = [first.before[i], first.after[i]]
-    if (receiver.axes[i] >= 0 || isSame(before, after) || !isSame(start[i], now)) continue
-    const { column, holdsRefs } = receiver.schema.fields[i]
-    const isAmount = column && !holdsRefs && typeof now === 'number' && typeof before === 'number'
-    missed.push([i, isAmount ? now + Number(after) - before : structuredClone(after)])
+    const field = receiver.schema.fields[i]
+    const isMissed = receiver.axes[i] < 0 && !isSame(first.before[i], first.after[i]) && isSame(start[i], now)
+    if (isMissed) missed.push([i, changeAgain(field, now, first.before[i], first.after[i])])
+    // Those that `applyValues` is not given would go back to the server's.
+    else if (field.holdsRefs && now !== undefined) missed.push([i, now])
   }
   applyValues(receiver, player, missed)
   input.fields = fieldsOf(receiver, player.eid)
@@ -126,6 +135,7 @@ export function beginPlayer({ context, prediction }: Receiver, eid: number): voi
   prediction.before.set(prediction.after)
   prediction.error.fill(0)
   prediction.unanswered.length = 0
+  prediction.unsent = undefined
 }
 
 /** The fields of the components that the server's player has. */
@@ -158,14 +168,22 @@ export function reconcile(receiver: Receiver, player: Copy, answered: number, ha
   if (receiver.isSmoothed && isEased) writePlace(receiver, player.eid, shown)
 }
 
+/** A function gives each action once, so what it gave is kept until `send` has taken it. */
+function nextInput(prediction: Prediction, given: unknown): Uint8Array {
+  if (typeof given !== 'function') return jsonOf('input', given, LONGEST_INPUT)
+  prediction.unsent ??= jsonOf('input', given(), LONGEST_INPUT)
+  return prediction.unsent
+}
+
 function tick(receiver: Receiver, player: Copy, given: unknown): boolean {
   const { context, prediction, beginning } = receiver
   const { unanswered, before, after } = prediction
   before.set(after)
   if ((unanswered.length - 1) * (beginning?.tickMs ?? 0) >= MOST_AHEAD) return false
-  const json = jsonOf('input', typeof given === 'function' ? given() : given, LONGEST_INPUT)
+  const json = nextInput(prediction, given)
   const input: Unanswered = { number: prediction.sent + 1, json, fields: [], isJump: false, first: undefined }
   if (!sendToServer(receiver, input.number, json)) return false
+  prediction.unsent = undefined
   prediction.sent++
   unanswered.push(input)
   writePlace(receiver, player.eid, after)

@@ -1,5 +1,5 @@
 // A page that is closed or reloaded can finish a write of one entry, but not a batch of several. So as a page is hidden, its
-// unwritten changes first go into one entry. The next batch deletes that, or else the next opening writes it out.
+// unwritten changes first go into one entry. The next batch deletes that. If the page ends first, the next opening reads it.
 
 import {
   bytesOf,
@@ -14,9 +14,10 @@ import {
   writeText,
 } from '../util/bytes.js'
 import type { Operation } from './database.js'
-import { FIRST_KEY, recordOfEntry, valueOfEntry } from './entries.js'
+import { DAMAGED_PREFIX, FIRST_KEY, recordOfEntry, valueOfEntry } from './entries.js'
 
 export const JOURNAL_KEY = `${FIRST_KEY}journal`
+export const DAMAGED_JOURNAL_KEY = `${DAMAGED_PREFIX}${JOURNAL_KEY}`
 
 export function journalOf(operations: readonly Operation[]): Operation {
   const out = newCursor()
@@ -29,10 +30,10 @@ export function journalOf(operations: readonly Operation[]): Operation {
   return { type: 'put', key: JOURNAL_KEY, value: valueOfEntry(JOURNAL_KEY, bytesOf(out)) }
 }
 
-/** Undefined for a damaged one. */
-export function readJournal(value: Uint8Array): Operation[] | undefined {
+/** A damaged one only has itself set aside. */
+export function readJournal(value: Uint8Array): Operation[] {
   const record = recordOfEntry(JOURNAL_KEY, value)
-  if (!record) return undefined
+  if (!record) return [{ type: 'put', key: DAMAGED_JOURNAL_KEY, value }]
   const from = cursorOver(record)
   const operations: Operation[] = []
   while (hasMore(from)) {
@@ -44,4 +45,18 @@ export function readJournal(value: Uint8Array): Operation[] | undefined {
     )
   }
   return operations
+}
+
+/** A database's entries as they would be after some writes. */
+export function applyOperations(
+  entries: [string, Uint8Array][],
+  operations: readonly Operation[],
+): [string, Uint8Array][] {
+  if (operations.length === 0) return entries
+  const byKey = new Map(entries)
+  for (const operation of operations) {
+    if (operation.type === 'put') byKey.set(operation.key, operation.value)
+    else byKey.delete(operation.key)
+  }
+  return [...byKey]
 }

@@ -2,7 +2,7 @@
 
 import type { World } from 'bitecs'
 import { streamingOf } from '../api/streaming.js'
-import { complain, contextOf, report, wasReset } from '../core/context.js'
+import { type Context, complain, contextOf, report, wasReset } from '../core/context.js'
 import { defineFeature, peek, use } from '../core/features.js'
 import { withHooks } from '../core/hooks.js'
 import {
@@ -43,7 +43,7 @@ import {
   VERSION_KEY,
   valueOfEntry,
 } from './entries.js'
-import { JOURNAL_KEY, journalOf, readJournal } from './journal.js'
+import { applyOperations, DAMAGED_JOURNAL_KEY, JOURNAL_KEY, journalOf, readJournal } from './journal.js'
 
 export interface StoreOptions {
   /** Real milliseconds between two flushes. With Infinity only `flushStore` and a hidden page flush. Default 1,000. */
@@ -61,6 +61,8 @@ interface Store {
   hasVersion: boolean
   /** The database may have a journal, which the next batch deletes. */
   hasJournal: boolean
+  /** The writes of the journal that the store opened with, until a batch has made them. */
+  leftOver: readonly Operation[]
   /** The batch under way. */
   inFlight: readonly Operation[]
   /** The write under way, which never rejects; and the one that waits for it. */
@@ -82,8 +84,8 @@ function settleAll({ ledger }: Store): void {
   for (const source of ledger.sources.values()) if (STORED_TYPES.includes(source.type)) settleSource(source)
 }
 
-function operationsFor({ damaged, hasVersion }: Store, cells: Store['unwritten']): Operation[] {
-  const operations: Operation[] = []
+function operationsFor({ damaged, hasVersion, leftOver }: Store, cells: Store['unwritten']): Operation[] {
+  const operations = [...leftOver]
   for (const [{ type, name, records }, own] of cells) {
     for (const cell of own) {
       const key = keyOfEntry(type, name, cell)
@@ -98,7 +100,7 @@ function operationsFor({ damaged, hasVersion }: Store, cells: Store['unwritten']
   return operations
 }
 
-/** Has every change so far in `unwritten`. A world that has been detached has done so for the last time. */
+/** Moves every change so far into `unwritten`. A detached world has already done so. */
 function collectChanges(store: Store): void {
   const { streaming } = store
   const { context } = streaming
@@ -126,6 +128,7 @@ async function write(store: Store): Promise<void> {
     store.inFlight = operations
     await database.batch(operations, { ...ENCODINGS, sync: true })
     store.hasVersion ||= cells.size > 0
+    store.leftOver = []
   } catch (cause) {
     // A database that the game has closed stays closed.
     store.hasFailed ||= (cause as { code?: string })?.code !== 'LEVEL_DATABASE_NOT_OPEN'
@@ -162,16 +165,17 @@ function flush(store: Store): Promise<void> {
 /** A failure has gone to `onError`. */
 const flushQuietly = (store: Store): Promise<void> => flush(store).catch(() => {})
 
-/** The page may end before the flush does, and take the batch under way with it. */
-function flushAsHidden(store: Store): void {
-  collectChanges(store)
+/** A page may end before its next flush does, and take the batch under way with it. */
+function writeJournal(store: Store): void {
   const underWay = store.inFlight.filter(({ key }) => key !== JOURNAL_KEY)
   const operations = [...underWay, ...operationsFor(store, store.unwritten)]
   if (operations.length === 0) return
   store.hasJournal = true
-  // If it fails, so does the flush, which reports that.
-  store.database.batch([journalOf(operations)], { ...ENCODINGS, sync: true }).catch(() => {})
-  flushQuietly(store)
+  // LevelDB may write it after the flush that was to delete it. If it fails, so does that flush, which reports it.
+  const noteJournal = (): void => {
+    store.hasJournal = true
+  }
+  store.database.batch([journalOf(operations)], { ...ENCODINGS, sync: true }).then(noteJournal, noteJournal)
 }
 
 function checkVersion(value: Uint8Array | undefined): void {
@@ -180,13 +184,18 @@ function checkVersion(value: Uint8Array | undefined): void {
   if (+text > STORE_VERSION) refuseStore(`its version is ${text}, newer than ${STORE_VERSION}; upgrade nearlands`)
 }
 
+function reportDamage(context: Context, key: string): void {
+  const problem = `the store's entry ${key} is damaged, so its changes are missing`
+  complain(context, 'save', `${problem}. It is kept, and the rest has opened`)
+}
+
 /** The store's records stand over the world's. What only the world has is written by the first flush. */
 function takeEntries(store: Store, entries: [string, Uint8Array][]): void {
   const { streaming, ledger, damaged } = store
   const { context } = streaming
   const batches = new Map<Source, Batch>()
   for (const [key, value] of entries) {
-    if (key === VERSION_KEY || key.startsWith(DAMAGED_PREFIX)) continue
+    if (key === VERSION_KEY || key === JOURNAL_KEY || key.startsWith(DAMAGED_PREFIX)) continue
     const entry = readEntry(key, value)
     if (entry) {
       const source = sourceOf(context, entry.type, entry.name)
@@ -207,12 +216,7 @@ function takeEntries(store: Store, entries: [string, Uint8Array][]): void {
   for (const type of STORED_TYPES)
     for (const [source, batch] of batches) if (source.type === type) putRecords(source, batch)
   taken.clear()
-  for (const key of damaged.keys())
-    complain(
-      context,
-      'save',
-      `the store's entry ${key} is damaged, so its changes are missing. It is kept, and the rest has opened`,
-    )
+  for (const key of damaged.keys()) reportDamage(context, key)
   streaming.parts.tileMaps?.noteLoaded()
 }
 
@@ -224,7 +228,10 @@ function keepFlushing(store: Store, everyMs: number, letGo: LetGo): void {
   ;(timer as { unref?(): void } | undefined)?.unref?.()
   const listening = new AbortController()
   const flushIfHidden = (): void => {
-    if (document.visibilityState === 'hidden') flushAsHidden(store)
+    if (document.visibilityState !== 'hidden') return
+    collectChanges(store)
+    writeJournal(store)
+    flushQuietly(store)
   }
   // On the window, so that it comes after the game's own listeners on the document, which may save more.
   globalThis.document?.defaultView?.addEventListener('visibilitychange', flushIfHidden, { signal: listening.signal })
@@ -233,6 +240,7 @@ function keepFlushing(store: Store, everyMs: number, letGo: LetGo): void {
     clearInterval(timer)
     listening.abort()
     settleAll(store)
+    if (globalThis.document) writeJournal(store)
     letGo(flushQuietly(store))
   })
 }
@@ -242,20 +250,6 @@ function checkUnspawned({ entities, context }: Streaming): void {
   if (entities.hasSpawned) refuseStore('this world has spawned objects; await attachStore before the first update')
 }
 
-async function readEntries(database: Database): Promise<[string, Uint8Array][]> {
-  const refuseFor = (error: unknown): never => refuseStore(rootCauseOf(error), error)
-  const reading = database.iterator({ ...ENCODINGS, gte: FIRST_KEY, lt: END_OF_KEYS }).all()
-  const entries = (await reading.catch(refuseFor)) as [string, Uint8Array][]
-  checkVersion(valueIn(entries, VERSION_KEY))
-  const journal = valueIn(entries, JOURNAL_KEY)
-  const operations = journal && readJournal(journal)
-  if (!operations) return entries
-  await database
-    .batch([...operations, { type: 'del', key: JOURNAL_KEY }], { ...ENCODINGS, sync: true })
-    .catch(refuseFor)
-  return readEntries(database)
-}
-
 const valueIn = (entries: [string, Uint8Array][], wanted: string): Uint8Array | undefined =>
   entries.findLast(([key]) => key === wanted)?.[1]
 
@@ -263,7 +257,13 @@ async function openStore(streaming: Streaming, database: Database, everyMs: numb
   const { context } = streaming
   const letGo = await openAlone(database)
   try {
-    const entries = await readEntries(database)
+    const reading = database.iterator({ ...ENCODINGS, gte: FIRST_KEY, lt: END_OF_KEYS }).all()
+    const stored = (await reading.catch((error) => refuseStore(rootCauseOf(error), error))) as [string, Uint8Array][]
+    const version = valueIn(stored, VERSION_KEY)
+    checkVersion(version)
+    const journal = valueIn(stored, JOURNAL_KEY)
+    const leftOver = journal ? readJournal(journal) : []
+    const entries = applyOperations(stored, leftOver)
     checkUnspawned(streaming)
     use(context, recordingObjects)
     use(context, switching)
@@ -273,14 +273,16 @@ async function openStore(streaming: Streaming, database: Database, everyMs: numb
       database,
       unwritten: new Map(),
       damaged: new Map(),
-      hasVersion: valueIn(entries, VERSION_KEY) !== undefined,
-      hasJournal: false,
+      hasVersion: version !== undefined,
+      hasJournal: journal !== undefined,
+      leftOver,
       inFlight: [],
       writing: undefined,
       next: undefined,
       hasFailed: false,
     }
     withHooks(context, () => takeEntries(store, entries), undefined)
+    if (leftOver.some(({ key }) => key === DAMAGED_JOURNAL_KEY)) reportDamage(context, JOURNAL_KEY)
     keepFlushing(store, everyMs, letGo)
     return store
   } catch (error) {

@@ -148,6 +148,19 @@ test.each([30, 300])('agents who are sent to a house %i m away walk up to its wa
   expect(Math.max(...agents.map((eid) => gapOf(at(eid), { x, y: 0 })))).toBeLessThan(5.5)
 })
 
+test.each([0.6, 1.2])('an agent of size %d arrives at a thin post', (size) => {
+  const { world, land, agentAt, tick, Agent } = villageOf()
+  lands.addProps(world, { kind: 'post', on: land, box: [-0.15, -0.15, 0, 0.15, 0.15, 2], lodDistances: [100] })
+  lands.defineKind(world, 'post', { spawn() {} })
+  lands.addObjects(world, [{ key: 'post', kind: 'post', x: 12, y: 3 }])
+  lands.pinObject(world, 'post')
+  tick(20)
+  const on = addWalkGrid(world, land, { props: ['post'] })
+  const eid = agentAt({ x: 0, y: 0 }, { on, size, speed: 6 }, lands.entityOf(world, 'post'))
+  tick(100)
+  expect(Agent.state[eid]).toBe(Arrived)
+})
+
 test('a name that is nearly that of a prop is reported once, and one that may yet come is not', () => {
   const { on, agentAt, tick, errors } = villageOf(['houses', 'well'])
   agentAt({ x: 0, y: 0 }, { on, size: 0.6, speed: 1 }, { x: 9, y: 0 })

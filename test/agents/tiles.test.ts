@@ -188,7 +188,7 @@ test('an agent that is a streamed object despawns where it has walked to', async
 })
 
 test('agents arrive beside a goal that blocks, unless that is walled in', async () => {
-  const isRing = (x, y) => Math.max(Math.abs(x - 30), Math.abs(y - 30)) === 5
+  const isRing = (x, y) => Math.max(Math.abs(x - 30), Math.abs(y - 30)) === 2
   const Walls = (x, y) => +isRing(x, y)
   const { world, map, agentAt, at, tick, Agent } = await crowdOn(40, { Walls }, { blockers: ['tower'] })
   lands.defineKind(world, 'tower', { spawn() {} })

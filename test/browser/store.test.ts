@@ -13,10 +13,10 @@ testWithChromium(
     await page.reload()
     expect(await page.evaluate('open().then(felled)')).toEqual(['ash'])
 
-    // Each reload has a change in a batch under way, and two that no flush has taken.
+    // No flush comes between these, so each journal also has to carry the one before.
     for (const count of [1, 2, 3]) {
       await page.evaluate(
-        `fell("elm ${count}"), note(0), flush(), note(${count}), fell("fir ${count}"), location.reload()`,
+        `fell("elm ${count}"), note(${count}), fell("fir ${count}"), location.reload()`,
       )
       await page.waitForEvent('load')
       const [noted, { length }] = await page.evaluate('open().then(() => [noted(), felled()])')

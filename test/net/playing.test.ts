@@ -139,7 +139,7 @@ test('a plant that is set and felled within a round trip does not come back', ()
   expect([withoutRepeats(counts), page.errors, server.errors]).toEqual([[0, 1, 0], [], []])
 })
 
-test('what an input has earned stays through a correction, and a long frame gives an action once', () => {
+test('what an input has earned stays through a correction, and an action is sent once, after a long frame or a full socket', () => {
   const { server, join, run } = createMatch(2)
   const page = join(0, 10)
   page.input = { build: 1 }
@@ -163,6 +163,13 @@ test('what an input has earned stays through a correction, and a long frame give
   Object.assign(page, { isHidden: false, input: once({ act: 'count' }) })
   run(500)
   expect(acts).toBe(1)
+
+  const { send } = page
+  Object.assign(page, { send: () => false, input: once({ act: 'count' }) })
+  run(200)
+  page.send = send
+  run(500)
+  expect(acts).toBe(2)
 })
 
 test('a page has not loaded until the changes around it have come, at a join and after a jump', () => {

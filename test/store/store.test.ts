@@ -257,7 +257,7 @@ test('seeded damage under a right checksum is read or reported, and never stops 
   }
 })
 
-test("a page's journal is written out as the store opens, and a damaged one is reported", async () => {
+test("a page's journal is read as the store opens and written by the next flush, and a damaged one is set aside", async () => {
   const key = keyOfEntry('layers', '', '')
   const journal = journalOf([{ type: 'put', key, value: valueOfEntry(key, Buffer.from('["night"]')) }])
   const found = []
@@ -265,10 +265,11 @@ test("a page's journal is written out as the store opens, and a damaged one is r
     const database = newDatabase()
     await database.put(journal.key, value, { valueEncoding: 'view' })
     const { world, errors } = await open(database)
-    found.push([N.saveState(world).layersOff ?? [], await database.has(journal.key), errors.length])
+    await flushStore(world)
+    found.push([N.saveState(world).layersOff ?? [], await database.keys().all(), errors.length])
   }
   expect(found).toEqual([
-    [['night'], false, 0],
-    [[], true, 1],
+    [['night'], [key, 'nearlands/version'], 0],
+    [[], ['nearlands/damaged/nearlands/journal', 'nearlands/version'], 1],
   ])
 })

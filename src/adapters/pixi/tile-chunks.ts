@@ -271,7 +271,7 @@ export function syncChunks(chunks: Chunks, now: number): void {
     if (chunk.gone) continue
     list[kept++] = chunk
     const { data, eid, shift } = chunk.source
-    // Most chunks lie in the cache, out of view. Their changes wait until they are seen again.
+    // Most chunks lie in the cache, out of view, which this tells faster than `isSeen`. Their changes wait until they are seen.
     const isCulled = stage.hasViewer && shift === undefined && !hasComponent(world, eid, Visible)
     if (isCulled || !isSeen(stage, eid, shift !== undefined)) {
       if (chunk.shown) hide(chunks, chunk)

@@ -18,6 +18,7 @@ import {
 } from '../../kernels/walking/fields.js'
 import { blocksAround, bringInside, FINE, type Ways } from '../../kernels/walking/lattice.js'
 import { addPagesIn, refreshPage } from '../../kernels/walking/nodes.js'
+import type { Outline } from '../../kernels/walking/outline.js'
 import { findRoot, LOOK_AHEAD } from '../../kernels/walking/steering.js'
 import { createBody, HALF, LEAST_SLACK, type Obstacles, SLACK } from '../../kernels/walking/sweep.js'
 import { CELLS, type Crowd, GAPS, type Ground, type Group, ROUTE } from './state.js'
@@ -43,7 +44,6 @@ export function joinGroup(crowd: Crowd, ground: Ground, halfX: number, halfY: nu
     halfY,
     followed: isEntity ? goal : 0,
     place: Object.assign(new Spot(), isEntity ? {} : goal),
-    isGoalSolid: false,
     users: 0,
     ways: [undefined, undefined, undefined],
     fields: [undefined, undefined, undefined],
@@ -89,6 +89,11 @@ export function isOutside({ bounded }: Ground, place: Place): boolean {
   return bounded !== undefined && bringInside(bounded, spot)
 }
 
+/** For a goal that blocks: an outline that holds the nearest nodes beside it. */
+function outlineOfGoal({ ground, followed, halfX, halfY }: Group, { nodes }: Field): Outline | undefined {
+  return followed > 0 ? ground.outlineOf(followed, Math.max(halfX, halfY) + nodes.ways.lattice.spans[0]) : undefined
+}
+
 function renew(crowd: Crowd, group: Group, level: number, field: Field): void {
   const { place, restarted } = group
   const hasMoved = place.x !== field.goal.x || place.y !== field.goal.y
@@ -103,10 +108,8 @@ function renew(crowd: Crowd, group: Group, level: number, field: Field): void {
   // What it follows need only be touched.
   body[HALF] = body[HALF + 1] = LEAST_SLACK * 2
   const isTouched = !fits && group.followed > 0 && findRoot(field.nodes.ways, obstacles, body, root)
-  const radius = level === ROUTE || group.followed === 0 ? 0 : group.ground.reachOf(group.followed)
-  field.reach = radius > 0 ? radius + Math.max(group.halfX, group.halfY) + field.nodes.ways.lattice.spans[0] : 0
-  if (level === CELLS) group.isGoalSolid = radius > 0
-  field.fallsShort = !(fits || isTouched || radius > 0) || isOutside(group.ground, place)
+  field.solid = level === ROUTE ? undefined : outlineOfGoal(group, field)
+  field.fallsShort = !(fits || isTouched || field.solid) || isOutside(group.ground, place)
   const drift = Math.max(Math.abs(root.x - field.root.x), Math.abs(root.y - field.root.y))
   const isLate =
     drift > 0 && crowd.time - restarted[level] >= Math.min(field.spread * WAIT_MS_FOR_NODE, LONGEST_WAIT_MS)
@@ -152,11 +155,11 @@ function reviewPages(field: Field, budget: number): number {
 const hasWork = (field: Field, level: number): boolean => isBusy(field) && !(level === GAPS && isExhausted(field))
 
 function reportGivingUp({ context }: Crowd, { place }: Group): void {
-  const problem = `agents have searched ${MOST_SPREAD} cells for a way to ${place.x}, ${place.y}, and given up, so they are Blocked`
+  const problem = `agents have searched ${MOST_SPREAD} cells for a way to ${place.x}, ${place.y}, and given up`
   reportOnce(
     context,
     'limit',
-    `${problem}. If there is a way, give them goals along it, or use larger cells`,
+    `${problem}. If they stay Blocked although there is a way, give them goals along it, or use larger cells`,
     reportGivingUp,
   )
 }

@@ -3,6 +3,7 @@
 import { EVERYWHERE, groundUnder, type Rectangle } from '../../kernels/spatial/rectangle.js'
 import { isInUnread } from '../../kernels/tiles/obstacles.js'
 import { boundsOfNodes, createLattice, type Ways } from '../../kernels/walking/lattice.js'
+import { outlineOf } from '../../kernels/walking/outline.js'
 import { addToSet, createIdSet, inSet, popFromSet, removeFromSet } from '../../util/id-set.js'
 import { requestOfEntity } from '../objects/state.js'
 import { boxOfObject, kindOf, requestOf } from '../objects/table.js'
@@ -66,11 +67,16 @@ export function groundOfMap({ members }: Crowd, live: LiveMap): Ground {
       while (moved.count > 0) doubtObject(popFromSet(moved))
     },
     waysFor: (halfX, halfY, fineness) => waysOn(live, halfX, halfY, fineness),
-    reachOf(eid) {
+    outlineOf(eid, padding) {
       const index = requests.indices[requestOfEntity(entities, eid)]
-      if (!index || !isBlocker(index)) return 0
+      if (!index || !isBlocker(index)) return undefined
       boxOfObject(table, index, box)
-      return Math.hypot(box[3] - box[0], box[4] - box[1]) / 2
+      const middle = { x: (box[0] + box[3]) / 2, y: (box[1] + box[4]) / 2 }
+      const halves = [
+        { x: box[3] - middle.x, y: 0 },
+        { x: 0, y: box[4] - middle.y },
+      ]
+      return outlineOf(middle, halves, padding)
     },
     bounded: finiteCellsOf(live),
     routes: undefined,

@@ -5,6 +5,7 @@ import type { Context } from '../../core/context.js'
 import type { Place } from '../../kernels/walking/edges.js'
 import type { Field } from '../../kernels/walking/fields.js'
 import type { Ways } from '../../kernels/walking/lattice.js'
+import type { Outline } from '../../kernels/walking/outline.js'
 import type { Throng } from '../../kernels/walking/separation.js'
 import type { Aim, Course } from '../../kernels/walking/steering.js'
 import type { Obstacles } from '../../kernels/walking/sweep.js'
@@ -24,8 +25,8 @@ export interface Ground {
   update(): void
   /** Undefined while it has no cells. */
   waysFor(halfX: number, halfY: number, fineness: number): Ways | undefined
-  /** For an entity that blocks here: the radius of the circle round it. Otherwise 0. */
-  reachOf(eid: number): number
+  /** For an entity that blocks here: what it blocks, and so much more. */
+  outlineOf(eid: number, padding: number): Outline | undefined
   /** The cells of a finite map. */
   bounded: Pick<Ways, 'lattice' | 'bounds'> | undefined
   /** On land, the ways of long routes. */
@@ -48,8 +49,6 @@ export interface Group {
   /** The entity that it follows, or 0; and where the goal is. */
   readonly followed: number
   readonly place: Place
-  /** What it follows blocks, so its ways end beside that. */
-  isGoalSolid: boolean
   users: number
   readonly ways: (Ways | undefined)[]
   /** By `CELLS`, `GAPS` and `ROUTE`, with the game time at which each began a generation. */

@@ -71,6 +71,6 @@ export function steer(crowd: Crowd, walker: Walker, group: Group, body: Float64A
   walker.course = courseByLegs(crowd, walker, group, body)
   // What it follows may stand where it does not fit.
   const isBeside =
-    followed > 0 && !group.isGoalSolid && isNear && aim.isEnd && gapTo(body, aim) < ways.lattice.spans[0] / 2
+    followed > 0 && !aim.field?.solid && isNear && aim.isEnd && gapTo(body, aim) < ways.lattice.spans[0] / 2
   if (walker.course === 'way' && isBeside) walker.course = 'straight'
 }

@@ -154,7 +154,7 @@ function decide(crowd: Crowd, eid: number, walker: Walker, group: Group, isBehin
   measureGaps(walker, group)
   const isThere = isAtGoal(crowd, eid, group)
   const isShut = !isThere && (course === 'no way' || course === 'lost')
-  const endsShort = course === 'no way' || (course === 'way' && group.isGoalSolid)
+  const endsShort = course === 'no way' || (course === 'way' && aim.field?.solid !== undefined)
   const isAtEnd = endsShort && aim.isEnd && gaps[1] <= (walker.isAtRest ? step + body[HALF] : step)
   const isLanding = !walker.isAtRest && (isThere ? group.followed === 0 : isAtEnd)
   walker.isAtRest = isThere || isAtEnd || (isBehind && course !== 'waiting' && isInCrowd(group))

@@ -81,7 +81,11 @@ export function reportNames({ plantings, placing }: Colliders, { kind, batches, 
   reportMisspelt(context, "attachRapier's plants", batches, batchesOf(plantings))
   reportMisspelt(context, "attachRapier's props", propKinds, propKindsOf(placing))
   const { Detector, members } = use(context, detecting)
-  for (const eid of membersOf(members)) reportMisspelt(context, "a detector's kinds", Detector.kinds[eid] ?? [], [kind])
+  const { kinds } = placing.streaming.table
+  for (const eid of membersOf(members)) {
+    const unknown = (Detector.kinds[eid] ?? []).filter((name) => name === kind || !kinds.indices.has(name))
+    reportMisspelt(context, "a detector's kinds", unknown, [kind])
+  }
 }
 
 function keyAt({ grids }: Colliders, { kind }: Attachment, u: number, v: number): string {

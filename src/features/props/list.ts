@@ -11,7 +11,7 @@ import { describeObject, isLayerOff, isPresent } from '../objects/table.js'
 import { groundU, groundV } from './cells.js'
 import { groundOfProp, ownHeightOf } from './ground.js'
 import { askPose } from './instances.js'
-import { type Placing, propKindOf } from './state.js'
+import { type Placing, type PropKind, propKindOf } from './state.js'
 
 /** A prop as it is drawn: `x`, `y` and `z` include the ground. */
 export interface Prop<Data = unknown> {
@@ -29,6 +29,23 @@ export interface Prop<Data = unknown> {
 
 const pose = /* @__PURE__ */ createFullPose()
 
+/** Undefined while it has no ground, or a bad pose. */
+export function describeProp(placing: Placing, kind: PropKind, index: number): Prop | undefined {
+  const height = groundOfProp(placing, kind, index) + ownHeightOf(placing, index)
+  const { key, data } = describeObject(placing.streaming.table, index)
+  if (Number.isNaN(height) || !askPose(placing, kind, index, pose)) return undefined
+  const [x, y, z, w] = pose.quaternion
+  return {
+    key,
+    kind: kind.record.name,
+    data,
+    ...fromGround(placing.context.settings.up, groundU(placing, index), groundV(placing, index), height),
+    quaternion: { x, y, z, w },
+    scales: { x: pose.scales[0], y: pose.scales[1], z: pose.scales[2] },
+    scale: Math.max(...pose.scales.map(Math.abs)),
+  }
+}
+
 /** The props of some kinds that stand in an area, hidden or not. One on its far edges is the next area's. */
 export function propsIn(placing: Placing, kinds: readonly string[], area: Rectangle): Prop[] {
   const { table } = placing.streaming
@@ -41,19 +58,8 @@ export function propsIn(placing: Placing, kinds: readonly string[], area: Rectan
     const [u, v] = [groundU(placing, index), groundV(placing, index)]
     if (!kind || !kinds.includes(kind.record.name) || isLayerOff(table, index) || !isPresent(table, index)) continue
     if (u < area.left || v < area.near || u >= area.right || v >= area.far) continue
-    const height = groundOfProp(placing, kind, index) + ownHeightOf(placing, index)
-    const { key, data } = describeObject(table, index)
-    if (Number.isNaN(height) || !askPose(placing, kind, index, pose)) continue
-    const [x, y, z, w] = pose.quaternion
-    found.push({
-      key,
-      kind: kind.record.name,
-      data,
-      ...fromGround(up, u, v, height),
-      quaternion: { x, y, z, w },
-      scales: { x: pose.scales[0], y: pose.scales[1], z: pose.scales[2] },
-      scale: Math.max(...pose.scales.map(Math.abs)),
-    })
+    const prop = describeProp(placing, kind, index)
+    if (prop) found.push(prop)
   }
   return found
 }

@@ -5,6 +5,7 @@ import { contains, grow } from '../../kernels/spatial/rectangle.js'
 import { type Pyramid, sampleAt, TILE_CELLS, type Tile, tileAt } from '../../kernels/terrain/pyramid/pyramid.js'
 import { BLOCK, BLOCK_CELLS } from '../../kernels/walking/blocks.js'
 import type { Place } from '../../kernels/walking/edges.js'
+import { gapToOutline, type Outline, outlineOf } from '../../kernels/walking/outline.js'
 import type { Prop } from '../props/list.js'
 
 /** The ground that can be walked on: the least and greatest slope, as rises in one unit, and then height. */
@@ -96,20 +97,17 @@ function axesOf({ quaternion: { x, y, z, w }, scales }: Prop, box: Float64Array,
   return [...halves, middle]
 }
 
-/** Blocks the cells under a prop's turned box: those that no axis of either separates from it. */
+export function outlineOfProp(prop: Prop, box: Float64Array, across: number, padding: number): Outline {
+  const halves = axesOf(prop, box, across)
+  const { x, y } = halves.pop() as Place
+  return outlineOf({ x: prop.x + x, y: (across === 1 ? prop.y : prop.z) + y }, halves, padding)
+}
+
+/** Blocks the cells under a prop's turned box. */
 export function addProp(walls: Uint8Array, area: Rectangle, prop: Prop, box: Float64Array, across: number): void {
   const half = (area.right - area.left) / BLOCK / 2
-  const halves = axesOf(prop, box, across)
-  const middle = halves.pop() as Place
-  const [u, v] = [prop.x + middle.x, (across === 1 ? prop.y : prop.z) + middle.y]
-  const normals = [{ x: 1, y: 0 }, { x: 0, y: 1 }, ...halves.map(({ x, y }) => ({ x: -y, y: x }))]
-  const reaches = normals.map(({ x, y }) =>
-    halves.reduce((sum, axis) => sum + Math.abs(axis.x * x + axis.y * y), (Math.abs(x) + Math.abs(y)) * half),
-  )
-  if (!contains(grow(area, Math.max(reaches[0], reaches[1])), u, v)) return
-  markCells(area, walls, (left, near) =>
-    normals.every(
-      ({ x, y }, i) => Math.abs((left + half - u) * x + (near + half - v) * y) <= reaches[i] * (1 - TOLERANCE),
-    ),
-  )
+  const outline = outlineOfProp(prop, box, across, half)
+  const { middle, strips } = outline
+  if (!contains(grow(area, Math.max(strips[0].half, strips[1].half)), middle.x, middle.y)) return
+  markCells(area, walls, (left, near) => gapToOutline(outline, { x: left + half, y: near + half }) < -half * TOLERANCE)
 }

@@ -2,26 +2,25 @@
 
 import { use } from '../../core/features.js'
 import { reportMisspelt } from '../../core/names.js'
-import { createFullPose } from '../../kernels/clusters/pose.js'
 import { acrossAxis } from '../../kernels/spatial/axes.js'
 import { EVERYWHERE, grow, type Rectangle } from '../../kernels/spatial/rectangle.js'
 import { probePyramid } from '../../kernels/terrain/pyramid/surface.js'
 import { probe } from '../../kernels/terrain/surface.js'
 import { BLOCK, blockOfKey } from '../../kernels/walking/blocks.js'
+import type { Outline } from '../../kernels/walking/outline.js'
 import { doubtWays } from '../agents/groups.js'
 import { type Crowd, type Ground, ROUTE } from '../agents/state.js'
 import { takeUpStamps } from '../landscape/changes.js'
 import type { GroundCause, Land } from '../landscape/land.js'
 import { retryTasks } from '../loading/task-queues.js'
 import { requestOfEntity } from '../objects/state.js'
-import { askPose } from '../props/instances.js'
-import { propKindsOf, propsIn } from '../props/list.js'
+import { describeProp, propKindsOf, propsIn } from '../props/list.js'
 import { placingProps } from '../props/props.js'
 import { type Placing, propKindOf } from '../props/state.js'
 import { scattering } from '../scatter/plantings.js'
 import { batchesOf, plantsIn } from '../scatter/single-plants.js'
 import type { Planting, Plantings } from '../scatter/state.js'
-import { addProp, addTrunk, type Limits, wallsOfCoarseGround, wallsOfGround } from './cells.js'
+import { addProp, addTrunk, type Limits, outlineOfProp, wallsOfCoarseGround, wallsOfGround } from './cells.js'
 import { markStale, type Sheet, sweepBlocks, takeCells, useAround, wallsOf, waysOver } from './sheets.js'
 
 export interface WalkRules extends Limits {
@@ -127,7 +126,6 @@ function sweep({ sheets }: WalkGrid, { groups }: Ground): void {
 }
 
 const point = new Float64Array(3)
-const pose = /* @__PURE__ */ createFullPose()
 
 function stand({ crowd, sheets }: WalkGrid, eid: number): void {
   const { position, up } = crowd.context.settings
@@ -147,17 +145,15 @@ function isLoadedUnder({ sheets }: WalkGrid, body: Float64Array): boolean {
   return wallsOf(sheets[0], column, row) !== undefined
 }
 
-/** The radius of the circle round a prop that blocks, or else 0. */
-function reachOfProp(grid: WalkGrid, eid: number): number {
+/** A prop blocks whole cells, so it may reach a cell further than its box. */
+function outlineOfBlocker(grid: WalkGrid, eid: number, padding: number): Outline | undefined {
   const { placing, rules } = grid
   const { requests, entities } = placing.streaming
   const index = requests.indices[requestOfEntity(entities, eid)]
   const kind = index ? propKindOf(placing, index) : undefined
-  if (!kind || !rules.props.includes(kind.record.name) || !askPose(placing, kind, index, pose)) return 0
-  const { box } = kind
+  const prop = kind && rules.props.includes(kind.record.name) ? describeProp(placing, kind, index) : undefined
   const across = acrossAxis(placing.context.settings.up)
-  const corner = Math.hypot(Math.max(-box[0], box[3]), Math.max(-box[across], box[across + 3]))
-  return corner * Math.max(...pose.scales.map(Math.abs))
+  return kind && prop && outlineOfProp(prop, kind.box, across, padding + rules.cellSize)
 }
 
 export function groundOfLand(crowd: Crowd, eid: number, rules: WalkRules): Ground {
@@ -207,7 +203,7 @@ export function groundOfLand(crowd: Crowd, eid: number, rules: WalkRules): Groun
       reportMisspelt(context, "addWalkGrid's props", rules.props, propKindsOf(placing))
     },
     waysFor: (halfX, halfY) => grid.sheets[0] && waysOver(grid.sheets[0], halfX, halfY),
-    reachOf: (goal) => reachOfProp(grid, goal),
+    outlineOf: (goal, padding) => outlineOfBlocker(grid, goal, padding),
     bounded: undefined,
     routes: undefined,
     isReady: (body) => isLoadedUnder(grid, body),

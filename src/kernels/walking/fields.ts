@@ -8,6 +8,7 @@ import type { Place } from './edges.js'
 import { Spot } from './edges.js'
 import { leastLength, placeOf, type Ways } from './lattice.js'
 import { clearNodes, columnOf, createNodes, NO_NODE, type Nodes, neighbourOf, nodeAt, rowOf } from './nodes.js'
+import { gapToOutline, type Outline } from './outline.js'
 
 export interface Field {
   readonly nodes: Nodes
@@ -18,8 +19,8 @@ export interface Field {
   readonly root: Place
   /** No body can walk from that node to the goal. */
   fallsShort: boolean
-  /** For a goal that lies in a wall of its own, such as a house: a way that ends this near to it has arrived. */
-  reach: number
+  /** For a goal that lies in a wall of its own, such as a house: a way that ends inside this has arrived. */
+  solid: Outline | undefined
   /** 0 before the first. */
   generation: number
   /** The nodes that this generation has spread from. */
@@ -48,6 +49,8 @@ export const NO_WAY = 16
 
 /** Beyond a wall, ways end wherever they are near the goal. They are longer than any that reaches it. */
 const SHUT_LENGTH = 2 ** 32
+/** Ways that end beside a solid goal are about so long, which keeps them above 0. */
+const SOLID_LENGTH = 2 ** 24
 /** It is worth a walk of this length to end one unit nearer. */
 const NEARNESS = 16
 /** Of equal ways, that which is further along goes first. */
@@ -66,7 +69,7 @@ export const createField = (ways: Ways): Field => ({
   goal: new Spot(),
   root: { x: 0, y: 0 },
   fallsShort: false,
-  reach: 0,
+  solid: undefined,
   generation: 0,
   spread: 0,
   wanted: new IdList(),
@@ -168,10 +171,12 @@ const around = new Int32Array(8)
 const offer = new Float64Array(1)
 
 /** Offers a way that ends at a node. */
-function offerEnd({ nodes, goal, reach }: Field, node: number): void {
+function offerEnd({ nodes, goal, solid }: Field, node: number): void {
   const { x, y } = placeOf(nodes.ways.lattice, columnOf(nodes, node), rowOf(nodes, node), place)
-  const gap = Math.sqrt((x - goal.x) * (x - goal.x) + (y - goal.y) * (y - goal.y))
-  offer[0] = (gap < reach ? 0 : SHUT_LENGTH) + NEARNESS * gap
+  offer[0] = SHUT_LENGTH + NEARNESS * Math.sqrt((x - goal.x) * (x - goal.x) + (y - goal.y) * (y - goal.y))
+  if (!solid) return
+  const gap = gapToOutline(solid, place)
+  if (gap < 0) offer[0] = SOLID_LENGTH + NEARNESS * gap
 }
 
 function close(field: Field, node: number, step: number): void {
