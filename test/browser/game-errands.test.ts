@@ -8,6 +8,14 @@ const open = useGameSite()
 
 async function start(options) {
   const { page, errors, url } = await open(options)
+  // The animals wander by chance.
+  await page.addInitScript(() => {
+    let state = 1
+    Math.random = () => {
+      state = (state * 48271) % 2147483647
+      return state / 2147483647
+    }
+  })
   await startGame(page, url, { radius: 400, query: '&quality=0.5' })
   const survey = await page.evaluate(() => sample.game().survey)
   const goTo = (place) => page.evaluate((place) => drive.jumpTo(place), place)

@@ -25,7 +25,7 @@ export interface Ground {
   update(): void
   /** Undefined while it has no cells. */
   waysFor(halfX: number, halfY: number, fineness: number): Ways | undefined
-  /** For an entity that blocks here: what it blocks, and so much more. */
+  /** For an entity that blocks here: the ground that it blocks, grown by `padding`. */
   outlineOf(eid: number, padding: number): Outline | undefined
   /** The cells of a finite map. */
   bounded: Pick<Ways, 'lattice' | 'bounds'> | undefined
