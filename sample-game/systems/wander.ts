@@ -30,8 +30,9 @@ export function wander(game: Game): void {
     next.x += east * Animal.speed[eid] * game.delta
     next.y += Math.sin(Animal.heading[eid]) * Animal.speed[eid] * game.delta
     next.z = heightAt(game, next)
-    // One that strayed onto a cliff could not be reached.
-    const isBarred = time >= Animal.loyal[eid] && isSteep(game, next) && !isSteep(game, placeOf(eid, here))
+    // One that strayed onto a cliff could not be reached. A friend that was led onto one may walk off it.
+    const mayClimb = time < Animal.loyal[eid] || (Animal.met[eid] && isSteep(game, placeOf(eid, here)))
+    const isBarred = !mayClimb && isSteep(game, next)
     if (next.z > 0.5 && !isBarred) moveTo(eid, next)
     else Animal.speed[eid] = 0
     Look.facing[eid] = east < 0 ? -1 : 1

@@ -3,8 +3,6 @@
 import { detailOf, show } from '../util/checks.js'
 import { NearlandsError } from '../util/error.js'
 
-export type Operation = { type: 'put'; key: string; value: Uint8Array } | { type: 'del'; key: string }
-
 /** What the store uses of an `abstract-level` database, such as one from the package `level`. */
 export interface Database {
   open(): Promise<void>
@@ -12,8 +10,13 @@ export interface Database {
   iterator(options: { keyEncoding: 'utf8'; valueEncoding: 'view'; gte: string; lt: string }): {
     all(): Promise<[unknown, unknown][]>
   }
-  batch(operations: Operation[], options: { keyEncoding: 'utf8'; valueEncoding: 'view'; sync: boolean }): Promise<void>
+  batch(
+    operations: ({ type: 'put'; key: string; value: Uint8Array } | { type: 'del'; key: string })[],
+    options: { keyEncoding: 'utf8'; valueEncoding: 'view'; sync: boolean },
+  ): Promise<void>
 }
+
+export type Operation = Parameters<Database['batch']>[0][number]
 
 /** Fields that only some databases have: a sublevel its parent and prefix, and one in IndexedDB its name. */
 interface Relatives {

@@ -15,8 +15,8 @@ testWithChromium(
 
     // No flush comes between these, so each journal also has to carry the one before.
     for (const count of [1, 2, 3]) {
-      await page.evaluate(`fell("elm ${count}"), note(${count}), fell("fir ${count}"), location.reload()`)
-      await page.waitForEvent('load')
+      const changeAndReload = `fell("elm ${count}"), note(${count}), fell("fir ${count}"), location.reload()`
+      await Promise.all([page.waitForEvent('load'), page.evaluate(changeAndReload)])
       const [noted, { length }] = await page.evaluate('open().then(() => [noted(), felled()])')
       expect([noted, length]).toEqual([count, 1 + count * 2])
     }

@@ -1,7 +1,7 @@
 // The game's rules, without its page.
 import { hasComponent, query } from 'bitecs'
 import { entityOf, Hidden, heightAt, objectOf, Spawned } from 'nearlands'
-import { beforeEach, expect, test, vi } from 'vitest'
+import { beforeEach, expect, test } from 'vitest'
 import { rayThrough, writeMatrix } from '../../sample-game/game/camera.ts'
 import { Animal, distanceTo, Folk, moveTo, Position, placeOf } from '../../sample-game/game/components.ts'
 import { ERRANDS, footOf } from '../../sample-game/game/errands.ts'
@@ -11,14 +11,11 @@ import { readSave, writeSave } from '../../sample-game/game/save.ts'
 import { createLand } from '../../sample-game/land/land.ts'
 import { stepGame } from '../../sample-game/systems/index.ts'
 import { setOut } from '../../sample-game/systems/travel.ts'
+import { removeChance } from '../support/chance.ts'
 import { createHeadlessGame, settleGame } from '../support/headless-game.ts'
 import { seeded } from '../support/random.ts'
 
-// The animals wander by chance.
-beforeEach(() => {
-  const random = seeded(1)
-  vi.spyOn(Math, 'random').mockImplementation(() => random.between(0, 1))
-})
+beforeEach(() => removeChance(1))
 
 async function start(seed = 4, save = undefined) {
   const game = createHeadlessGame({ seed }, 400, save)

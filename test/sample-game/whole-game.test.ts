@@ -1,13 +1,13 @@
 // A whole game, played with clicks and the spade alone, at the usual zoom.
 import { query } from 'bitecs'
 import { entityOf, getObject } from 'nearlands'
-import { expect, test, vi } from 'vitest'
+import { expect, test } from 'vitest'
 import { Animal, distanceTo, placeOf } from '../../sample-game/game/components.ts'
 import { ERRANDS, nextBeacon } from '../../sample-game/game/errands.ts'
 import { stepGame } from '../../sample-game/systems/index.ts'
 import { isNight } from '../../sample-game/systems/turn-day.ts'
+import { removeChance } from '../support/chance.ts'
 import { createHeadlessGame, settleGame } from '../support/headless-game.ts'
-import { seeded } from '../support/random.ts'
 
 async function playUntil(game, isDone, seconds) {
   for (const end = game.time + seconds; !isDone() && game.time < end; ) {
@@ -62,7 +62,7 @@ async function runErrand(game, index, beacon, { pasture, haunt }) {
 test.each([4, 3])(
   'on seed %i, one who follows the paths lights all five in about a quarter of an hour',
   async (seed) => {
-    vi.spyOn(Math, 'random').mockImplementation(seeded(seed))
+    removeChance(seed)
     const game = createHeadlessGame({ seed }, 400)
     await settleGame(game)
     const { progress, survey } = game
