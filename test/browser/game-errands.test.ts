@@ -17,6 +17,12 @@ async function start(options) {
     }
   })
   await startGame(page, url, { radius: 400, query: '&quality=0.5' })
+  // A message goes after a while of real time.
+  await page.evaluate(() => {
+    const news = document.querySelector('#news')
+    window.heard = []
+    new MutationObserver(() => heard.push(news.textContent)).observe(news, { childList: true })
+  })
   const survey = await page.evaluate(() => sample.game().survey)
   const goTo = (place) => page.evaluate((place) => drive.jumpTo(place), place)
   return { page, errors, goTo, ...survey }
@@ -58,7 +64,7 @@ testWithChromium('one beacon needs its flock, one a wisp by night, and one steps
   expect(await page.evaluate(() => sample.entityOf(sample.game(), 'haunt'))).toBe(undefined)
   await goTo(before(hamlets[0][0], 9))
   await page.evaluate(() => drive.headFor(sample.entityOf(sample.game(), 'hamlet:0:0')))
-  expect(await page.textContent('#news')).toMatch(/wisps are out/)
+  expect(await page.evaluate('heard.join()')).toMatch(/wisps are out/)
   await goTo(before(beacons[3], 2))
   await page.evaluate(lead, [['haunt'], beacons[3]])
   expect(await page.evaluate(tryToLight, 3)).toBe(true)
@@ -67,7 +73,7 @@ testWithChromium('one beacon needs its flock, one a wisp by night, and one steps
   await page.evaluate(() => Object.assign(sample.game().progress, { rested: -sample.game().progress.seconds }) && 0)
   await goTo(before(beacons[4], 20))
   expect(await page.evaluate(tryToLight, 4)).toBe(false)
-  expect(await page.textContent('#news')).toMatch(/Too steep/)
+  expect(await page.evaluate('heard.join()')).toMatch(/Too steep/)
   expect(await page.textContent('#task')).toMatch(/stands on a crag/)
   await screenshot(page, 'game-crag')
   let strokes = 0
@@ -82,8 +88,10 @@ testWithChromium('one beacon needs its flock, one a wisp by night, and one steps
 testWithChromium("a hamlet's people give hints, and its far picture has its houses' colours", async () => {
   const { page, errors, goTo, hamlets } = await start({ viewport: { width: 800, height: 500 } })
   await goTo({ ...hamlets[0][0], y: hamlets[0][0].y - 9 })
-  await page.evaluate(() => drive.headFor(sample.query(sample.game(), [sample.Folk])[0]))
-  expect(await page.textContent('#news')).toMatch(/“.+”/)
+  // They walk on while the hero comes.
+  for (let click = 0; click < 3; click++)
+    await page.evaluate(() => drive.headFor(sample.query(sample.game(), [sample.Folk])[0]))
+  expect(await page.evaluate('heard.join()')).toMatch(/“.+”/)
   await screenshot(page, 'game-hamlet')
 
   /** The mean colour of the pixels that the things with these keys add to the picture. */
