@@ -1,3 +1,5 @@
+import type { Point } from 'nearlands'
+
 export const clamp = (value: number, least: number, most: number): number => Math.min(Math.max(value, least), most)
 
 export const mix = (from: number, to: number, share: number): number => from + (to - from) * share
@@ -11,6 +13,16 @@ export function smoothstep(from: number, to: number, value: number): number {
 /** Closes in on a target at the same pace at any frame rate. `rate` is in 1/s. */
 export const ease = (value: number, target: number, rate: number, seconds: number): number =>
   mix(target, value, Math.exp(-rate * seconds))
+
+/** Where a segment comes nearest to a place: its share of the way, and the gap from there. */
+export function nearestOnSegment(from: Point, to: Point, place: Point): Point & { share: number; gap: number } {
+  const east = to.x - from.x
+  const north = to.y - from.y
+  const share = clamp(((place.x - from.x) * east + (place.y - from.y) * north) / (east * east + north * north), 0, 1)
+  const x = mix(from.x, to.x, share)
+  const y = mix(from.y, to.y, share)
+  return { x, y, share, gap: Math.hypot(place.x - x, place.y - y) }
+}
 
 export type Random = () => number
 

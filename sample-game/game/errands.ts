@@ -20,7 +20,7 @@ const [EMBER, FLOCK, WISP, CRAG] = [1, 2, 3, 4]
 const FLOCK_SIZE = 3
 /** In metres. */
 const CRAG_HEIGHT = 11
-export const CRAG_RADIUS = 8
+const CRAG_RADIUS = 8
 const NEAR_BEACON = 25
 
 function countFriends(game: Game, species: Species, { x, y }: Point): number {
@@ -42,7 +42,7 @@ function beforeBeacon({ paths, beacons }: Survey, index: number, metres: number)
 }
 
 /** On a sample of the land, as every pit is. */
-export function emberOf({ survey }: Game): Point {
+function emberOf({ survey }: Game): Point {
   const { x, y } = beforeBeacon(survey, EMBER, 45)
   return { x: Math.round(x / SPACING) * SPACING, y: Math.round(y / SPACING) * SPACING }
 }

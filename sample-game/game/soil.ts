@@ -11,7 +11,7 @@ import {
   type SavedState,
 } from 'nearlands'
 import { REGION_SIZE } from '../land/land.js'
-import { mix, smoothstep } from '../maths.js'
+import { nearestOnSegment, smoothstep } from '../maths.js'
 import type { Game } from './state.js'
 
 /** In metres. */
@@ -61,15 +61,13 @@ export function clearPaths({ survey }: Game, woods: InstanceSet): void {
     for (let i = 1; i < points.length; i++) {
       if (!isHere(points[i])) continue
       const [from, to] = [points[i - 1], points[i]]
-      const [dx, dy] = [to.x - from.x, to.y - from.y]
       woods.queryNear(to, 30, near)
       for (const handle of near.ids.slice(0, near.count)) {
         const [x, y] = [
           origin.x + transforms[slots[handle] * stride],
           origin.y + transforms[slots[handle] * stride + 1],
         ]
-        const share = Math.min(Math.max(((x - from.x) * dx + (y - from.y) * dy) / (dx * dx + dy * dy), 0), 1)
-        if (Math.hypot(x - mix(from.x, to.x, share), y - mix(from.y, to.y, share)) < PATH_WIDTH) woods.remove(handle)
+        if (nearestOnSegment(from, to, { x, y }).gap < PATH_WIDTH) woods.remove(handle)
       }
     }
   }

@@ -1,6 +1,6 @@
 // An agent goes round every cliff, even one that a path climbs. So a click further along the hero's own path follows that path.
 import type { Point } from 'nearlands'
-import { clamp } from '../maths.js'
+import { nearestOnSegment } from '../maths.js'
 
 /** In metres: how near to a path the hero must be, and the place that was clicked. */
 const ON_PATH = 2
@@ -15,13 +15,7 @@ interface Foot extends Point {
 function footOn(path: readonly Point[], place: Point): Foot {
   let foot: Foot = { x: 0, y: 0, along: 0, gap: Infinity }
   for (let i = 1; i < path.length; i++) {
-    const from = path[i - 1]
-    const east = path[i].x - from.x
-    const north = path[i].y - from.y
-    const share = clamp(((place.x - from.x) * east + (place.y - from.y) * north) / (east ** 2 + north ** 2), 0, 1)
-    const x = from.x + east * share
-    const y = from.y + north * share
-    const gap = Math.hypot(place.x - x, place.y - y)
+    const { x, y, share, gap } = nearestOnSegment(path[i - 1], path[i], place)
     if (gap < foot.gap) foot = { x, y, along: i - 1 + share, gap }
   }
   return foot
