@@ -191,9 +191,10 @@ function tick(receiver: Receiver, player: Copy, given: unknown): boolean {
   runInput(receiver, player, input, FIRST_RUN)
   if (prediction.lastChanging === input.number) input.first = { before: start, after: input.fields }
   readPlace(context, player.eid, after)
-  input.isJump = isJump(context, gapOf(before, after))
+  const gap = gapOf(before, after)
+  input.isJump = isJump(context, gap)
   if (input.isJump) before.set(after)
-  else prediction.stride = Math.max(prediction.stride, gapOf(before, after))
+  else prediction.stride = Math.max(prediction.stride, gap)
   return true
 }
 

@@ -2,8 +2,7 @@
 
 import { reportOnce } from '../../core/context.js'
 import { EVERYWHERE, type Rectangle } from '../../kernels/spatial/rectangle.js'
-import type { Place } from '../../kernels/walking/edges.js'
-import { Spot } from '../../kernels/walking/edges.js'
+import { type Place, Spot } from '../../kernels/walking/edges.js'
 import type { Field } from '../../kernels/walking/fields.js'
 import {
   aimAtWanted,

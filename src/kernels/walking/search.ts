@@ -3,8 +3,7 @@
 import { addToHeap, createHeap, type Heap, takeFromHeap } from '../../util/heap.js'
 import { IdList, push } from '../../util/id-list.js'
 import { BLOCK_CELLS } from './blocks.js'
-import type { Place } from './edges.js'
-import { Spot } from './edges.js'
+import { type Place, Spot } from './edges.js'
 import { placeOf, type Ways } from './lattice.js'
 import { columnOf, createNodes, type Nodes, neighbourOf, rowOf } from './nodes.js'
 

@@ -1,7 +1,6 @@
 // From a field's steps to a straight line that a body can walk.
 
-import type { Place } from './edges.js'
-import { Spot } from './edges.js'
+import { type Place, Spot } from './edges.js'
 import { END, type Field, hasGivenUp, isSettled, NO_WAY, STEP_BITS, want } from './fields.js'
 import { locate, placeOf, type Ways } from './lattice.js'
 import { columnOf, NO_NODE, neighbourOf, nodeAt, rowOf } from './nodes.js'
